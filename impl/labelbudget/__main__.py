@@ -1,0 +1,3 @@
+from labelbudget.cli import main
+
+raise SystemExit(main())

@@ -1,0 +1,53 @@
+"""The `labelbudget` command. Each subcommand is a module here with `declare` and `run`."""
+
+import argparse
+import importlib
+import io
+import os
+import sys
+from collections.abc import Sequence
+from typing import NoReturn
+
+from labelspec.fields import InputError
+
+COMMANDS = {
+    "lesson": "compute every table of the built-in lesson",
+    "compare": "run the regimes side by side, over repeats",
+    "next": "list whom to visit next",
+    "evaluate": "choose, fit and score a supervised model",
+    "laws": "list the laws, or show one",
+    "check": "run the laws on your code, or on ours",
+}
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"{self.prog}: {message} (see {self.prog} --help)\n")
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    words = list(sys.argv[1:] if argv is None else argv)
+    parser = _Parser(prog="labelbudget", description="Learning under a label budget.")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    for name, summary in COMMANDS.items():
+        command = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+        if words[:1] == [name]:
+            module = importlib.import_module(f"labelbudget.cli.{name}")
+            module.declare(command)
+            command.set_defaults(run=module.run)
+    options = parser.parse_args(words)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        status: int = options.run(options) or 0
+        sys.stdout.flush()
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    except (InputError, OSError) as error:
+        print(f"labelbudget: {error}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        print("labelbudget: interrupted", file=sys.stderr)
+        return 130
+    return status
