@@ -1,0 +1,220 @@
+"""The regimes: what each may see, what it pays and what it promises.
+
+Every regime sees the features of the train rows and an oracle. None sees a label that it has not
+bought, or anything of a held-out row. The defaults are the safe ones for a table of your own;
+`labelspec.lesson` holds the lesson's choices, as other values of the same fields.
+
+FC12. Labels are a budget: regimes are compared by labels spent per unit of accuracy. What only
+scoring reads (the baseline, accuracy on train, a control's labels) is on no regime's ledger.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable
+from typing import ClassVar, Literal
+
+from attrs import field, frozen, validators
+
+from labelspec.fields import is_whole, must_be, one_of, require, whole
+from labelspec.learners import Committee, KMeans, Learner, learner_field
+from labelspec.tree import TreeSettings
+
+_k_means = must_be("KMeans settings", lambda it: isinstance(it, KMeans))
+
+
+@frozen(kw_only=True)
+class Regime(ABC):
+    """A way to turn train features, and the labels that it pays for, into a model."""
+
+    name: ClassVar[str]
+
+    streams: Literal["independent", "lesson"] = field(
+        default="independent", validator=one_of("independent", "lesson")
+    )
+    """Where its random draws come from. The lesson's streams are keyed by seed + offset, so
+    neighbouring seeds share them and are not independent repeats."""
+
+    @abstractmethod
+    def price(self, rows: int) -> int:
+        """Exactly how many labels it buys from a train set of this many rows."""
+
+    def control(self) -> "Regime | None":
+        """The plainer way to spend as many labels, which it has to beat to be worth its trouble."""
+        return None
+
+
+@frozen(kw_only=True)
+class Supervised(Regime):
+    """FC8. Every example's label is known, and the mapping from features to label is sought
+    directly.
+
+    It buys the labels of rows drawn uniformly, in one round, and fits its learner on those alone.
+    """
+
+    name: ClassVar[str] = "supervised"
+
+    budget: int | None = field(default=None, validator=validators.optional(whole(1)))
+    """How many labels it buys. With None, or with fewer rows than this, it buys them all."""
+
+    learner: Learner = learner_field(TreeSettings(min_size=40))
+    """What is fitted on the bought rows."""
+
+    def price(self, rows: int) -> int:
+        return min(self.budget or rows, rows)
+
+
+BASELINE = Supervised(learner=TreeSettings(depth=0))
+"""Predict train's commonest class. It reads every train label: a yardstick, not a free regime."""
+
+
+@frozen(kw_only=True)
+class Unsupervised(Regime):
+    """FC9. No label is read. The result is a structure; making it a decision is a second job,
+    which costs labels.
+
+    It clusters the rows, then buys one member's label per cluster. A row is predicted to have the
+    label bought for its nearest centre.
+    """
+
+    name: ClassVar[str] = "unsupervised"
+
+    clustering: KMeans = field(default=KMeans(), validator=_k_means)
+    """How the structure is found."""
+
+    named_by: Literal["central", "random"] = field(
+        default="central", validator=one_of("central", "random")
+    )
+    """Which member's label names a cluster: the one nearest its centre, or a random one."""
+
+    def price(self, rows: int) -> int:
+        return self.clustering.clusters
+
+    def control(self) -> Regime:
+        return Supervised(
+            budget=self.clustering.clusters, learner=TreeSettings(), streams=self.streams
+        )
+
+
+@frozen(kw_only=True)
+class SemiSupervised(Regime):
+    """FC10. Few labelled rows plus many unlabelled ones; what the unlabelled rows add is a
+    measurable number.
+
+    It buys the rows that `Supervised` would, clusters all rows, and names each cluster by its
+    bought members' commonest class, the lowest on a tie. Each unbought row takes its cluster's
+    name as a pseudo-label. The number is its gain over a control with the bought rows alone.
+    """
+
+    name: ClassVar[str] = "semi-supervised"
+
+    budget: int = field(default=120, validator=whole(1))
+    """How many labels it buys; all, if there are fewer rows."""
+
+    clustering: KMeans = field(default=KMeans(), validator=_k_means)
+    """How labels spread to unbought rows."""
+
+    unbought_cluster: Literal["commonest", "zero"] = field(
+        default="commonest", validator=one_of("commonest", "zero")
+    )
+    """The name of a cluster with no bought member: the commonest class bought, or class 0."""
+
+    learner: Learner = learner_field(TreeSettings(min_size=40))
+    """What is fitted on all rows, bought and pseudo-labelled."""
+
+    def price(self, rows: int) -> int:
+        return min(self.budget, rows)
+
+    def control(self) -> Regime:
+        learner = self.learner
+        if isinstance(learner, TreeSettings):  # A minimum size set for all rows would stunt it.
+            learner = TreeSettings(learner.depth, min(learner.min_size, TreeSettings().min_size))
+        return Supervised(budget=self.budget, learner=learner, streams=self.streams)
+
+
+@frozen(kw_only=True)
+class Reinforcement(Regime):
+    """FC11. A label is the return on an action. Only the visited row's label opens, and it informs
+    the next choice.
+
+    It visits rows in rounds. After the first, each round fits the scout on the rows visited so far
+    and visits the unvisited rows that the scout scores highest.
+
+    FC13. Reinforcement is judged by its return, the positives found, against random visits;
+    accuracy is reported beside it.
+    """
+
+    name: ClassVar[str] = "reinforcement"
+
+    budget: int = field(default=120, validator=whole(1))
+    """How many rows it visits; all, if there are fewer."""
+
+    batch: int = field(default=20, validator=whole(1))
+    """Visits per round. The last round takes what is left of the budget."""
+
+    positive: int = field(default=1, validator=whole(0))
+    """The class that counts as a find."""
+
+    aim: Literal["finds", "accuracy"] = field(
+        default="finds", validator=one_of("finds", "accuracy")
+    )
+    """What scores highest: the likeliest positive, or the row whose class is most in doubt."""
+
+    opening: Literal["outlying", "uniform"] = field(
+        default="outlying", validator=one_of("outlying", "uniform")
+    )
+    """How it draws rows while it has nothing to learn from: leaning to unusual rows, or evenly."""
+
+    ties: Literal["random", "first"] = field(default="random", validator=one_of("random", "first"))
+    """Which of equally scored rows goes first. With "first" the return follows the file's order."""
+
+    scout: Learner = learner_field(Committee())
+    """What scores the unvisited rows."""
+
+    learner: Learner = learner_field(Committee())
+    """What is fitted on all visited rows at the end."""
+
+    def price(self, rows: int) -> int:
+        return min(self.budget, rows)
+
+    def control(self) -> Regime:
+        return Supervised(budget=self.budget, learner=self.learner, streams=self.streams)
+
+
+def _positions(columns: Iterable[int]) -> tuple[int, ...]:
+    return tuple(columns)
+
+
+@frozen(kw_only=True)
+class SelfSupervised(Regime):
+    """A pretext task, which needs no label, gives the main task extra features.
+
+    It fits, by least squares on all rows, the last value of a series from the earlier ones. Two
+    columns are added to the table: that forecast, and the surprise (the last value less the
+    forecast). Then it goes on as `Supervised`, which is also its control.
+    """
+
+    name: ClassVar[str] = "self-supervised"
+
+    series: tuple[int, ...] = field(converter=_positions)
+    """The columns that form the series, oldest first."""
+
+    gaps: tuple[int, ...] = field(default=(), converter=_positions)
+    """Columns that are not 0 where a value of the series was filled in. Such a row teaches the
+    pretext task nothing, and its surprise is 0."""
+
+    budget: int = field(default=120, validator=whole(1))
+    """How many labels it buys; all, if there are fewer rows."""
+
+    learner: Learner = learner_field(TreeSettings())
+    """What is fitted on the bought rows, with the two extra columns last."""
+
+    def __attrs_post_init__(self) -> None:
+        named = (*self.series, *self.gaps)
+        distinct = all(map(is_whole, named)) and len({*named}) == len(named)
+        require(distinct, "SelfSupervised.series and gaps", "distinct column positions", named)
+        require(len(self.series) > 1, "SelfSupervised.series", "two columns or more", self.series)
+
+    def price(self, rows: int) -> int:
+        return min(self.budget, rows)
+
+    def control(self) -> Regime:
+        return Supervised(budget=self.budget, learner=self.learner, streams=self.streams)

@@ -1,0 +1,85 @@
+"""The decision tree: what one is, what it predicts and how it reads."""
+
+import math
+from collections.abc import Iterator, Sequence
+
+from attrs import field, frozen
+
+from labelspec.fields import Floats, must_be, require, whole
+
+TOLERANCE = 1e-9
+"""A split replaces the best so far only when it costs less by more than this."""
+
+_a_number = must_be("a finite number", lambda it: isinstance(it, int | float) and math.isfinite(it))
+_a_node = must_be("a Leaf or a Branch", lambda it: isinstance(it, Leaf | Branch))
+
+
+@frozen
+class TreeSettings:
+    """How far a tree may grow.
+
+    A node of n rows costs n times its Gini impurity (for a numeric target, its squared error, in
+    units of the target's variance). Each split is the cheapest there is. Ties go to the earliest
+    column, then to the lowest threshold.
+    """
+
+    depth: int = field(default=3, validator=whole(0))
+    """Levels of splits. At 0 the tree is the baseline: it predicts the commonest class."""
+
+    min_size: int = field(default=12, validator=whole(1))
+    """A node with fewer rows is not split. Its children may be of any size."""
+
+
+@frozen
+class Leaf:
+    """The end of a path."""
+
+    value: int | float = field(validator=_a_number)
+    """Its rows' commonest class, the lowest on a tie; for a numeric target, their mean."""
+
+
+@frozen
+class Branch:
+    """A question about one column. Its two sides differ, or it would not be worth asking."""
+
+    column: int = field(validator=whole(0))
+    """The position of the column asked about."""
+
+    threshold: float = field(validator=_a_number)
+    """A value that occurs in the column: the lowest on the right side, not a midpoint."""
+
+    left: "Node" = field(validator=_a_node)
+    """Where rows below the threshold go."""
+
+    right: "Node" = field(validator=_a_node)
+    """Where rows at or above the threshold go."""
+
+    def __attrs_post_init__(self) -> None:
+        require(self.left != self.right, "Branch.right", "different from its left", self.right)
+
+
+Node = Leaf | Branch
+
+
+def decide(node: Node, row: Floats) -> int | float:
+    """What the tree predicts for one row."""
+    while isinstance(node, Branch):
+        node = node.left if row[node.column] < node.threshold else node.right
+    return node.value
+
+
+def rules(node: Node, columns: Sequence[str] = (), classes: Sequence[str] = ()) -> str:
+    """The tree as nested rules, in the given names. Thresholds are exact."""
+
+    def lines(node: Node, indent: str) -> Iterator[str]:
+        if isinstance(node, Leaf):
+            yield f"{indent}predict {classes[int(node.value)] if classes else node.value}"
+            return
+        name = columns[node.column] if columns else f"x{node.column}"
+        threshold = repr(node.threshold).removesuffix(".0")
+        yield f"{indent}if {name} < {threshold}:"
+        yield from lines(node.left, indent + "    ")
+        yield f"{indent}else:"
+        yield from lines(node.right, indent + "    ")
+
+    return "\n".join(lines(node, ""))
