@@ -89,6 +89,10 @@ class Tree:
         columns = as_columns(features, self._flat.width)
         return self._flat.add_up(columns, self._leaves[None, :, None])[0].astype(self._leaves.dtype)
 
+    def shares(self, features: ArrayLike, /) -> Floats:
+        """Rows by classes: how the fitted rows in each row's leaf were divided."""
+        return self._flat.add_up(as_columns(features, self._flat.width), self._flat.means).T
+
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Tree) and self.root == other.root
 
