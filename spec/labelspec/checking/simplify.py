@@ -1,0 +1,59 @@
+"""Simpler versions of a plain case.
+
+Hypothesis shrinks the draws behind a table, and a larger table is only a size and a seed. Taking
+the table itself apart reaches the few rows that matter, in far fewer calls of the subject.
+"""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from attrs import asdict, evolve
+
+from labelspec.cases import LearnerCase, PipelineCase, QueryCase
+
+
+def takes_apart(case: object) -> bool:
+    return isinstance(case, QueryCase | PipelineCase | LearnerCase)
+
+
+def simpler(case: Any) -> Iterator[Any]:
+    """Possible cases that are one step simpler, the boldest steps first."""
+    for change in _changes(asdict(case, recurse=False)):
+        candidate = _within_means(evolve(case, **change))
+        if candidate.is_possible and candidate != case:
+            yield candidate
+
+
+def _changes(fields: dict[str, Any]) -> Iterator[dict[str, Any]]:
+    X = fields["X"]
+    matrices = {name: fields[name] for name in ("X", "X_new") if name in fields}
+    by_row = [name for name in ("X", "labels", "y", "held_out") if name in fields]
+    cuts = [
+        (names, cut) for names in (by_row, ["X_new"]) for cut in _cuts(fields.get(names[0], []))
+    ]
+    for names, cut in sorted(cuts, key=lambda pair: -len(pair[1])):
+        yield {name: np.delete(fields[name], cut, axis=0) for name in names}
+    for cut in _cuts(X.T):
+        yield {name: np.delete(matrix, cut, axis=1) for name, matrix in matrices.items()}
+    for name in ("batch", "budget"):
+        if count := fields.get(name):
+            yield from ({name: fewer} for fewer in sorted({1, count // 2, count - 1}))
+    if fields.get("seed"):
+        yield {"seed": 0}
+    yield {name: matrix.round() + 0 for name, matrix in matrices.items()}
+
+
+def _cuts(items: Any) -> Iterator[range]:
+    """Each half, then each quarter, and so on down to each item."""
+    size = len(items)
+    while size := size // 2:
+        yield from (range(at, min(at + size, len(items))) for at in range(0, len(items), size))
+
+
+def _within_means(case: Any) -> Any:
+    if isinstance(case, QueryCase):
+        return evolve(case, batch=min(case.batch, len(case.pool)))
+    if isinstance(case, PipelineCase):
+        return evolve(case, budget=min(case.budget, len(case.train)))
+    return case

@@ -1,0 +1,22 @@
+"""The laws, a module for each topic. A module that is put in this folder is found by itself."""
+
+import importlib
+import pkgutil
+
+from labelspec.law import KINDS, LAWS, Law
+
+
+def catalogue() -> dict[str, Law]:
+    """Every law by name: kind by kind, ours before the user's, each module's as it defines them.
+
+    The modules are imported here and not with the package, so that the reproduction of a failure
+    can import one law without Hypothesis.
+    """
+    for module in pkgutil.iter_modules(__path__):
+        importlib.import_module(f"{__name__}.{module.name}")
+
+    def place(law: Law) -> tuple[int, bool, str]:
+        home = law.statement.__module__
+        return list(KINDS).index(law.kind), not home.startswith(__name__), home
+
+    return {law.name: law for law in sorted(LAWS.values(), key=place)}

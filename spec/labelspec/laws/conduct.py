@@ -1,0 +1,43 @@
+"""Claims about good conduct that laws of several kinds share."""
+
+import random
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from attrs import fields_dict
+
+from labelspec.cases import Case, seed_global_generators, unless_it_raises
+from labelspec.law import expect, expect_equal, given_that
+
+
+def expect_repeatable(subject: Any, case: Case[Any]) -> None:
+    first = case.answer(subject)
+    for global_seed in (1, 2, 3):
+        expect_equal(case.call(subject, global_seed), first, when="called again in the same way")
+
+
+def expect_inputs_unchanged(subject: Any, case: Case[Any]) -> None:
+    arguments = case.arguments()
+    with unless_it_raises():
+        seed_global_generators(0)
+        case.apply(subject, arguments)
+    for name, after in zip(fields_dict(type(case)), arguments, strict=True):  # type: ignore[arg-type]
+        before = getattr(case, name)
+        expect(np.array_equal(after, before), argument=name, observed=after, expected=before)
+
+
+def expect_global_generators_untouched(subject: Any, case: Case[Any]) -> None:
+    def next_draws() -> dict[str, float]:
+        return {"random": random.gauss(), "numpy.random": np.random.normal()}
+
+    seed_global_generators(0)
+    undisturbed = next_draws()
+    case.answer(subject)
+    used = [name for name, draw in next_draws().items() if draw != undisturbed[name]]
+    expect(not used, observed=f"{' and '.join(used)} drawn from or reseeded", expected="no use")
+
+
+def given_steady(run: Callable[[], object], answer: object, times: int) -> None:
+    """Before a difference is blamed on anything, make sure that it is not chance."""
+    given_that(all(run() == answer for _ in range(times)), "the subject's answers vary by chance")

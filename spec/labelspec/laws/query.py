@@ -1,0 +1,165 @@
+"""Laws of a query strategy: `f(X, labels, batch, seed)` gives the rows to label next."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from attrs import evolve
+
+from labelspec.cases import QueryCase
+from labelspec.fields import UNKNOWN
+from labelspec.law import expect, expect_equal, given_that, law
+from labelspec.laws.conduct import (
+    expect_global_generators_untouched,
+    expect_inputs_unchanged,
+    expect_repeatable,
+)
+
+
+@law("query", examples=300)
+def query_answers(subject: Any, case: QueryCase) -> None:
+    """A strategy gives row indices at every stage of a campaign.
+
+    A real campaign starts with no labels, may see one class for a long time, meets duplicate rows
+    and constant columns, and ends on the last rows of the pool. If the strategy is documented to
+    need more than that, declare it with `--needs`.
+    """
+    case.call(subject)
+
+
+@law("query", examples=150)
+def query_fills_the_batch(subject: Any, case: QueryCase) -> None:
+    """A strategy picks exactly as many rows as it is asked for.
+
+    A long batch overspends. A short one makes strategies look as if they were compared at the same
+    budget when they were not.
+    """
+    picks = case.answer(subject)
+    expect(len(picks) == case.batch, observed=picks, expected=f"a batch of {case.batch}")
+
+
+@law("query", examples=200)
+def query_never_repeats_a_row(subject: Any, case: QueryCase) -> None:
+    """No row appears twice in a batch.
+
+    The second copy is paid for and teaches nothing.
+    """
+    picks = case.answer(subject)
+    expect(len({*picks}) == len(picks), observed=picks, expected="each row at most once")
+
+
+@law("query", examples=200)
+def query_picks_unlabelled_rows(subject: Any, case: QueryCase) -> None:
+    """Every pick is the number of a row whose label is unknown.
+
+    Otherwise a label is bought twice. The usual causes are positions in the pool taken for row
+    numbers, and labelled rows that win a tie.
+    """
+    picks = case.answer(subject)
+    expect({*picks} <= {*case.pool}, observed=picks, expected=f"rows among {case.pool}")
+
+
+@law("query")
+def query_repeats_with_its_seed(subject: Any, case: QueryCase) -> None:
+    """The same arguments give the same picks.
+
+    Fresh entropy, a global generator or a memory of earlier calls makes a campaign impossible to
+    run again.
+    """
+    expect_repeatable(subject, case)
+
+
+@law("query")
+def query_leaves_global_generators_alone(subject: Any, case: QueryCase) -> None:
+    """A strategy neither draws from nor reseeds Python's or NumPy's global generator.
+
+    Either ties its picks to the rest of the program, or the rest of the program to its picks. Use
+    `np.random.default_rng(seed)`, and give `random_state=seed` to scikit-learn.
+    """
+    expect_global_generators_untouched(subject, case)
+
+
+@law("query")
+def query_leaves_inputs_alone(subject: Any, case: QueryCase) -> None:
+    """A strategy does not write to `X` or `labels`.
+
+    The caller goes on to train on them.
+    """
+    expect_inputs_unchanged(subject, case)
+
+
+def _has_a_large_pool(case: QueryCase) -> bool:
+    return len(case.pool) >= 4 and len(case.known) >= 2
+
+
+@law("query", where=_has_a_large_pool, examples=15)
+def query_has_no_seed_of_its_own(subject: Any, case: QueryCase) -> None:
+    """Picks that are scattered over the pool depend on the seed or on the table.
+
+    Picks that depend on neither are a random sample with a hard-coded seed, so every repeat of a
+    study is the same repeat. A strategy that reads the table, or takes rows at regular steps, may
+    ignore the seed.
+    """
+    case = _with_room_for_chance(case)
+    picks = case.answer(subject)
+    steps = {*np.diff(np.searchsorted(case.pool, sorted(picks)))}
+    others = [*_reseeded(case), *_with_other_tables(case)]
+    expect(
+        len(steps) <= 4 or any(other.answer(subject) != picks for other in others),
+        when=f"the rows are repeated to make {len(case.X)}, and the batch is {case.batch}",
+        observed=f"{picks} whatever the seed and the features",
+        expected="other picks for another seed",
+    )
+
+
+@law("query", where=_has_a_large_pool, opt_in=True, examples=15)
+def query_varies_with_its_seed(subject: Any, case: QueryCase) -> None:
+    """Another seed gives other picks.
+
+    Ask for this law to declare that a strategy is random. From outside, one that reads the table
+    and has a hard-coded seed cannot be told from one that is rightly deterministic.
+    """
+    case = _with_room_for_chance(case)
+    picks = case.answer(subject)
+    expect(
+        any(other.answer(subject) != picks for other in _reseeded(case, 30)),
+        when=f"the rows are repeated to make {len(case.X)}, and the batch is {case.batch}",
+        observed=f"{picks} for 31 seeds in a row",
+        expected="other picks for another seed",
+    )
+
+
+@law("query", opt_in=True)
+def query_ignores_row_order(subject: Any, case: QueryCase) -> None:
+    """Reversing a table without ties does not change which rows are picked.
+
+    Otherwise the way a file was sorted decides whom to ask. Random strategies break this, and so
+    do those whose scores tie.
+    """
+    given_that(len(case.X) >= 10 and len({*case.known}) >= 2)
+    X = case.X + np.random.default_rng(0).uniform(0, 0.01, case.X.shape)
+    picks = evolve(case, X=X).answer(subject)
+    backwards = evolve(case, X=X[::-1], labels=case.labels[::-1]).answer(subject)
+    expect_equal(sorted(len(X) - 1 - row for row in backwards), sorted(picks), when="reversed")
+
+
+def _with_room_for_chance(case: QueryCase) -> QueryCase:
+    """The rows repeated until two random batches could not be alike by accident."""
+    copies = -(-80 // len(case.pool))
+    labels = np.tile(case.labels, copies)
+    labels[np.cumsum(labels != UNKNOWN) > max(len(case.known), 20)] = UNKNOWN
+    X = np.tile(case.X, (copies, 1))
+    kept = (labels != UNKNOWN) | (np.cumsum(labels == UNKNOWN) <= 80)
+    X = X + np.random.default_rng(0).uniform(0, 0.01, X.shape)
+    return evolve(case, X=X[kept], labels=labels[kept], batch=12)
+
+
+def _reseeded(case: QueryCase, seeds: int = 3) -> Iterator[QueryCase]:
+    return (evolve(case, seed=case.seed + step) for step in range(1, seeds + 1))
+
+
+def _with_other_tables(case: QueryCase) -> Iterator[QueryCase]:
+    """Smooth tables and coarse ones, in which equal rows disagree and so make any model unsure."""
+    rng = np.random.default_rng(0)
+    for levels in (1000, 2, 3, 1000, 2, 5):
+        yield evolve(case, X=rng.integers(0, levels, case.X.shape))

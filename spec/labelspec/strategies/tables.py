@@ -1,0 +1,59 @@
+"""Tables: tiny ones for the corners, larger ones for the leaks, and samples of a user's own."""
+
+import numpy as np
+from attrs import evolve
+from hypothesis import strategies as st
+
+from labelspec.data import Dataset
+
+
+def seeds() -> st.SearchStrategy[int]:
+    """Small enough that a subject may derive further seeds from one by arithmetic."""
+    return st.integers(0, 9999)
+
+
+def datasets() -> st.SearchStrategy[Dataset]:
+    """Tiny and larger tables alike. They shrink towards two rows of zeros."""
+    return tiny_datasets() | larger_datasets()
+
+
+@st.composite
+def tiny_datasets(draw: st.DrawFn) -> Dataset:
+    """2 to 9 rows of small integers, rich in ties, duplicates, constant columns and lone classes."""
+    width = draw(st.integers(1, 3))
+    low, high = draw(st.sampled_from([(0, 3), (0, 1), (-2, 2), (0, 9)]))
+    classes = draw(st.sampled_from([2, 2, 2, 3, 4]))
+    row = st.tuples(*[st.integers(low, high)] * width, st.integers(0, classes - 1))
+    table = np.array(draw(st.lists(row, min_size=2, max_size=9)))
+    return Dataset(table[:, :-1], table[:, -1])
+
+
+@st.composite
+def larger_datasets(draw: st.DrawFn) -> Dataset:
+    """10 to 90 rows whose columns differ in scale and in how much they say about the class."""
+    rows = draw(st.integers(10, 90))
+    classes = draw(st.sampled_from([2, 2, 2, 3]))
+    skewed, signed = draw(st.booleans()), draw(st.booleans())
+    rng = np.random.default_rng(draw(seeds()))
+    width = rng.integers(4, 7)
+    shares = (0.3 if skewed else 1.0) ** rng.permutation(classes)
+    centres = rng.normal(size=(classes, width)) * rng.uniform(0.3, 1.5)
+    scales = rng.choice([1, 1, 3, 10], width)
+    # The first rows are the same however many are kept, so fewer rows is a simpler table.
+    labels = rng.choice(classes, 90, p=shares / shares.sum())
+    features = (centres[labels] + rng.normal(size=(90, width))) * scales
+    if not signed:
+        features -= features.min(axis=0)
+    return Dataset(features[:rows].round(2), labels[:rows])
+
+
+@st.composite
+def samples(draw: st.DrawFn, dataset: Dataset) -> Dataset:
+    """Up to 120 rows of a table, with every column. Half of the samples favour its rare classes."""
+    rows = min(len(dataset), draw(st.integers(2, 9) | st.integers(10, 120)))
+    weights = np.ones(len(dataset))
+    if draw(st.booleans()):
+        weights /= np.bincount(dataset.labels)[dataset.labels]
+    arrivals = np.random.default_rng(draw(seeds())).exponential(1 / weights)
+    kept = np.sort(np.argpartition(arrivals, rows - 1)[:rows])
+    return evolve(dataset, features=dataset.features[kept], labels=dataset.labels[kept])

@@ -1,0 +1,39 @@
+"""Our implementation keeps every law, and every law catches a faulty subject."""
+
+import pytest
+
+from faulty import faulty_subjects
+from labelbudget.subjects import OURS
+from labelspec.checking import check, parametrize_with_laws
+from labelspec.laws import catalogue
+
+
+def _test_of(kind):
+    @parametrize_with_laws(OURS[kind], kind)
+    def test(law):
+        law()
+
+    return test
+
+
+globals().update({f"test_our_{kind}": _test_of(kind) for kind in OURS})
+
+
+@pytest.mark.parametrize(
+    ("name", "subject"),
+    faulty_subjects(),
+    ids=lambda it: getattr(it, "__name__", it if isinstance(it, str) else type(it).__name__),
+)
+def test_the_law_catches_the_fault(name, subject):
+    verdict = check(subject, catalogue()[name].kind, only=[name], shrink=False)[name]
+    assert verdict.status == "violated"
+    assert name.endswith("_answers") or not verdict.failure.is_crash, verdict.failure.error
+
+
+def test_every_law_has_a_faulty_subject():
+    ours = {
+        name
+        for name, law in catalogue().items()
+        if law.statement.__module__.startswith("labelspec")
+    }
+    assert ours == {name for name, _ in faulty_subjects()}
