@@ -1,0 +1,50 @@
+"""The options that say which table to read and how, shared by every command that reads one."""
+
+import argparse
+import sys
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from labelbudget.tables import Table
+
+_ONCE = {
+    "sheet": ("NAME", "the workbook's sheet (default: the first that has the target)"),
+    "separator": ("CHAR", "what parts the cells, or 'tab' (default: as in the header)"),
+    "encoding": ("NAME", "needed unless the file is UTF-8, UTF-16 or Windows-1252"),
+    "decimal": ("point|comma", "the decimal mark, where 1,234 could be read either way"),
+    "dates": ("day-first|month-first", "the order, where 01/02/2024 could be read either way"),
+}
+_REPEATED = {
+    "drop": ("COL", "leave this column out"),
+    "keep": ("COL", "use this column even if it looks like an id or a copy of the target"),
+    "blank": ("VALUE", "a target that means 'no label', such as n/a"),
+    "outcome": ("VALUE", "a target that is a real class, though it looks like a blank or a typo"),
+}
+
+
+def declare(
+    parser: argparse.ArgumentParser, *, optional: bool = False, id_required: bool = False
+) -> None:
+    """Add FILE, --target, --id and the reading options. --positive is the command's own."""
+    kinds = "a CSV, TSV, Excel or Parquet file"
+    parser.add_argument("file", metavar="FILE", nargs="?" if optional else None, help=kinds)
+    parser.add_argument("--target", metavar="COL", required=not optional, help="the label column")
+    parser.add_argument("--id", metavar="COL", required=id_required, help="the column naming rows")
+    group = parser.add_argument_group("reading the table")
+    for name, (metavar, summary) in _REPEATED.items():
+        group.add_argument(
+            f"--{name}", metavar=metavar, action="append", default=[], help=f"{summary}; repeatable"
+        )
+    for name, (metavar, summary) in _ONCE.items():
+        group.add_argument(f"--{name}", metavar=metavar, help=summary)
+
+
+def read(options: argparse.Namespace, **overrides: Any) -> "Table":
+    """Read the table, and say on stderr how. The overrides go to `read_table`."""
+    from labelbudget.tables import read_table
+
+    names = ["target", "positive", "id", *_REPEATED, *_ONCE]
+    given = {name: getattr(options, name, None) for name in names}
+    table = read_table(options.file, **given | overrides)
+    print(*table.notes, sep="\n", file=sys.stderr)
+    return table

@@ -1,0 +1,8 @@
+"""Tables as people have them: reading one, and encoding it for a model."""
+
+from labelbudget.tables.encoder import Encoder
+from labelbudget.tables.read import read_table
+from labelbudget.tables.table import Column, Table
+from labelbudget.tables.text import plain
+
+__all__ = ["Column", "Encoder", "Table", "plain", "read_table"]

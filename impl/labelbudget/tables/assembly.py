@@ -1,0 +1,173 @@
+"""From a source to a `Table`: each column is given its role, and the notes say which."""
+
+import os
+from numbers import Integral
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import polars as pl
+from attrs import evolve
+from numpy.typing import NDArray
+
+from labelbudget.tables import sources
+from labelbudget.tables.cells import Cells, as_text
+from labelbudget.tables.delimited import read_delimited
+from labelbudget.tables.encoder import MOST_LEVELS
+from labelbudget.tables.features import Feature, as_feature
+from labelbudget.tables.ordering import canonical_order
+from labelbudget.tables.request import Request
+from labelbudget.tables.screening import Giveaways, names_rows
+from labelbudget.tables.sheet import Sheet
+from labelbudget.tables.table import Column, Table
+from labelbudget.tables.target import Target, read_target
+from labelbudget.tables.text import counted, listed, natural, plain, quoted
+from labelspec.fields import Floats, InputError, Ints, require
+
+
+def assemble(source: Any, request: Request) -> Table:
+    sheet, target_place = _open(source, request)
+    id_place = None if request.id is None else sheet.find(request.id, "id")
+    drop = {sheet.find(name, "drop") for name in request.drop} - {id_place}
+    keep = {sheet.find(name, "keep") for name in request.keep}
+    if torn := ({id_place, *drop, *keep} & {target_place}) | (keep & {id_place, *drop}):
+        raise InputError(f"column {quoted(sheet.name(min(torn)))} has two roles: give it one")
+
+    places = sorted({*range(len(sheet.names))} - {target_place, id_place, *drop})
+    places.sort(key=lambda place: (natural(sheet.name(place)), sheet.name(place)))
+    empty = _empty_rows(sheet, [target_place, *([] if id_place is None else [id_place]), *places])
+    target = read_target(sheet.cells(target_place, ~empty), request, sheet.spelling)
+    used = ~empty
+    if not request.unvisited:
+        used[used] = target.labelled
+        target = evolve(target, values=target.values[target.labelled])
+    ids = None if id_place is None else _ids(sheet.cells(id_place, used))
+
+    values, columns, notes = _features(sheet, places, used, keep, target)
+    labels = target.values
+    if not request.unvisited:
+        order = canonical_order([*values.T, labels])
+        for cells in values.T:
+            cells[:] = cells[order]
+        labels, ids = labels[order], None if ids is None else ids[order]
+    if drop:
+        notes.append(f"Left out as asked: {listed([sheet.name(place) for place in sorted(drop)])}")
+    notes = [f"Read {counted(len(labels), 'row')}{sheet.origin}", *target.notes, *notes]
+    id_name = None if id_place is None else sheet.name(id_place)
+    return Table(
+        values, columns, labels, target.name, target.task, target.classes, ids, id_name,
+        tuple(map(plain, notes)),
+    )  # fmt: skip
+
+
+def _open(source: Any, request: Request) -> tuple[Sheet, int]:
+    target = request.target
+    name = target if isinstance(target, str) else None
+    if not isinstance(source, str | os.PathLike):
+        sheet = sources.read_memory(source)
+    elif not (path := Path(source).expanduser()).exists() or path.is_dir():
+        raise InputError(f"there is no file {plain(path)}")
+    elif not os.access(path, os.R_OK):
+        raise InputError(f"no permission to read {plain(path)}")
+    elif path.suffix.lower() in sources.WORKBOOKS:
+        sheet = sources.read_workbook(path, name, request.sheet)
+    elif path.suffix.lower() in sources.PARQUET:
+        sheet = sources.read_parquet(path)
+    else:
+        sheet = read_delimited(path, name, request)
+    spelling = evolve(sheet.spelling, dates=request.dates)
+    sheet = evolve(sheet, spelling=evolve(spelling, decimal=request.decimal or spelling.decimal))
+    width = len(sheet.names)
+    if isinstance(target, Integral) and str(target) not in sheet.names:
+        require(-width <= int(target) < width, "target", f"a column number below {width}", target)
+        return sheet, int(target) % width
+    if isinstance(target, str | Integral):
+        return sheet, sheet.find(target, "target")
+    return sources.with_target(sheet, target), width
+
+
+def _empty_rows(sheet: Sheet, places: list[int]) -> NDArray[np.bool_]:
+    rows: Ints = np.arange(sheet.height)
+    for place in places:
+        series = sheet.fetch(place)
+        series = series if len(rows) == len(series) else series[rows]
+        if series.dtype == pl.String:
+            series = as_text(series)
+        rows = rows[
+            (series.fill_nan(None) if series.dtype.is_float() else series).is_null().to_numpy()
+        ]
+        if not len(rows):
+            break
+    empty = np.zeros(sheet.height, bool)
+    empty[rows] = True
+    return empty
+
+
+def _ids(cells: Cells) -> NDArray[Any]:
+    cells = evolve(cells, series=as_text(cells.series))
+    ids = cells.series
+    if ids.null_count():
+        row = cells.row(ids.is_null().arg_true()[0])
+        raise InputError(f"the id column {quoted(cells.name)} is blank in row {row:,}")
+    if ids.n_unique() < len(ids):
+        again = (~ids.is_first_distinct()).arg_true()[0]
+        first = cells.row((ids == ids[again]).arg_true()[0])
+        cells.refuse(again, f"a duplicate of the id in row {first:,}: each row needs its own")
+    typed, step = np.empty(len(ids), np.dtypes.StringDType()), 100_000
+    for start in range(0, len(ids), step):  # Python strings for all at once would be large.
+        typed[start : start + step] = ids[start : start + step].to_numpy()
+    return typed
+
+
+def _features(
+    sheet: Sheet, places: list[int], used: NDArray[np.bool_], keep: set[int], target: Target
+) -> tuple[Floats, tuple[Column, ...], list[str]]:
+    giveaways = Giveaways(target.values, target.labelled, target.task == "classification")
+    matrix = np.empty((len(target.values), len(places)), order="F")
+    columns: list[Column] = []
+    left_out: dict[str, list[str]] = {}
+    warnings = []
+    for place in places:
+        name = sheet.name(place)
+        feature = as_feature(sheet.cells(place, used), sheet.spelling, place in keep)
+        sheet.release(place)
+        if isinstance(feature, Feature):
+            column, values = feature.column, feature.values
+            reason = names_rows(column, values) or giveaways.copies(column, values)
+        else:
+            reason = feature
+        if isinstance(feature, str) or (reason and place not in keep):
+            if sheet.names[place].strip() or reason != "empty":
+                left_out.setdefault(str(reason), []).append(name)
+            continue
+        if reason:
+            warnings.append(f"Kept as asked, though {reason}: {name}")
+        elif giveaways.nearly_tells(column, values):
+            warnings.append(
+                f"Warning: {name} alone all but gives the target away; "
+                "--drop it if it is only known afterwards"
+            )
+        if feature.odd:
+            warnings.append(f"Warning: cells of {name} are taken as missing: {feature.odd}")
+        matrix[:, len(columns)] = values
+        columns.append(column)
+    reasons = [f"Left out, {reason}: {listed(names)}" for reason, names in left_out.items()]
+    if not columns:
+        raise InputError(plain("; ".join(["no column is left to learn from", *reasons])))
+    matrix = matrix[:, : len(columns)]
+    return matrix, (*columns,), [*_uses(columns, matrix), *reasons, *warnings]
+
+
+def _uses(columns: list[Column], matrix: Floats) -> list[str]:
+    titles = {"number": "Numbers", "date": "Dates, as years", "category": "Categories"}
+    groups: dict[str, list[str]] = {title: [] for title in titles.values()}
+    for column, cells in zip(columns, matrix.T, strict=True):
+        levels = f" ({counted(len(column.levels), 'level')})" * bool(column.levels)
+        groups[titles[column.kind]].append(column.name + levels)
+        if len(column.levels) > MOST_LEVELS:
+            groups.setdefault(f"Only the {MOST_LEVELS} commonest levels count", []).append(
+                column.name
+            )
+        if gaps := np.count_nonzero(np.isnan(cells)):
+            groups.setdefault("Missing cells", []).append(f"{column.name} ({gaps:,})")
+    return [f"{title}: {listed(names)}" for title, names in groups.items() if names]
