@@ -29,3 +29,15 @@ def as_text(sections: Iterable[Section]) -> str:
         note = [plain(line) for line in section.note.split("\n") if line]
         blocks.append("\n".join([plain(section.title), *lines, *note]))
     return "\n\n".join(blocks)
+
+
+class Shown:
+    """A result that prints as its tables."""
+
+    __slots__ = ()
+
+    def sections(self) -> list[Section]:
+        raise NotImplementedError
+
+    def __repr__(self) -> str:
+        return as_text(self.sections())

@@ -64,7 +64,7 @@ def lloyd(columns: Floats, centres: Floats, rounds: int = 0) -> tuple[Floats, In
     return centres, members, distances
 
 
-def _filled(columns: Floats, centres: Floats, rounds: int) -> tuple[Floats, Ints, int]:
+def _filled(columns: Floats, centres: Floats, rounds: int) -> tuple[Floats, Ints, Floats, int]:
     """Run the rounds, then rescue empty clusters. A rescued centre keeps its row, so this ends."""
     centres, members, distances = lloyd(columns, centres, rounds)
     rescued = 0
@@ -77,12 +77,14 @@ def _filled(columns: Floats, centres: Floats, rounds: int) -> tuple[Floats, Ints
         centres[sizes.argmin()] = columns[:, distances.argmax()]
         centres, members, distances = lloyd(columns, centres)
         rescued += 1
-    return centres, members, rescued
+    return centres, members, distances, rescued
 
 
-def cluster_standardised(
-    mean: Floats, scale: Floats, columns: Floats, settings: KMeans, seed: int, streams: str
+def cluster(
+    features: ArrayLike, settings: KMeans = KMeans(), seed: int = 0, streams: str = "independent"
 ) -> Clustering:
+    """Find structure in rows. It is given no label."""
+    mean, scale, columns = standardise(as_columns(features))
     rows, clusters = columns.shape[1], settings.clusters
     if rows < clusters:
         raise TooFewDistinctRows(f"{clusters} clusters need as many rows, and there are {rows}")
@@ -91,11 +93,6 @@ def cluster_standardised(
     if settings.start == "distinct":
         centres = _filled(columns, centres, 0)[0]
     return Clustering(mean, scale, *_filled(columns, centres, settings.rounds))
-
-
-def cluster(features: ArrayLike, settings: KMeans = KMeans(), seed: int = 0) -> Clustering:  # noqa: B008
-    """Find structure in rows. It is given no label."""
-    return cluster_standardised(*standardise(as_columns(features)), settings, seed, "independent")
 
 
 @frozen

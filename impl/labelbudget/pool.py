@@ -5,10 +5,9 @@ from typing import Any, TypeVar
 
 from numpy.typing import ArrayLike
 
-from labelbudget.kmeans import cluster_standardised
-from labelbudget.matrices import as_columns, sort_order, standardise
+from labelbudget.kmeans import cluster
+from labelbudget.matrices import as_columns, sort_order
 from labelbudget.tree_loops import Indices
-from labelspec.fields import Floats
 from labelspec.learners import KMeans
 from labelspec.outcome import Clustering
 
@@ -24,18 +23,15 @@ class Pool:
     def __len__(self) -> int:
         return len(self.features)
 
-    def once(self, key: Hashable, make: Callable[[], T]) -> T:
+    def _once(self, key: Hashable, make: Callable[[], T]) -> T:
         if key not in self._kept:
             self._kept[key] = make()
         made: T = self._kept[key]
         return made
 
     def order(self) -> Indices:
-        return self.once("order", lambda: sort_order(self.columns))
-
-    def standardised(self) -> tuple[Floats, Floats, Floats]:
-        return self.once("standardised", lambda: standardise(self.columns))
+        return self._once("order", lambda: sort_order(self.columns))
 
     def clustering(self, settings: KMeans, seed: int, streams: str) -> Clustering:
         key = settings, seed, streams
-        return self.once(key, lambda: cluster_standardised(*self.standardised(), *key))
+        return self._once(key, lambda: cluster(self.features, *key))

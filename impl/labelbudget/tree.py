@@ -9,20 +9,20 @@ from numpy.typing import ArrayLike, NDArray
 
 from labelbudget.matrices import as_columns, sort_order, standardise
 from labelbudget.tree_loops import Indices, descend, grow
-from labelspec.fields import Floats, require
+from labelspec.fields import Floats, by_value, require
 from labelspec.tree import Branch, Leaf, Node, TreeSettings, rules
 
 
-@frozen(eq=False)
+@frozen
 class Trees:
     """Trees in the flat form of `tree_loops`."""
 
     width: int
     depth: int
-    column: Indices
-    threshold: Floats
-    left: Indices
-    means: Floats
+    column: Indices = field(eq=by_value)
+    threshold: Floats = field(eq=by_value)
+    left: Indices = field(eq=by_value)
+    means: Floats = field(eq=by_value)
 
     def add_up(self, columns: Floats, values: Floats) -> Floats:
         """For each slot and row, the sum over trees of `values[tree, the row's leaf, slot]`."""
@@ -62,14 +62,14 @@ def grow_trees(
     return Trees(width, depth, *grown, means)
 
 
-@frozen(repr=False)
+@frozen(eq=False, repr=False)
 class Tree:
     """A fitted tree. It prints as rules, and equals any tree with the same `root`."""
 
-    _flat: Trees = field(eq=False)
-    _leaves: NDArray[Any] = field(eq=False)
-    columns: tuple[str, ...] = field(default=(), eq=False)
-    classes: tuple[str, ...] = field(default=(), eq=False)
+    _flat: Trees
+    _leaves: NDArray[Any]
+    columns: tuple[str, ...] = ()
+    classes: tuple[str, ...] = ()
 
     @property
     def root(self) -> Node:
@@ -106,7 +106,7 @@ class Tree:
 def fit_tree(
     features: ArrayLike,
     target: ArrayLike,
-    settings: TreeSettings = TreeSettings(),  # noqa: B008
+    settings: TreeSettings = TreeSettings(),
     *,
     order: Indices | None = None,
 ) -> Tree:

@@ -1,4 +1,4 @@
-"""What a regime hands back: a model, the ledger of what it paid, and a trace of how it got there."""
+"""What a regime hands back: a model, the ledger of what it paid, and a trace of its work."""
 
 from typing import Any, Protocol, runtime_checkable
 
@@ -54,6 +54,9 @@ class Clustering(Record):
     members: Ints = field(converter=ints, validator=vector_from(0), eq=by_value)
     """Each row's cluster: its nearest centre by squared distance, the lowest on a tie."""
 
+    distances: Floats = field(converter=floats, validator=finite(1), eq=by_value)
+    """Each row's squared distance from that centre. Their sum is the inertia."""
+
     rescued: int = field(default=0, validator=whole(0))
     """How many times a centre was moved after the last round, as its cluster had ended empty."""
 
@@ -62,6 +65,8 @@ class Clustering(Record):
         require(len(self.mean) == width, "Clustering.mean", f"{width} long", self.mean)
         scaled = len(self.scale) == width and (self.scale > 0).all()
         require(scaled, "Clustering.scale", f"{width} positive numbers", self.scale)
+        measured = len(self.distances) == len(self.members) and (self.distances >= 0).all()
+        require(measured, "Clustering.distances", "0 or more for each row", self.distances)
         sizes = np.bincount(self.members)
         filled = len(sizes) == clusters and sizes.all()
         require(filled, "Clustering.members", f"spread over all {clusters} clusters", self.members)

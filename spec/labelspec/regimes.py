@@ -88,7 +88,7 @@ class Unsupervised(Regime):
     def price(self, rows: int) -> int:
         return self.clustering.clusters
 
-    def control(self) -> Regime:
+    def control(self) -> Supervised:
         return Supervised(
             budget=self.clustering.clusters, learner=TreeSettings(), streams=self.streams
         )
@@ -123,7 +123,7 @@ class SemiSupervised(Regime):
     def price(self, rows: int) -> int:
         return min(self.budget, rows)
 
-    def control(self) -> Regime:
+    def control(self) -> Supervised:
         learner = self.learner
         if isinstance(learner, TreeSettings):  # A minimum size set for all rows would stunt it.
             learner = TreeSettings(learner.depth, min(learner.min_size, TreeSettings().min_size))
@@ -158,10 +158,9 @@ class Reinforcement(Regime):
     )
     """What scores highest: the likeliest positive, or the row whose class is most in doubt."""
 
-    opening: Literal["outlying", "uniform"] = field(
-        default="outlying", validator=one_of("outlying", "uniform")
-    )
-    """How it draws rows while it has nothing to learn from: leaning to unusual rows, or evenly."""
+    opening: Literal["outlying", "uniform"] = field(validator=one_of("outlying", "uniform"))
+    """How it draws rows until it knows two classes. Rare cases tend to be unusual, so a search for
+    finds leans to rows far from the centre. Such a draw is no sample of the population."""
 
     ties: Literal["random", "first"] = field(default="random", validator=one_of("random", "first"))
     """Which of equally scored rows goes first. With "first" the return follows the file's order."""
@@ -172,10 +171,14 @@ class Reinforcement(Regime):
     learner: Learner = learner_field(Committee())
     """What is fitted on all visited rows at the end."""
 
+    @opening.default
+    def _opening_for_the_aim(self) -> str:
+        return "outlying" if self.aim == "finds" else "uniform"
+
     def price(self, rows: int) -> int:
         return min(self.budget, rows)
 
-    def control(self) -> Regime:
+    def control(self) -> Supervised:
         return Supervised(budget=self.budget, learner=self.learner, streams=self.streams)
 
 
@@ -216,5 +219,5 @@ class SelfSupervised(Regime):
     def price(self, rows: int) -> int:
         return min(self.budget, rows)
 
-    def control(self) -> Regime:
+    def control(self) -> Supervised:
         return Supervised(budget=self.budget, learner=self.learner, streams=self.streams)
