@@ -44,7 +44,7 @@ def read(options: argparse.Namespace, **overrides: Any) -> "Table":
     from labelbudget.tables import read_table
 
     names = ["target", "positive", "id", *_REPEATED, *_ONCE]
-    given = {name: getattr(options, name, None) for name in names}
+    given: dict[str, Any] = {name: getattr(options, name, None) for name in names}
     table = read_table(options.file, **given | overrides)
     print(*table.notes, sep="\n", file=sys.stderr)
     return table

@@ -11,18 +11,21 @@ from attrs import evolve
 from numpy.typing import NDArray
 
 from labelbudget.tables import sources
-from labelbudget.tables.cells import Cells, as_text
+from labelbudget.tables.cells import Cells
 from labelbudget.tables.delimited import read_delimited
 from labelbudget.tables.encoder import MOST_LEVELS
 from labelbudget.tables.features import Feature, as_feature
+from labelbudget.tables.giveaways import Giveaways
 from labelbudget.tables.ordering import canonical_order
 from labelbudget.tables.request import Request
-from labelbudget.tables.screening import Giveaways, names_rows
+from labelbudget.tables.screening import says_nothing
 from labelbudget.tables.sheet import Sheet
 from labelbudget.tables.table import Column, Table
 from labelbudget.tables.target import Target, read_target
-from labelbudget.tables.text import counted, listed, natural, plain, quoted
-from labelspec.fields import Floats, InputError, Ints, require
+from labelbudget.tables.text import counted, folded, listed, natural, plain, quoted
+from labelspec.fields import Floats, InputError, require
+
+_TOTALS = {"total", "totals", "grand total", "sum"}
 
 
 def assemble(source: Any, request: Request) -> Table:
@@ -30,18 +33,18 @@ def assemble(source: Any, request: Request) -> Table:
     id_place = None if request.id is None else sheet.find(request.id, "id")
     drop = {sheet.find(name, "drop") for name in request.drop} - {id_place}
     keep = {sheet.find(name, "keep") for name in request.keep}
-    if torn := ({id_place, *drop, *keep} & {target_place}) | (keep & {id_place, *drop}):
+    named = [] if id_place is None else [id_place]
+    if torn := ({*named, *drop, *keep} & {target_place}) | (keep & {*named, *drop}):
         raise InputError(f"column {quoted(sheet.name(min(torn)))} has two roles: give it one")
 
-    places = sorted({*range(len(sheet.names))} - {target_place, id_place, *drop})
+    places = sorted({*range(len(sheet.names))} - {target_place, *named, *drop})
     places.sort(key=lambda place: (natural(sheet.name(place)), sheet.name(place)))
-    empty = _empty_rows(sheet, [target_place, *([] if id_place is None else [id_place]), *places])
-    target = read_target(sheet.cells(target_place, ~empty), request, sheet.spelling)
-    used = ~empty
+    used, footer = _data_rows(sheet, [*named, target_place, *places])
+    target = read_target(sheet.cells(target_place, used), request, sheet.spelling)
     if not request.unvisited:
         used[used] = target.labelled
         target = evolve(target, values=target.values[target.labelled])
-    ids = None if id_place is None else _ids(sheet.cells(id_place, used))
+    ids = None if id_place is None else _ids(sheet.cells(id_place, used).as_text())
 
     values, columns, notes = _features(sheet, places, used, keep, target)
     labels = target.values
@@ -52,7 +55,7 @@ def assemble(source: Any, request: Request) -> Table:
         labels, ids = labels[order], None if ids is None else ids[order]
     if drop:
         notes.append(f"Left out as asked: {listed([sheet.name(place) for place in sorted(drop)])}")
-    notes = [f"Read {counted(len(labels), 'row')}{sheet.origin}", *target.notes, *notes]
+    notes = [f"Read {counted(len(labels), 'row')}{sheet.origin}", *footer, *target.notes, *notes]
     id_name = None if id_place is None else sheet.name(id_place)
     return Table(
         values, columns, labels, target.name, target.task, target.classes, ids, id_name,
@@ -86,33 +89,33 @@ def _open(source: Any, request: Request) -> tuple[Sheet, int]:
     return sources.with_target(sheet, target), width
 
 
-def _empty_rows(sheet: Sheet, places: list[int]) -> NDArray[np.bool_]:
-    rows: Ints = np.arange(sheet.height)
+def _data_rows(sheet: Sheet, places: list[int]) -> tuple[NDArray[np.bool_], list[str]]:
+    """All but the empty rows and a last row of totals, and a note on the latter."""
+    used = np.zeros(sheet.height, bool)
     for place in places:
-        series = sheet.fetch(place)
-        series = series if len(rows) == len(series) else series[rows]
-        if series.dtype == pl.String:
-            series = as_text(series)
-        rows = rows[
-            (series.fill_nan(None) if series.dtype.is_float() else series).is_null().to_numpy()
-        ]
-        if not len(rows):
+        cells = sheet.cells(place, ~used)
+        series = cells.as_text().series if cells.series.dtype == pl.String else cells.series
+        used[~used] = (series.fill_nan(None) if series.dtype.is_float() else series).is_not_null()
+        if used.all():
             break
-    empty = np.zeros(sheet.height, bool)
-    empty[rows] = True
-    return empty
+    if not used.any():
+        raise InputError("the table has no rows")
+    last = len(used) - 1 - int(used[::-1].argmax())
+    for series in (sheet.fetch(place) for place in {0, places[0]}):
+        if folded(series[last]).rstrip(":") in _TOTALS and (series == series[last]).sum() == 1:
+            used[last] = False
+            return used, [f"Left out: row {sheet.first_row + last:,}, which holds totals"]
+    return used, []
 
 
 def _ids(cells: Cells) -> NDArray[Any]:
-    cells = evolve(cells, series=as_text(cells.series))
     ids = cells.series
     if ids.null_count():
-        row = cells.row(ids.is_null().arg_true()[0])
-        raise InputError(f"the id column {quoted(cells.name)} is blank in row {row:,}")
-    if ids.n_unique() < len(ids):
-        again = (~ids.is_first_distinct()).arg_true()[0]
-        first = cells.row((ids == ids[again]).arg_true()[0])
-        cells.refuse(again, f"a duplicate of the id in row {first:,}: each row needs its own")
+        cells.refuse(ids.is_null(), "but each row needs an id")
+    hashes = np.sort(ids.hash().to_numpy())  # Sorting these is faster than comparing the ids.
+    if (hashes[1:] == hashes[:-1]).any() and (again := ~ids.is_first_distinct()).any():
+        first = cells.first(ids == ids.filter(again)[0])
+        cells.refuse(again, f"a duplicate of the id {first}: each row needs its own")
     typed, step = np.empty(len(ids), np.dtypes.StringDType()), 100_000
     for start in range(0, len(ids), step):  # Python strings for all at once would be large.
         typed[start : start + step] = ids[start : start + step].to_numpy()
@@ -122,7 +125,7 @@ def _ids(cells: Cells) -> NDArray[Any]:
 def _features(
     sheet: Sheet, places: list[int], used: NDArray[np.bool_], keep: set[int], target: Target
 ) -> tuple[Floats, tuple[Column, ...], list[str]]:
-    giveaways = Giveaways(target.values, target.labelled, target.task == "classification")
+    giveaways = Giveaways(target, len(places))
     matrix = np.empty((len(target.values), len(places)), order="F")
     columns: list[Column] = []
     left_out: dict[str, list[str]] = {}
@@ -133,7 +136,7 @@ def _features(
         sheet.release(place)
         if isinstance(feature, Feature):
             column, values = feature.column, feature.values
-            reason = names_rows(column, values) or giveaways.copies(column, values)
+            reason = says_nothing(column, values) or giveaways.copies(column, values)
         else:
             reason = feature
         if isinstance(feature, str) or (reason and place not in keep):
@@ -165,7 +168,7 @@ def _uses(columns: list[Column], matrix: Floats) -> list[str]:
         levels = f" ({counted(len(column.levels), 'level')})" * bool(column.levels)
         groups[titles[column.kind]].append(column.name + levels)
         if len(column.levels) > MOST_LEVELS:
-            groups.setdefault(f"Only the {MOST_LEVELS} commonest levels count", []).append(
+            groups.setdefault(f"Cut to their {MOST_LEVELS} commonest levels", []).append(
                 column.name
             )
         if gaps := np.count_nonzero(np.isnan(cells)):

@@ -1,12 +1,13 @@
 """What the cells of one column mean: numbers, dates or the levels of a category."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import NoReturn
 
 import numpy as np
 import polars as pl
-from attrs import frozen
+from attrs import evolve, frozen
+from numpy.typing import NDArray
 
 from labelbudget.tables.text import folded, natural, quoted
 from labelspec.fields import UNKNOWN, Floats, InputError, Ints
@@ -14,10 +15,15 @@ from labelspec.fields import UNKNOWN, Floats, InputError, Ints
 EXPORTED_BLANKS = {"", "na", "nan", "nat", "null", "<na>", "#n/a", "\\n"}
 """What programs write for a missing cell."""
 
-TYPED_BLANKS = {"n/a", "n.a.", "?", "-", "--", "\N{EN DASH}", "\N{EM DASH}", "."}
+TYPED_BLANKS = {"n/a", "n.a", "n.a.", "?", "-", "--", "\N{EN DASH}", "\N{EM DASH}", "."}
 """What people write for one."""
 
 BLANKS = EXPORTED_BLANKS | TYPED_BLANKS
+
+FEW_ODD = 0.05
+"""The share of a column that may be unreadable, and so missing, if the rest is numbers or dates."""
+
+Mask = pl.Series | NDArray[np.bool_]
 
 
 def _number(mark: str, groups: str) -> str:
@@ -34,8 +40,8 @@ class Spelling:
 
     decimal: str | None = None
     dates: str | None = None
-    semicolons: bool = False
-    """Whether semicolons part the cells, as they do where 1.234 is over a thousand."""
+    points_may_group: bool = False
+    """Whether 1.234 may be over a thousand, as it may wherever decimal commas are at home."""
 
 
 @frozen
@@ -47,28 +53,29 @@ class Cells:
     row: Callable[[int], int]
     """A cell's row, as the user counts them."""
 
-    def point_at(self, index: int) -> str:
-        return f"{quoted(self.series[int(index)])} in row {self.row(index):,}"
+    def first(self, marked: Mask) -> str:
+        index = int(np.argmax(np.asarray(pl.Series(marked).fill_null(False))))
+        cell = self.series[index]
+        return f"{'a blank' if cell is None else quoted(cell)} in row {self.row(index):,}"
 
-    def refuse(self, index: int, complaint: str) -> NoReturn:
-        raise InputError(f"column {quoted(self.name)} has {self.point_at(index)}, {complaint}")
+    def refuse(self, marked: Mask, complaint: str) -> NoReturn:
+        raise InputError(f"column {quoted(self.name)} has {self.first(marked)}, {complaint}")
 
-
-def as_text(series: pl.Series) -> pl.Series:
-    """The cells without stray spaces, and null where that leaves nothing."""
-    if series.dtype.is_float():
-        series = series.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
-    return series.cast(pl.String).str.strip_chars().replace("", None)
-
-
-def without_blanks(text: pl.Series) -> pl.Series:
-    blanks = {spell(blank) for blank in BLANKS for spell in (str.lower, str.upper, str.title)}
-    return text.set(text.is_in([*blanks, "NaN", "NaT"]).fill_null(False), None)  # type: ignore[arg-type]
+    def as_text(self, blanks: Collection[str] = ()) -> "Cells":
+        """Without stray spaces, and null where that leaves nothing or one of the blanks."""
+        series = self.series
+        if series.dtype.is_nested() or series.dtype in (pl.Binary, pl.Object):
+            raise InputError(f"column {quoted(self.name)} holds neither numbers nor text: drop it")
+        if series.dtype.is_float():
+            series = series.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
+        text = series.cast(pl.String).str.strip_chars()
+        blank = text.is_in(["", *blanks]) if blanks else text == ""
+        return evolve(self, series=text.scatter(blank.arg_true(), None) if blank.any() else text)
 
 
 def key(word: object) -> str:
-    """Cells that mean the same have the same key: Yes and YES, 1 and 1.0."""
-    word = folded(word)
+    """Cells that mean the same have the same key: Yes, YES and yes., or 1 and 1.0."""
+    word = re.sub(r"(?<=[^\W\d])\.$", "", folded(word))
     whole = re.fullmatch(r"([-+]?[0-9]+)[.,]0{1,2}|([-+]?[0-9]+\.[0-9]*[1-9])0+", word)
     return whole[1] or whole[2] if whole else word
 
@@ -91,5 +98,5 @@ def _level_order(word: str) -> tuple[float, Sequence[str | int], str]:
 
 def finite(cells: Cells, values: Floats) -> Floats:
     if (infinite := np.isinf(values)).any():
-        cells.refuse(int(infinite.argmax()), "which is infinite: put a number there or empty it")
+        cells.refuse(infinite, "which is infinite: put a number there or empty it")
     return values

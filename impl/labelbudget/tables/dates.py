@@ -3,10 +3,10 @@
 import numpy as np
 import polars as pl
 
-from labelbudget.tables.cells import Cells
+from labelbudget.tables.cells import FEW_ODD, Cells
 from labelspec.fields import Floats
 
-_DATE = r"^(\d{1,4}|[A-Za-z]{3,9})[-/., ]+(\d{1,2}|[A-Za-z]{3,9})[-/., ]+(\d{1,4})"
+_DATE = r"^(\d{1,4}|[A-Za-z]{3,9})[-/., ]+(\d{1,2}|[A-Za-z]{3,9})[-/., ]+(\d{4}|\d\d)"
 _TIME = r"(?:[T, ]+(\d{1,2}:\d\d)(:\d\d)?(?:[.,]\d+)? ?([AaPp][Mm])? ?(?:Z|UTC|[-+]\d\d:?\d\d)?)?$"
 _FORMATS = {
     "ymd": ["%Y %m %d"],
@@ -34,12 +34,12 @@ def as_dates(cells: Cells, order: str | None) -> Floats | None:
 
     days_first, months_first = read("dmy"), read("mdy")
     dates = min(days_first, months_first, key=pl.Series.null_count)
-    if dates.null_count() - text.null_count() > max(1, 0.05 * text.count()) or not dates.count():
+    if dates.null_count() - text.null_count() > max(1, FEW_ODD * text.count()) or not dates.count():
         return None
     if days_first.count() == months_first.count() and (differ := days_first != months_first).any():
         if order is None:
             fix = "give --dates day-first or --dates month-first"
-            cells.refuse(differ.arg_true()[0], f"where the day or the month may be first: {fix}")
+            cells.refuse(differ, f"where the day or the month may be first: {fix}")
         dates = days_first if order == "day-first" else months_first
     return as_years(dates)
 

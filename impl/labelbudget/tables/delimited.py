@@ -42,7 +42,7 @@ def read_delimited(path: Path, target: str | None, request: Request) -> Sheet:
 
     # Numbers parse fastest as the file is read, but only plain ones may be left to the reader.
     sample = [row for row in rows[header + 1 :] if len(row) == len(names)]
-    marks = {_decimal_mark(cell) for cell in {cell for row in sample for cell in row}} - {None}
+    marks = {*filter(None, map(_decimal_mark, {cell for row in sample for cell in row}))}
     decimal = request.decimal or (min(marks) if len(marks) == 1 else None)
     numbers = {}
     if decimal == "point" or (decimal is None and separator != ";"):
@@ -75,7 +75,7 @@ def read_delimited(path: Path, target: str | None, request: Request) -> Sheet:
     origin = f", separated by {SEPARATORS.get(separator, quoted(separator))}"
     origin += f", {encoding}" * (encoding != "utf_8") + f", header on line {skipped}" * bool(header)
     columns = dict(enumerate(frame))
-    spelling = Spelling(decimal, semicolons=separator == ";")
+    spelling = Spelling(decimal, points_may_group=separator == ";")
     origin += ", decimal commas" * (decimal == "comma")
     return Sheet(
         names, frame.height, columns.__getitem__, skipped + 1, origin, spelling, columns.pop
@@ -165,14 +165,16 @@ def _tidied(data: _Data, separator: str, skipped: int, width: int) -> bytes:
     tidy = io.StringIO()
     writer = csv.writer(tidy, delimiter=separator)
     with _text(data) as text:
-        rows = csv.reader(islice(text, skipped, None), delimiter=separator, skipinitialspace=True)
+        rows = csv.reader(
+            islice(text, skipped, None), delimiter=separator, skipinitialspace=True, strict=True
+        )
         line = skipped + 1
         try:
             for row in rows:
                 if "".join(row[width:]).strip() or (len(row) < width and "".join(row).strip()):
                     raise InputError(
-                        f"line {line:,} has {counted(len(row), 'cell')} but the header has {width}: "
-                        f"{quoted(separator.join(row))}; mend or delete that line"
+                        f"line {line:,} has {counted(len(row), 'cell')} but the header has "
+                        f"{width}: {quoted(separator.join(row))}; mend or delete that line"
                     )
                 writer.writerow((row + [""] * width)[:width])
                 line = skipped + rows.line_num + 1

@@ -2,14 +2,16 @@
 
 import numpy as np
 import polars as pl
-from attrs import evolve, frozen
+from attrs import frozen
 
-from labelbudget.tables.cells import Cells, Spelling, as_levels, as_text, finite, without_blanks
+from labelbudget.tables.cells import BLANKS, Cells, Spelling, as_levels, finite
 from labelbudget.tables.dates import as_dates, as_years
-from labelbudget.tables.numbers import as_numbers
+from labelbudget.tables.numerals import as_numbers
 from labelbudget.tables.screening import too_varied
 from labelbudget.tables.table import Column
 from labelspec.fields import UNKNOWN, Floats
+
+_BLANKS = {"NaN", "NaT", *(case(it) for it in BLANKS for case in (str, str.upper, str.title))}
 
 
 @frozen
@@ -30,7 +32,7 @@ def as_feature(cells: Cells, spelling: Spelling, kept: bool) -> Feature | str:
         series = series.dt.total_seconds(fractional=True)
     if series.dtype.is_numeric():
         return Feature(Column(name), finite(cells, series.cast(pl.Float64).to_numpy()))
-    cells = evolve(cells, series=without_blanks(as_text(series)))
+    cells = cells.as_text(_BLANKS)
     text = cells.series
     if (values := as_numbers(cells, spelling)) is not None:
         return Feature(Column(name), finite(cells, values), _odd(cells, values))
@@ -45,5 +47,5 @@ def as_feature(cells: Cells, spelling: Spelling, kept: bool) -> Feature | str:
 
 
 def _odd(cells: Cells, values: Floats) -> str:
-    odd = np.flatnonzero(np.isnan(values) & cells.series.is_not_null().to_numpy())
-    return f"{len(odd):,} unreadable, such as {cells.point_at(odd[0])}" if len(odd) else ""
+    odd = np.isnan(values) & cells.series.is_not_null().to_numpy()
+    return f"{odd.sum():,} unreadable, such as {cells.first(odd)}" if odd.any() else ""

@@ -38,19 +38,21 @@ class Sheet:
         if not self.height:
             raise InputError("the table has no rows")
         first: dict[str, int] = {}
-        for place, name in enumerate(self.names):
-            if (twin := first.setdefault(folded(name), place)) != place and folded(name):
+        for place, name in enumerate(map(self.name, range(len(self.names)))):
+            if (twin := first.setdefault(name, place)) != place:
                 raise InputError(
                     f"columns {twin + 1} and {place + 1} are both named {quoted(name)}: rename one"
                 )
 
     def find(self, name: object, role: str) -> int:
-        for place, known in enumerate(self.names):
-            if folded(known) == folded(name):
-                return place
-        raise InputError(
-            f"{role}: no column is named {quoted(name)}; {suggestion(name, self.names)}"
-        )
+        """The column of this name, whatever its case, unless only case tells two apart."""
+        names = [*map(self.name, range(len(self.names)))]
+        alike = [known for known in names if folded(known) == folded(name)]
+        if len(alike) == 1 or str(name) in alike:
+            return names.index(alike[0] if len(alike) == 1 else str(name))
+        if alike:
+            raise InputError(f"{role}: {quoted(name)} could be {' or '.join(map(quoted, alike))}")
+        raise InputError(f"{role}: no column is named {quoted(name)}; {suggestion(name, names)}")
 
     def name(self, place: int) -> str:
         return " ".join(self.names[place].split()) or f"Unnamed: {place}"

@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 from attrs import evolve
 
+from labelbudget.tables.cells import Spelling
 from labelbudget.tables.sheet import TOP_ROWS, Sheet, check_size, find_header
 from labelbudget.tables.text import folded, plain, quoted, suggestion
 from labelspec.fields import InputError, require
@@ -51,7 +52,9 @@ def read_workbook(path: Path, target: object, sheet: str | None) -> Sheet:
     if len(naming) > 1:
         origin += f"; --sheet reads another, such as {quoted(naming[1])}"
     titles = [title or "" for title in tops[name][header]]
-    return Sheet(titles, frame.height, frame.to_series, header + 2, origin)
+    return Sheet(
+        titles, frame.height, frame.to_series, header + 2, origin, Spelling(points_may_group=True)
+    )
 
 
 def read_parquet(path: Path) -> Sheet:

@@ -1,13 +1,14 @@
 """A table once it is read: numbers, with what is needed to show them in the user's words."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Any, Literal
 
 import numpy as np
 from attrs import cmp_using, field, frozen
 from numpy.typing import ArrayLike, NDArray
 
-from labelspec.fields import UNKNOWN, Floats, ints, require
+from labelspec.fields import UNKNOWN, Floats, Record, ints, require
 
 Task = Literal["classification", "regression"]
 
@@ -35,7 +36,7 @@ def _read_only(array: NDArray[Any]) -> NDArray[Any]:
 
 
 @frozen(unsafe_hash=False)
-class Table:
+class Table(Record):
     """Features and a target, with nothing yet learned from any row."""
 
     values: Floats = field(converter=_read_only, eq=_SAME_NUMBERS, repr=False)
@@ -61,11 +62,9 @@ class Table:
     notes: tuple[str, ...] = field(default=(), eq=False)
     """How the table was read, in lines that are safe to print."""
 
-    gaps: frozenset[int] = field(init=False, repr=False)
-    """The columns with a missing cell, found once so that no repeat has to look."""
-
-    @gaps.default
-    def _find_gaps(self) -> frozenset[int]:
+    @cached_property
+    def gaps(self) -> frozenset[int]:
+        """The columns with a missing cell, found once so that no repeat has to look."""
         return frozenset(np.flatnonzero(np.isnan(self.values.min(axis=0, initial=0))).tolist())
 
     def __len__(self) -> int:
