@@ -1,6 +1,9 @@
-"""Results as plain tables, which the terminal, the notebook and the report all show."""
+"""Results as plain tables and charts, which the terminal, the notebook and the report all show."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from html import escape
+from os import PathLike
+from typing import Any
 
 from attrs import frozen
 
@@ -14,6 +17,25 @@ class Section:
     rows: Sequence[Sequence[str]] = ()
     note: str = ""
     """Sentences under the table, or rules. Its line breaks are kept."""
+
+
+@frozen
+class Line:
+    name: str
+    x: Sequence[float]
+    y: Sequence[float]
+    band: tuple[Sequence[float], Sequence[float]] | None = None
+    style: str = "o-"
+    """A Matplotlib format."""
+
+
+@frozen
+class Chart:
+    title: str
+    x_name: str
+    y_name: str
+    lines: Sequence[Line]
+    log_x: bool = False
 
 
 def as_text(sections: Iterable[Section]) -> str:
@@ -31,13 +53,80 @@ def as_text(sections: Iterable[Section]) -> str:
     return "\n\n".join(blocks)
 
 
+def as_html(sections: Iterable[Section]) -> str:
+    def element(tag: str, text: str) -> str:
+        return f"<{tag}>{escape(plain(text))}</{tag}>"
+
+    def row(tag: str, cells: Sequence[str]) -> str:
+        return f"<tr>{''.join(element(tag, cell) for cell in cells)}</tr>"
+
+    parts = []
+    for section in sections:
+        parts.append(element("h3", section.title))
+        if section.rows:
+            body = "\n".join(row("td", cells) for cells in section.rows)
+            parts.append(f"<table>\n{row('th', section.header)}\n{body}\n</table>")
+        if section.note:
+            note = "\n".join(escape(plain(line)) for line in section.note.split("\n"))
+            parts.append(f'<p style="white-space: pre-wrap">{note}</p>')
+    # The classes keep a notebook from reading "$a$" in a name as mathematics.
+    return '<div class="tex2jax_ignore mathjax_ignore">\n' + "\n".join(parts) + "\n</div>"
+
+
 class Shown:
-    """A result that prints as its tables."""
+    """A result that prints as tables, converts to a dataframe and can be saved as a page."""
 
     __slots__ = ()
 
     def sections(self) -> list[Section]:
         raise NotImplementedError
 
+    def records(self) -> list[dict[str, Any]]:
+        raise NotImplementedError
+
+    def charts(self) -> list[Chart]:
+        return []
+
+    def details(self) -> list[Section]:
+        """What the page shows beyond `sections`."""
+        return []
+
+    def to_polars(self) -> Any:
+        import polars
+
+        return polars.DataFrame(self.records(), infer_schema_length=None)
+
+    def to_pandas(self) -> Any:
+        import pandas
+
+        return pandas.DataFrame(self.records())
+
+    def save_report(self, path: str | PathLike[str], command: str = "") -> None:
+        """Write one self-contained HTML page, whole or not at all."""
+        from labelbudget.report import page, write_whole
+
+        write_whole(path, page(self, command))
+
     def __repr__(self) -> str:
         return as_text(self.sections())
+
+    def _repr_html_(self) -> str:
+        return as_html(self.sections())
+
+
+def settings_section(settings: Mapping[str, object]) -> Section:
+    rows = [(name, str(value)) for name, value in settings.items()]
+    return Section("Settings", ("Setting", "Value"), rows)
+
+
+def matrix_section(title: str, counts: Any, classes: Sequence[str], note: str = "") -> Section:
+    """A confusion matrix, `counts[predicted, true]`, with its axes spelled out."""
+    return Section(
+        title,
+        ("", *(f"true {name}" for name in classes)),
+        [
+            (f"predicted {name}", *(f"{count:,}" for count in row))
+            for name, row in zip(classes, counts.tolist(), strict=True)
+        ],
+        note,
+    )

@@ -1,10 +1,13 @@
 """The lesson's tables, computed for any seed."""
 
-import numpy as np
-from attrs import evolve, frozen
+from typing import Any
 
-from labelbudget.display import Section, Shown
+import numpy as np
+from attrs import asdict, evolve, frozen
+
+from labelbudget.display import Chart, Line, Section, Shown, matrix_section, settings_section
 from labelbudget.regimes import run
+from labelbudget.scoring import tally
 from labelbudget.subscribers import lesson_split
 from labelspec import lesson as settings
 from labelspec.data import Split
@@ -105,6 +108,44 @@ class Lesson(Shown):
             ),
             Section("The supervised tree", note=str(self.outcomes["supervised"].model)),
         ]
+
+    def records(self) -> list[dict[str, Any]]:
+        tables = {
+            "baseline": [self.baseline],
+            "supervised, mean of draws": self.budgeted,
+            "clusters": self.clustered,
+            "bought rows alone": [self.labelled_alone],
+            **{name: [row] for name, row in self.regimes.items()},
+        }
+        return [{"model": name, **asdict(row)} for name, rows in tables.items() for row in rows]
+
+    def charts(self) -> list[Chart]:
+        curves = {name: (row,) for name, row in self.regimes.items()} | {
+            "supervised": self.budgeted
+        }
+        accuracy = [
+            Line(name, [row.labels for row in rows], [row.held_out for row in rows])
+            for name, rows in curves.items()
+        ]
+        ends = self.clustered[-1].labels, len(self.split.train)
+        accuracy.append(Line("baseline", ends, [self.baseline.held_out] * 2, style="k:"))
+        campaign = self.outcomes["reinforcement"]
+        visits = np.cumsum(campaign.ledger.rounds).tolist()
+        finds = [
+            Line("reinforcement", visits, campaign.returns.tolist(), style="C3o-"),
+            Line("random", visits, self.random_returns, style="C7o-"),
+        ]
+        return [
+            Chart("Accuracy on this draw", "Labels", "Held-out accuracy", accuracy, log_x=True),
+            Chart("Finds on this draw", "Visits", "Found so far", finds),
+        ]
+
+    def details(self) -> list[Section]:
+        dataset, held_out = self.split.dataset, self.split.held_out
+        predicted = self.outcomes["supervised"].model.predict(dataset.features[held_out])
+        counts = tally(dataset.labels[held_out], predicted, len(dataset.classes)).counts
+        matrix = matrix_section("Its confusion matrix on held-out rows", counts, dataset.classes)
+        return [matrix, settings_section({"seed": self.seed})]
 
 
 def _descending(sizes: Ints) -> str:

@@ -6,6 +6,12 @@ from labelbudget.streams import SPLITTING, stream
 from labelspec.fields import Ints, require
 
 
+def held_out_rows(rows: int, share: float) -> int:
+    require(0 < share < 1, "the held-out share", "between 0 and 1", share)
+    require(rows > 1, "the number of rows to split", "at least 2", rows)
+    return min(max(round(rows * share), 1), rows - 1)
+
+
 def split_rows(
     rows: int, share: float, seed: int, stratify: Ints | None = None
 ) -> tuple[Ints, Ints]:
@@ -13,9 +19,7 @@ def split_rows(
 
     Given each row's class as `stratify`, each class gives its own share, to within a row.
     """
-    require(0 < share < 1, "the held-out share", "between 0 and 1", share)
-    require(rows > 1, "the number of rows to split", "at least 2", rows)
-    held = min(max(round(rows * share), 1), rows - 1)
+    held = held_out_rows(rows, share)
     mixed = stream(seed, SPLITTING).permutation(rows)
     is_held = mixed < held
     if stratify is not None:

@@ -7,8 +7,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from labelspec.fields import Floats, Ints, require
 
-# A stream's purpose. The values are the lesson's offsets from its seed.
-MIXING, CENTRES, VISITS, FITTING, SPLITTING = 4100, 4202, 4404, 4606, 90001
+# A stream's purpose. Those that the lesson has are its offsets from the seed.
+MIXING, CENTRES, VISITS, FITTING, SPLITTING, REPEATS = 4100, 4202, 4404, 4606, 90001, 90002
 
 _MULTIPLIER, _INCREMENT = 1664525, 1013904223
 

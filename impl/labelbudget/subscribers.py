@@ -39,7 +39,7 @@ def _readings(base: Floats, draws: Floats) -> Floats:
     return readings
 
 
-def subscribers(seed: int = SEED) -> dict[str, np.ndarray]:
+def subscriber_table(seed: int = SEED) -> dict[str, np.ndarray]:
     """The subscribers in id order, by column: id, region, readings, features and `suspicion`.
 
     A reading that was never taken is NaN.
@@ -84,7 +84,7 @@ def subscribers(seed: int = SEED) -> dict[str, np.ndarray]:
 
 def lesson_split(seed: int = SEED) -> Split:
     """The subscribers' features and labels, split as the lesson splits them."""
-    table = subscribers(seed)
+    table = subscriber_table(seed)
     features = np.array([table[name] for name in FEATURES], float).T
     dataset = Dataset(features, table["suspicion"], FEATURES, CLASSES)
     is_train = stream(seed, SPLITTING, "lesson").random(len(dataset)) < 0.70

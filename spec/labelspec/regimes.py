@@ -12,7 +12,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from typing import ClassVar, Literal
 
-from attrs import field, frozen, validators
+from attrs import evolve, field, frozen, validators
 
 from labelspec.fields import is_whole, must_be, one_of, require, whole
 from labelspec.learners import Committee, KMeans, Learner, learner_field
@@ -60,6 +60,9 @@ class Supervised(Regime):
 
     def price(self, rows: int) -> int:
         return min(self.budget or rows, rows)
+
+    def control(self) -> "Supervised":
+        return evolve(self, learner=TreeSettings(depth=0))
 
 
 BASELINE = Supervised(learner=TreeSettings(depth=0))

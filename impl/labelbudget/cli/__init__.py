@@ -4,6 +4,7 @@ import argparse
 import importlib
 import io
 import os
+import shlex
 import sys
 from collections.abc import Sequence
 from typing import NoReturn
@@ -34,10 +35,10 @@ def main(argv: Sequence[str] | None = None) -> int:
         if words[:1] == [name]:
             module = importlib.import_module(f"labelbudget.cli.{name}")
             module.declare(command)
-            command.set_defaults(run=module.run)
+            command.set_defaults(run=module.run, command_line=shlex.join([parser.prog, *words]))
     options = parser.parse_args(words)
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
         status: int = options.run(options) or 0
         sys.stdout.flush()

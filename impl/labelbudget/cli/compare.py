@@ -1,0 +1,54 @@
+import argparse
+import json
+
+from labelbudget.cli import report_option, table_options
+from labelspec.fields import InputError
+
+_PASSED_ON = (
+    "budget", "repeats", "seed", "aim", "clusters", "series",
+    "budgets", "accuracy", "cost", "worth", "workers",
+)  # fmt: skip
+
+
+def names(text: str) -> list[str]:
+    return text.split(",")
+
+
+def numbers(text: str) -> list[int]:
+    return [int(word) for word in names(text)]
+
+
+def declare(parser: argparse.ArgumentParser) -> None:
+    table_options.declare(parser, optional=True)
+    add = parser.add_argument
+    add("--positive", metavar="VALUE", help="the target value that is a find")
+    add("--budget", metavar="N", type=int, help="labels each budgeted regime buys (default: 120)")
+    add("--repeats", metavar="R", type=int, help="independent splits and draws (default: 100)")
+    add("--seed", metavar="S", type=int)
+    add("--aim", choices=["finds", "accuracy"], help="what reinforcement's visits are for")
+    add("--clusters", metavar="K", type=int, help="default: 6")
+    add("--series", metavar="COL,COL,...", type=names, help="oldest first; adds self-supervised")
+    add("--budgets", metavar="N,N,...", type=numbers, help="further budgets to try")
+    add("--accuracy", metavar="SHARE", type=float, help="find the fewest labels that reach this")
+    add("--cost", metavar="AMOUNT", type=float, help="of a visit, for the net return")
+    add("--worth", metavar="AMOUNT", type=float, help="of a find, for the net return")
+    add("--workers", metavar="N", type=int, help="repeats run at once (default: all cores)")
+    add("--json", action="store_true", help="print JSON in place of tables")
+    report_option.declare(parser)
+
+
+def run(options: argparse.Namespace) -> None:
+    about_a_file = options.target, options.positive, options.id, options.drop or None
+    if options.file is None and any(it is not None for it in about_a_file):
+        raise InputError("--target, --positive, --id and --drop need a FILE")
+    if options.file is not None and None in about_a_file[:2]:
+        raise InputError("a FILE needs --target COL and --positive VALUE")
+    report_option.check(options)
+    table = None if options.file is None else table_options.read(options)
+
+    from labelbudget.study.planning import compare
+
+    given = {name: value for name in _PASSED_ON if (value := getattr(options, name)) is not None}
+    study = compare(table, **given)
+    print(json.dumps(study.to_json(), indent=2) if options.json else study)
+    report_option.write(options, study)

@@ -1,0 +1,1 @@
+"""The regimes side by side: `compare` plans a study, `running` runs it and `results` holds it."""

@@ -1,0 +1,108 @@
+"""One repeat: one split, every regime and its control at every budget, and their scores."""
+
+from functools import cache
+from typing import Any, NamedTuple
+
+import numpy as np
+from attrs import evolve, frozen
+from numpy.typing import NDArray
+
+from labelbudget.pool import Pool
+from labelbudget.regimes import fit_bought, play
+from labelbudget.scoring import tally
+from labelbudget.splitting import split_rows
+from labelbudget.tables import Encoder, Table
+from labelbudget.tree import Tree
+from labelspec.fields import Ints
+from labelspec.metrics import ConfusionMatrix
+from labelspec.oracle import Oracle
+from labelspec.outcome import Model, TooFewDistinctRows
+from labelspec.regimes import BASELINE, Regime, Reinforcement
+from labelspec.study import Plan
+
+
+class Arm(NamedTuple):
+    """A regime or its control, at one of the plan's further budgets or, with None, as planned."""
+
+    name: str
+    control: bool = False
+    budget: int | None = None
+
+
+@frozen(eq=False)
+class Trial:
+    labels: int
+    matrix: ConfusionMatrix
+    right: NDArray[np.bool_]
+    """For each held-out row, whether it was predicted rightly."""
+    bought: Ints
+    """The table's rows whose labels were bought, in order."""
+
+
+@frozen(eq=False)
+class Repeat:
+    held_out: Ints
+    trials: dict[Arm, Trial]
+    rules: str
+    """The supervised tree, if the plan has one."""
+
+
+def run_repeat(table: Table, plan: Plan, seed: int) -> Repeat:
+    train, held_out = split_rows(len(table), plan.held_out, seed)
+    encoder = Encoder.fit(table, train)
+    pool, on_sale = Pool(encoder.transform(table, train)), table.target[train]
+    unseen, truth = encoder.transform(table, held_out), table.target[held_out]
+    classes = len(table.classes)
+
+    @cache
+    def learned(regime: Regime) -> tuple[Model, Ints]:
+        if isinstance(regime, Reinforcement) and regime.budget < (most := _most(plan, regime)):
+            # A longer campaign begins as the shorter one does, so one serves every budget.
+            rows = learned(evolve(regime, budget=most))[1][: regime.budget]
+            return fit_bought(regime, pool, rows, on_sale[rows], seed), rows
+        outcome = play(regime, pool, Oracle(on_sale, regime.price(len(pool))), seed)
+        return outcome.model, outcome.ledger.rows
+
+    @cache
+    def trial(regime: Regime) -> Trial:
+        model, rows = learned(regime)
+        predicted = model.predict(unseen)
+        matrix = tally(truth, predicted, classes)
+        return Trial(len(rows), matrix, predicted == truth, train[rows])
+
+    trials, rules = {Arm("baseline"): trial(BASELINE)}, ""
+    for planned in plan.regimes:
+        fitted: Any = _fitted_to(planned, table, encoder, pool, seed)
+        for budget in (None, *plan.budgets) if getattr(fitted, "budget", None) else (None,):
+            regime = evolve(fitted, budget=budget) if budget else fitted
+            trials[Arm(regime.name, False, budget)] = trial(regime)
+            if control := regime.control():
+                trials[Arm(regime.name, True, budget)] = trial(control)
+        if fitted.name == "supervised" and isinstance(tree := learned(fitted)[0], Tree):
+            rules = str(evolve(tree, columns=encoder.names, classes=table.classes))
+    learned.cache_clear()
+    return Repeat(held_out, trials, rules)
+
+
+def _most(plan: Plan, regime: Reinforcement) -> int:
+    planned = [it.budget for it in plan.regimes if isinstance(it, Reinforcement)]
+    return max(regime.budget, *planned, *plan.budgets)
+
+
+def _fitted_to(regime: Any, table: Table, encoder: Encoder, pool: Pool, seed: int) -> Regime:
+    """The regime as this split allows it: with encoded columns, and no more clusters than rows."""
+    if hasattr(regime, "series"):
+        names = [table.columns[column].name for column in regime.series]
+        gaps = [gap for gap in map(encoder.missing_position, names) if gap is not None]
+        regime = evolve(regime, series=map(encoder.position, names), gaps=gaps)
+    if hasattr(regime, "clustering"):
+        try:
+            pool.clustering(regime.clustering, seed, regime.streams)
+        except TooFewDistinctRows:
+            distinct = len(np.unique(pool.features, axis=0))
+            fewer = evolve(
+                regime.clustering, clusters=min(distinct, regime.clustering.clusters - 1)
+            )
+            return _fitted_to(evolve(regime, clustering=fewer), table, encoder, pool, seed)
+    fitted: Regime = regime
+    return fitted
