@@ -10,8 +10,9 @@ from numba.core import event
 Loop = TypeVar("Loop", bound=Callable[..., Any])
 
 
-def array(dtype: str, dimensions: int, *, written: bool = False) -> Any:
-    return numba.types.Array(getattr(numba, dtype), dimensions, "C", readonly=not written)
+def array(dtype: str, dimensions: int, *, written: bool = False, strided: bool = False) -> Any:
+    layout = "A" if strided else "C"
+    return numba.types.Array(getattr(numba, dtype), dimensions, layout, readonly=not written)
 
 
 class _Notice(event.Listener):  # type: ignore[misc]

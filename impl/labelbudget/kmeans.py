@@ -22,25 +22,35 @@ def _lloyd(columns: Floats, centres: Floats, rounds: int, members: Ints, distanc
     """Move the centres so many times, then leave each row's nearest one and squared distance."""
     (width, rows), clusters = columns.shape, len(centres)
     sums, sizes = np.zeros((clusters, width)), np.zeros(clusters)
-    apart, nearest = np.empty(_BLOCK), np.empty(_BLOCK, np.int64)
+    apart, least, nearest = np.empty(_BLOCK), np.empty(_BLOCK), np.empty(_BLOCK, np.int64)
     members[:] = -1
     for step in range(rounds + 1):
         settled = True
-        for start in range(0, rows, _BLOCK):
-            least = distances[start : start + _BLOCK]
+        for block in range(0, rows, _BLOCK):
+            start, count = np.uint64(block), np.uint64(min(_BLOCK, rows - block))
             least[:], nearest[:] = np.inf, 0
             for cluster in range(clusters):
                 apart[:] = 0.0
-                for column in range(width):
-                    values, centre = columns[column, start:], centres[cluster, column]
-                    for row in range(len(least)):
-                        apart[row] += (values[row] - centre) ** 2
-                for row in range(len(least)):
+                for column in range(width % 4):
+                    a = centres[cluster, column]
+                    for row in range(count):
+                        apart[row] += (columns[column, start + row] - a) ** 2
+                for column in range(width % 4, width, 4):  # Four at a time: fewer loads and stores.
+                    a, b = centres[cluster, column], centres[cluster, column + 1]
+                    c, d = centres[cluster, column + 2], centres[cluster, column + 3]
+                    for row in range(count):
+                        apart[row] += (
+                            (columns[column, start + row] - a) ** 2
+                            + (columns[column + 1, start + row] - b) ** 2
+                            + (columns[column + 2, start + row] - c) ** 2
+                            + (columns[column + 3, start + row] - d) ** 2
+                        )
+                for row in range(count):
                     nearest[row] = cluster if apart[row] < least[row] else nearest[row]
                     least[row] = min(apart[row], least[row])
             # Only rows that change cluster touch the sums, and after a few rounds few do.
-            for row in range(len(least)):
-                old, new = members[start + row], nearest[row]
+            for row in range(count):
+                old, new, distances[start + row] = members[start + row], nearest[row], least[row]
                 if old != new:
                     members[start + row], settled = new, False
                     for cluster, sign in ((new, 1.0), (old, -1.0)):

@@ -12,7 +12,12 @@ def as_columns(features: ArrayLike, width: int | None = None) -> Floats:
     require(matrix.ndim == 2 and matrix.shape[1], "features", "rows by columns", matrix.shape)
     require(width in (None, matrix.shape[1]), "features", f"{width} columns wide", matrix.shape)
     require(np.isfinite(matrix).all(), "features", "finite numbers", matrix)
-    return np.ascontiguousarray(matrix.T)
+    if matrix.flags.f_contiguous:
+        return matrix.T
+    columns = np.empty(matrix.shape[::-1])
+    for start in range(0, len(matrix), 2048):  # In blocks that fit the cache: several times faster.
+        columns[:, start : start + 2048] = matrix[start : start + 2048].T
+    return columns
 
 
 def take(features: Floats, rows: Ints) -> Floats:

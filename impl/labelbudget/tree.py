@@ -37,6 +37,11 @@ def _every_column(trees: int, depth: int, width: int) -> Indices:
     return np.tile(np.arange(width, dtype=np.uint32), (trees, depth, 1))
 
 
+def _ones(*shape: int) -> Floats:
+    """Ones that take no memory, and so none of the processor's cache."""
+    return np.ndarray(shape, buffer=np.ones(1), strides=(0,) * len(shape))
+
+
 def grow_trees(
     columns: Floats,
     target: NDArray[Any],
@@ -48,11 +53,11 @@ def grow_trees(
     """One tree per row of `weights`, trying the columns `tried[tree, level]`."""
     width, rows = columns.shape
     depth = min(settings.depth, rows - 1)
-    weights = np.ones((1, rows)) if weights is None else weights
+    weights = _ones(1, rows) if weights is None else weights
     if target.dtype.kind == "f":
         slot, amount, slots = np.zeros(rows, np.uint32), target, 1
     else:
-        slot, amount, slots = target.astype(np.uint32), np.ones(rows), int(target.max()) + 1
+        slot, amount, slots = target.astype(np.uint32), _ones(rows), int(target.max()) + 1
     shape = len(weights), min(2 << depth, 2 * rows)
     grown = np.zeros(shape, np.uint32), np.zeros(shape), np.zeros(shape, np.uint32)
     means = np.zeros((*shape, slots))

@@ -15,13 +15,15 @@ from labelspec.tree import TOLERANCE
 Indices = NDArray[np.uint32]
 
 _INDICES = {rank: array("uint32", rank) for rank in (1, 2, 3)}
+_SETTLED = 2**32 - 1  # In place of a node, for a row that has no further part to play.
 _BLOCK = 512  # Rows that stay in the processor's cache while every tree is applied to them.
 
 
 @compiled(
-    array("float64", 2), _INDICES[2], _INDICES[1], array("float64", 1), array("float64", 2),
-    _INDICES[3], int, array("uint32", 2, written=True), array("float64", 2, written=True),
-    array("uint32", 2, written=True), array("float64", 3, written=True),
+    array("float64", 2), _INDICES[2], _INDICES[1], array("float64", 1, strided=True),
+    array("float64", 2, strided=True), _INDICES[3], int, array("uint32", 2, written=True),
+    array("float64", 2, written=True), array("uint32", 2, written=True),
+    array("float64", 3, written=True),
 )  # fmt: skip
 def grow(
     columns: Floats,
@@ -43,47 +45,64 @@ def grow(
     `order` lists each column's rows by value, so one pass finds all of a level's best splits.
     """
     rows, (nodes, slots) = columns.shape[1], means.shape[1:]
-    at = np.empty(rows, np.uint32)
-    size, purity, best = np.empty(nodes), np.empty(nodes), np.empty(nodes)
+    state = np.empty((rows, 2), np.uint32)  # A row's node and slot, side by side in memory.
+    queue = np.empty((rows, 3), np.uint32)
+    size, squares, best = np.empty(nodes), np.empty(nodes), np.empty(nodes)
     below, below_squares, above_squares = np.empty(nodes), np.empty(nodes), np.empty(nodes)
-    below_totals, previous = np.empty((nodes, slots)), np.empty(nodes)
+    below_totals, previous = np.empty((nodes, slots)), np.zeros(nodes, np.uint32)
     for tree in range(len(weights)):
         weight, totals, asks, cut = weights[tree], means[tree], column[tree], threshold[tree]
-        at[:], size[:] = 0, 0.0
+        for row in range(rows):
+            state[row, 0], state[row, 1] = 0 if weight[row] else _SETTLED, slot[row]
         first, end = 0, 1
         for level in range(tried.shape[1] + 1):
-            for row in range(rows):
-                if at[row] >= first:
-                    size[at[row]] += weight[row]
-                    totals[at[row], slot[row]] += weight[row] * amount[row]
             for node in range(first, end):
-                purity[node] = 0.0
-                for k in range(slots):
-                    purity[node] += totals[node, k] ** 2
-                best[node] = purity[node] / size[node] if size[node] >= min_size else np.inf
-                left[tree, node], cut[node] = node, np.inf
+                size[node], squares[node], left[tree, node], cut[node] = 0.0, 0.0, node, np.inf
+            for row in range(rows):
+                if state[row, 0] != _SETTLED:
+                    size[state[row, 0]] += weight[row]
+                    totals[state[row, 0], slot[row]] += weight[row] * amount[row]
             if level == tried.shape[1]:
                 break
+            for node in range(first, end):
+                for k in range(slots):
+                    squares[node] += totals[node, k] ** 2
+                best[node] = squares[node] / size[node] + TOLERANCE
+            for row in range(rows):  # A node that is too small, or of one class, stays a leaf.
+                here = state[row, 0]
+                if here != _SETTLED and (
+                    size[here] < min_size or (slots > 1 and totals[here, slot[row]] == size[here])
+                ):
+                    state[row, 0] = _SETTLED
             for feature in tried[tree, level]:
-                values = columns[feature]
                 for node in range(first, end):
-                    below[node], below_squares[node], above_squares[node] = 0.0, 0.0, purity[node]
-                    below_totals[node], previous[node] = 0.0, np.inf
-                for row in order[feature]:
-                    here, value = at[row], values[row]
-                    if here < first or weight[row] == 0:
-                        continue
-                    if value > previous[here]:
-                        above = size[here] - below[here]
-                        split = below_squares[here] / below[here] + above_squares[here] / above
-                        if split > best[here] + TOLERANCE:
-                            best[here], asks[here], cut[here] = split, feature, value
-                    moved, so_far = weight[row] * amount[row], below_totals[here, slot[row]]
+                    below[node], below_squares[node], above_squares[node] = 0.0, 0.0, squares[node]
+                    for k in range(slots):
+                        below_totals[node, k] = 0.0
+                # Queueing the rows first, with no branch, lets the processor fetch many at once.
+                queued = np.uint32(0)
+                for rank in range(rows):
+                    row = order[feature, rank]
+                    queue[queued, 0], queue[queued, 1], queue[queued, 2] = (
+                        row,
+                        state[row, 0],
+                        state[row, 1],
+                    )
+                    queued += np.uint32(state[row, 0] != _SETTLED)
+                for rank in range(queued):
+                    row, here, k = queue[rank, 0], queue[rank, 1], queue[rank, 2]
+                    under, over = below[here], size[here] - below[here]
+                    purity = below_squares[here] * over + above_squares[here] * under
+                    if purity > best[here] * under * over:  # Multiplied out: division is slow.
+                        value = columns[feature, row]
+                        if value > columns[feature, previous[here]]:
+                            best[here] = purity / (under * over) + TOLERANCE
+                            asks[here], cut[here] = feature, value
+                    moved, so_far = weight[row] * amount[row], below_totals[here, k]
                     below_squares[here] += moved * (2 * so_far + moved)
-                    above_squares[here] -= moved * (2 * (totals[here, slot[row]] - so_far) - moved)
-                    below_totals[here, slot[row]] = so_far + moved
-                    below[here] += weight[row]
-                    previous[here] = value
+                    above_squares[here] -= moved * (2 * (totals[here, k] - so_far) - moved)
+                    below_totals[here, k], below[here] = so_far + moved, under + weight[row]
+                    previous[here] = row
             first, start = end, first
             for node in range(start, first):
                 if cut[node] < np.inf:
@@ -91,8 +110,10 @@ def grow(
             if end == first:
                 break
             for row in range(rows):
-                here = at[row]
-                at[row] = left[tree, here] + (columns[asks[here], row] >= cut[here])
+                here = state[row, 0]
+                if here != _SETTLED:
+                    child = left[tree, here] + (columns[asks[here], row] >= cut[here])
+                    state[row, 0] = child if child != here else _SETTLED
         for node in range(end):
             for k in range(slots):
                 totals[node, k] /= size[node]
