@@ -7,8 +7,10 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from labelspec.data import Dataset, Split
+from labelspec.diagnosis import Diagnosis, Skill
 from labelspec.fields import UNKNOWN, InputError
 from labelspec.learners import Committee, KMeans
+from labelspec.metrics import ConfusionMatrix, Residuals
 from labelspec.oracle import Ledger, Oracle, RefusedSale
 from labelspec.outcome import Clustering, Outcome, TooFewDistinctRows
 from labelspec.regimes import (
@@ -21,6 +23,7 @@ from labelspec.regimes import (
     Unsupervised,
 )
 from labelspec.tree import Branch, Leaf, TreeSettings
+from labelspec.workflow import Workflow
 
 if TYPE_CHECKING:
     from labelspec.checking import check, parametrize_with_laws
@@ -31,7 +34,9 @@ __all__ = [
     "Branch",
     "Clustering",
     "Committee",
+    "ConfusionMatrix",
     "Dataset",
+    "Diagnosis",
     "InputError",
     "KMeans",
     "Leaf",
@@ -41,13 +46,16 @@ __all__ = [
     "RefusedSale",
     "Regime",
     "Reinforcement",
+    "Residuals",
     "SelfSupervised",
     "SemiSupervised",
+    "Skill",
     "Split",
     "Supervised",
     "TooFewDistinctRows",
     "TreeSettings",
     "Unsupervised",
+    "Workflow",
     "check",
     "parametrize_with_laws",
 ]

@@ -1,0 +1,113 @@
+"""What `evaluate` hands back, and its form as JSON."""
+
+import json
+from typing import Any
+
+import numpy as np
+from attrs import asdict, field, frozen
+
+from labelbudget.display import Section, Shown
+from labelbudget.evaluation.predictor import Predictor
+from labelbudget.evaluation.wording import QUARTILES, sections
+from labelbudget.tables import Table
+from labelspec.diagnosis import Diagnosis
+from labelspec.fields import Ints, ints
+from labelspec.learners import Estimator
+from labelspec.metrics import ConfusionMatrix, Residuals
+from labelspec.workflow import Workflow, spelled
+
+Scores = ConfusionMatrix | Residuals
+
+
+@frozen
+class Candidate:
+    """A technique's cross-validated losses: means over train's rows, each predicted unseen."""
+
+    name: str
+    squared_error: float
+    error_rate: float | None = None
+
+
+@frozen(kw_only=True, eq=False, repr=False)
+class Evaluation(Shown):
+    """The winner of the supervised workflow, and how it did."""
+
+    table: Table
+    """As it was read. Its order is the reader's, not the source's: `table.ids` names the rows."""
+
+    reading: dict[str, Any]
+    """The options that it was read with."""
+
+    workflow: Workflow
+    """With every default settled."""
+
+    train_rows: Ints = field(converter=ints)
+    test_rows: Ints = field(converter=ints)
+    candidates: tuple[Candidate, ...]
+    winner: str
+    model: Predictor
+    train: Scores
+    test: Scores
+
+    baseline: Scores
+    """The baseline's scores on the test rows."""
+
+    diagnosis: Diagnosis
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """`evaluate(source, **settings)` gives this result again."""
+        chosen = self.workflow.techniques
+        techniques = [it if isinstance(it, Estimator) else spelled(it) for it in chosen]
+        return self.reading | asdict(self.workflow, recurse=False) | {"techniques": techniques}
+
+    def sections(self) -> list[Section]:
+        return sections(self.to_json())
+
+    def to_json(self) -> dict[str, Any]:
+        table, diagnosis = self.table, self.diagnosis
+        settings = self.settings | {"techniques": [it.name for it in self.candidates]}
+        return {
+            "task": table.task,
+            "target": table.target_name,
+            "classes": [*table.classes],
+            "rows": len(table),
+            "candidates": [asdict(candidate) for candidate in self.candidates],
+            "winner": self.winner,
+            "train": _figures(self.train, table.classes),
+            "test": _figures(self.test, table.classes),
+            "baseline": _figures(self.baseline, table.classes),
+            "diagnosis": {"verdict": diagnosis.verdict, "reason": diagnosis.reason}
+            | asdict(diagnosis),
+            "model": str(self.model),
+            "notes": [*table.notes],
+            "settings": json.loads(json.dumps(settings, default=_plain)),
+        }
+
+
+def _plain(option: Any) -> object:
+    if isinstance(option, set | frozenset):
+        return sorted(map(str, option))
+    return option.tolist() if hasattr(option, "tolist") else str(option)
+
+
+def _figures(scores: Scores, classes: tuple[str, ...]) -> dict[str, Any]:
+    if isinstance(scores, Residuals):
+        quartiles = np.quantile(scores.errors, np.linspace(0, 1, len(QUARTILES))).tolist()
+        return {
+            "rows": len(scores.truth),
+            "mse": scores.mse,
+            "rmse": scores.rmse,
+            "rmse_over_size": scores.rmse_over_size,
+            "rmse_over_spread": scores.rmse_over_spread,
+            "residuals": dict(zip(QUARTILES, quartiles, strict=True)),
+        }
+    return {
+        "rows": scores.total,
+        "accuracy": scores.accuracy,
+        "error_rate": scores.error_rate,
+        "balanced_accuracy": scores.balanced_accuracy,
+        "precision": {name: scores.precision(label) for label, name in enumerate(classes)},
+        "recall": {name: scores.recall(label) for label, name in enumerate(classes)},
+        "confusion": {"rows": "predicted", "columns": "true", "counts": scores.counts.tolist()},
+    }

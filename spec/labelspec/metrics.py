@@ -1,0 +1,123 @@
+"""How predictions are scored. A ratio with nothing to divide by is None: undefined, not 0."""
+
+import math
+
+import numpy as np
+from attrs import field, frozen
+
+from labelspec.fields import (
+    Floats,
+    Ints,
+    Record,
+    by_value,
+    finite,
+    floats,
+    ints,
+    is_whole,
+    must_be,
+    require,
+)
+
+
+def _ratio(part: float, total: float) -> float | None:
+    return float(part / total) if total else None
+
+
+def _root_mean_square(values: Floats) -> float:
+    """Squares are taken in units of the largest value, so that they cannot vanish or overflow."""
+    unit = float(np.abs(values).max())
+    return unit and unit * math.sqrt(np.mean((values / unit) ** 2))
+
+
+def _is_tally(counts: Ints) -> bool:
+    return counts.shape == counts.shape[:1] * 2 and bool(counts.any() and counts.min() >= 0)
+
+
+@frozen
+class ConfusionMatrix(Record):
+    """Which classes were taken for which. The positive class is the last."""
+
+    counts: Ints = field(
+        converter=ints,
+        validator=must_be("a square of counts, not all 0", _is_tally),
+        eq=by_value,
+    )
+    """`counts[predicted, true]`. This is the transpose of scikit-learn's."""
+
+    @property
+    def total(self) -> int:
+        return int(self.counts.sum())
+
+    @property
+    def accuracy(self) -> float:
+        """The share of rows that were predicted rightly."""
+        return int(self.counts.trace()) / self.total
+
+    @property
+    def error_rate(self) -> float:
+        """The share of rows that were predicted wrongly."""
+        return (self.total - int(self.counts.trace())) / self.total
+
+    def precision(self, label: int | None = None) -> float | None:
+        """Of the rows predicted to be in a class, by default the positive, the share that are."""
+        label = self._class(label)
+        return _ratio(self.counts[label, label], self.counts[label, :].sum())
+
+    def recall(self, label: int | None = None) -> float | None:
+        """Of the rows in a class, by default the positive, the share predicted to be."""
+        label = self._class(label)
+        return _ratio(self.counts[label, label], self.counts[:, label].sum())
+
+    @property
+    def balanced_accuracy(self) -> float:
+        """The mean recall of the classes that occur, in which a rare class counts as any other."""
+        recalls = map(self.recall, range(len(self.counts)))
+        return float(np.mean([recall for recall in recalls if recall is not None]))
+
+    def _class(self, label: int | None) -> int:
+        last = len(self.counts) - 1
+        label = last if label is None else label
+        require(is_whole(label) and label <= last, "label", f"a class from 0 to {last}", label)
+        return label
+
+
+@frozen
+class Residuals(Record):
+    """How far the estimates of a number were from it."""
+
+    truth: Floats = field(converter=floats, validator=finite(1), eq=by_value)
+    """Each row's true value, y."""
+
+    predicted: Floats = field(converter=floats, validator=finite(1), eq=by_value)
+    """Each row's estimate, ŷ."""
+
+    def __attrs_post_init__(self) -> None:
+        rows, estimates = len(self.truth), len(self.predicted)
+        require(rows, "Residuals.truth", "at least 1 long", rows)
+        require(estimates == rows, "Residuals.predicted", f"{rows} long", estimates)
+
+    @property
+    def errors(self) -> Floats:
+        """y - ŷ: positive where the estimate is too low."""
+        return self.truth - self.predicted
+
+    @property
+    def mse(self) -> float:
+        """The mean squared error, in the square of the target's unit."""
+        return self.rmse * self.rmse
+
+    @property
+    def rmse(self) -> float:
+        """The root of the mean squared error, in the target's unit."""
+        return _root_mean_square(self.errors)
+
+    @property
+    def rmse_over_size(self) -> float | None:
+        """RMSE as a share of the mean of |y|: 75,000 is 18% of 425,000 and 3% of 2,250,000."""
+        return _ratio(self.rmse, np.abs(self.truth).mean())
+
+    @property
+    def rmse_over_spread(self) -> float | None:
+        """RMSE as a share of y's standard deviation. At 1, the mean of y would do as well."""
+        from_first = self.truth - self.truth[0]  # Exactly 0 throughout if y is constant.
+        return _ratio(self.rmse, _root_mean_square(from_first - from_first.mean()))
