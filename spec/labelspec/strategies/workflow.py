@@ -1,0 +1,98 @@
+"""The supervised workflow's records, and the cases of its laws."""
+
+import numpy as np
+from attrs import evolve
+from hypothesis import strategies as st
+
+from labelspec.data import Dataset
+from labelspec.diagnosis import Diagnosis, Skill
+from labelspec.fields import Floats, Ints
+from labelspec.metrics import ConfusionMatrix, Residuals
+from labelspec.strategies.tables import seeds
+from labelspec.tree import TreeSettings
+from labelspec.workflow import Workflow
+
+Tables = st.SearchStrategy[Dataset]
+
+_shares = st.sampled_from([0.0, 0.5, 0.65, 1.0]) | st.floats(0, 1)
+_numbers = st.integers(-3, 3).map(float) | st.floats(-1e6, 1e6).map(lambda it: round(it, 9))
+
+
+@st.composite
+def confusion_matrices(draw: st.DrawFn) -> ConfusionMatrix:
+    """Two to four classes, with many empty cells."""
+    size = draw(st.integers(2, 4))
+    cells = st.lists(st.just(0) | st.integers(0, 60), min_size=size**2, max_size=size**2)
+    return ConfusionMatrix(np.reshape(draw(cells.filter(any)), (size, size)))
+
+
+@st.composite
+def residuals(draw: st.DrawFn) -> Residuals:
+    """Often some estimates are exact, and sometimes all."""
+    misses = st.tuples(_numbers, st.just(0.0) | _numbers)
+    truth, errors = np.array(draw(st.lists(misses, min_size=1, max_size=12))).T
+    return Residuals(truth, truth - errors)
+
+
+def skills() -> st.SearchStrategy[Skill]:
+    return st.builds(Skill, st.floats(-1, 1), st.floats(0, 0.5), st.integers(1, 500))
+
+
+def diagnoses() -> st.SearchStrategy[Diagnosis]:
+    return st.builds(Diagnosis, skills() | st.none(), skills() | st.none())
+
+
+def workflows() -> st.SearchStrategy[Workflow]:
+    """Of the built-in techniques, for a table of two classes."""
+    trees = st.builds(TreeSettings, st.integers(1, 6), st.integers(1, 12))
+    return st.builds(
+        Workflow,
+        techniques=st.lists(
+            st.sampled_from(["baseline", "linear"]) | trees, min_size=2, max_size=4
+        ),
+        held_out=st.sampled_from([None, 0.2, 0.25, 0.5]),
+        stratify=st.booleans(),
+        folds=st.integers(2, 5),
+        metric=st.sampled_from([None, "squared-error", "error-rate"]),
+        threshold=st.none() | _shares,
+        standardise=st.booleans(),
+        seed=seeds(),
+    )
+
+
+@st.composite
+def predictions(draw: st.DrawFn, tables: Tables) -> tuple[Ints, Ints]:
+    """True classes, and guesses at them. Often a class is never guessed, or never true."""
+    truth, rng = draw(tables).labels, np.random.default_rng(draw(seeds()))
+    guesses = rng.integers(0, draw(st.integers(1, 4)), len(truth))
+    return truth, np.where(rng.random(len(truth)) < draw(_shares), truth, guesses)
+
+
+@st.composite
+def scores_and_thresholds(draw: st.DrawFn, tables: Tables) -> tuple[Floats, float, float]:
+    """Scores, and a lower and a higher threshold. Often a score is at a threshold."""
+    low, high = sorted([draw(_shares), draw(_shares)])
+    scores = st.lists(st.sampled_from([low, high]) | _shares, min_size=1, max_size=9)
+    return np.array(draw(scores)), low, high
+
+
+def residuals_and_units(tables: Tables) -> st.SearchStrategy[tuple[Residuals, float]]:
+    """The units are powers of two, so that changing to one rounds nothing."""
+    return st.tuples(residuals(), st.sampled_from([2.0, 0.25, -8.0, 2.0**-600, 2.0**600]))
+
+
+@st.composite
+def regressions(draw: st.DrawFn, tables: Tables) -> tuple[Floats, Floats]:
+    """Features and a numeric target. Often a column is a combination of two others."""
+    table, rng = draw(tables), np.random.default_rng(draw(seeds()))
+    features = table.features
+    if draw(st.booleans()):
+        features = np.column_stack([features, features[:, 0] - 2 * features[:, -1]])
+    return features, (5 + table.labels + rng.normal(size=len(table))).round(2)
+
+
+@st.composite
+def evaluations(draw: st.DrawFn, tables: Tables) -> tuple[Dataset, Workflow]:
+    """A table with rows enough to partition, and a workflow that suits it."""
+    table, workflow = draw(tables.filter(lambda it: len(it) >= 4)), draw(workflows())
+    return table, workflow if len(table.classes) == 2 else evolve(workflow, threshold=None)
