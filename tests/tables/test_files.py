@@ -89,6 +89,7 @@ VARIANTS = {
     "day first": CLEAN.replace("2021-03-14", "14/03/2021").replace("2020-12-01", "1.12.20"),
     "month first": CLEAN.replace("2021-03-14", "3/14/2021").replace("2020-12-01", "12/1/2020"),
     "month names": CLEAN.replace("2021-03-14", "14-Mar-2021").replace("12-01", "12-01T00:00:00"),
+    "header again": CLEAN.replace("0010", "id,weight,home,joined,bad\n0010"),
     "totals": CLEAN + "Total,1219.75,,,\n",
 }
 
@@ -141,6 +142,16 @@ def test_parquet_frames_and_dicts(tmp_path, clean):
     for source in [tmp_path / "t[1].parquet", COLUMNS, pl.DataFrame(COLUMNS), frame]:
         assert read(source) == clean
     assert read(frame.convert_dtypes()) == read(frame.set_index("id")) == clean
+
+
+def test_durations_are_seconds():
+    frame = pd.DataFrame({"wait": pd.to_timedelta(["1min", "90s"]), "y": [0, 1]})
+    assert read_table(frame, target="y").values.tolist() == [[60], [90]]
+
+
+def test_an_id_that_a_float_has_rounded_is_refused():
+    with pytest.raises(InputError, match="lost digits"):
+        read(COLUMNS | {"id": np.array(COLUMNS["id"], float)})
 
 
 def test_an_array_with_its_target_by_name_by_number_or_apart():

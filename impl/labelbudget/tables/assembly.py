@@ -44,7 +44,7 @@ def assemble(source: Any, request: Request) -> Table:
     if not request.unvisited:
         used[used] = target.labelled
         target = evolve(target, values=target.values[target.labelled])
-    ids = None if id_place is None else _ids(sheet.cells(id_place, used).as_text())
+    ids = None if id_place is None else _ids(sheet.cells(id_place, used))
 
     values, columns, notes = _features(sheet, places, used, keep, target)
     labels = target.values
@@ -57,8 +57,9 @@ def assemble(source: Any, request: Request) -> Table:
         notes.append(f"Left out as asked: {listed([sheet.name(place) for place in sorted(drop)])}")
     notes = [f"Read {counted(len(labels), 'row')}{sheet.origin}", *footer, *target.notes, *notes]
     id_name = None if id_place is None else sheet.name(id_place)
+    id_cells = None if ids is None else _as_array(ids)
     return Table(
-        values, columns, labels, target.name, target.task, target.classes, ids, id_name,
+        values, columns, labels, target.name, target.task, target.classes, id_cells, id_name,
         tuple(map(plain, notes)),
     )  # fmt: skip
 
@@ -90,7 +91,7 @@ def _open(source: Any, request: Request) -> tuple[Sheet, int]:
 
 
 def _data_rows(sheet: Sheet, places: list[int]) -> tuple[NDArray[np.bool_], list[str]]:
-    """All but the empty rows and a last row of totals, and a note on the latter."""
+    """All but empty rows, repeated headers and a last row of totals, with a note on that."""
     used = np.zeros(sheet.height, bool)
     for place in places:
         cells = sheet.cells(place, ~used)
@@ -98,6 +99,10 @@ def _data_rows(sheet: Sheet, places: list[int]) -> tuple[NDArray[np.bool_], list
         used[~used] = (series.fill_nan(None) if series.dtype.is_float() else series).is_not_null()
         if used.all():
             break
+    pair = {sheet.names[place]: sheet.fetch(place) for place in places[:2]}
+    if len(pair) == 2 and all(series.dtype == pl.String for series in pair.values()):
+        first, second = (series.eq_missing(name) for name, series in pair.items())
+        used &= ~(first & second).to_numpy()  # Files joined end to end repeat their header.
     if not used.any():
         raise InputError("the table has no rows")
     last = len(used) - 1 - int(used[::-1].argmax())
@@ -108,7 +113,10 @@ def _data_rows(sheet: Sheet, places: list[int]) -> tuple[NDArray[np.bool_], list
     return used, []
 
 
-def _ids(cells: Cells) -> NDArray[Any]:
+def _ids(cells: Cells) -> pl.Series:
+    if cells.series.dtype.is_float() and (rounded := cells.series.fill_nan(0).abs() > 2**53).any():
+        cells.refuse(rounded, "an id that has lost digits as a number: store the ids as text")
+    cells = cells.as_text()
     ids = cells.series
     if ids.null_count():
         cells.refuse(ids.is_null(), "but each row needs an id")
@@ -116,6 +124,10 @@ def _ids(cells: Cells) -> NDArray[Any]:
     if (hashes[1:] == hashes[:-1]).any() and (again := ~ids.is_first_distinct()).any():
         first = cells.first(ids == ids.filter(again)[0])
         cells.refuse(again, f"a duplicate of the id {first}: each row needs its own")
+    return ids
+
+
+def _as_array(ids: pl.Series) -> NDArray[Any]:
     typed, step = np.empty(len(ids), np.dtypes.StringDType()), 100_000
     for start in range(0, len(ids), step):  # Python strings for all at once would be large.
         typed[start : start + step] = ids[start : start + step].to_numpy()

@@ -64,8 +64,8 @@ class Cells:
     def as_text(self, blanks: Collection[str] = ()) -> "Cells":
         """Without stray spaces, and null where that leaves nothing or one of the blanks."""
         series = self.series
-        if series.dtype.is_nested() or series.dtype in (pl.Binary, pl.Object):
-            raise InputError(f"column {quoted(self.name)} holds neither numbers nor text: drop it")
+        if series.dtype.is_nested() or series.dtype in (pl.Binary, pl.Object, pl.Duration):
+            raise InputError(f"column {quoted(self.name)} holds neither numbers nor text")
         if series.dtype.is_float():
             series = series.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
         text = series.cast(pl.String).str.strip_chars()
@@ -97,6 +97,7 @@ def _level_order(word: str) -> tuple[float, Sequence[str | int], str]:
 
 
 def finite(cells: Cells, values: Floats) -> Floats:
-    if (infinite := np.isinf(values)).any():
-        cells.refuse(infinite, "which is infinite: put a number there or empty it")
+    limit = 1e150  # Squares of anything larger are infinite.
+    if (huge := (values > limit) | (values < -limit)).any():
+        cells.refuse(huge, "which is infinite or too large: put another number there, or empty it")
     return values

@@ -174,7 +174,8 @@ def _tidied(data: _Data, separator: str, skipped: int, width: int) -> bytes:
                 if "".join(row[width:]).strip() or (len(row) < width and "".join(row).strip()):
                     raise InputError(
                         f"line {line:,} has {counted(len(row), 'cell')} but the header has "
-                        f"{width}: {quoted(separator.join(row))}; mend or delete that line"
+                        f"{width}: {quoted(separator.join(row))}; mend or delete that line, "
+                        f"or give --separator if it is not {quoted(separator)}"
                     )
                 writer.writerow((row + [""] * width)[:width])
                 line = skipped + rows.line_num + 1

@@ -88,7 +88,8 @@ def read_memory(source: Any) -> Sheet:
         require(matrix.ndim == 2, "the table's shape", "rows by columns", matrix.shape)
         check_size(*matrix.shape)
         pairs = [(f"x{place}", cells) for place, cells in enumerate(matrix.T)]
-    height = _length(*pairs[0]) if pairs else 0
+    require(pairs, "the table", "at least one column wide", source)
+    height = _length(*pairs[0])
     for name, cells in pairs:
         require(
             _length(name, cells) == height, f"the length of {quoted(name)}", f"{height}", len(cells)
@@ -124,8 +125,10 @@ def _series(cells: Any) -> pl.Series:
     if isinstance(cells, pl.Series):
         return cells
     dtype = getattr(cells, "dtype", None)
-    if isinstance(dtype, np.dtype) and dtype.kind in "biufM" and not np.ma.isMaskedArray(cells):
-        native = {"f": "float64", "M": "datetime64[us]"}.get(dtype.kind, dtype.newbyteorder("="))
+    if isinstance(dtype, np.dtype) and dtype.kind in "biufMm" and not np.ma.isMaskedArray(cells):
+        native = {"f": "float64", "M": "M8[us]", "m": "m8[us]"}.get(
+            dtype.kind, dtype.newbyteorder("=")
+        )
         return pl.Series(np.ascontiguousarray(cells, native))
     if hasattr(cells, "isna"):
         cells = cells.to_numpy(dtype=object, na_value=None)
