@@ -16,6 +16,7 @@ COMMANDS = {
     "compare": "run the regimes side by side, over repeats",
     "next": "list whom to visit next",
     "evaluate": "choose, fit and score a supervised model",
+    "claims": "test the lesson's claims over many draws, as a Markdown page",
     "laws": "list the laws, or show one",
     "check": "run the laws on your code, or on ours",
 }

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from labelbudget.scoring import tally
 from labelspec.fields import Floats, Ints, ints, require
 from labelspec.metrics import ConfusionMatrix
 
@@ -19,8 +20,7 @@ def confusion(truth: ArrayLike, predicted: ArrayLike, classes: int = 2) -> Confu
     require(said.shape == true.shape, "predicted", f"a vector of {len(true)}", said.shape)
     lowest = int(min(true.min(), said.min()))
     require(lowest >= 0, "a class", "at least 0", lowest)
-    size = max(classes, true.max() + 1, said.max() + 1)
-    return ConfusionMatrix(np.bincount(said * size + true, minlength=size**2).reshape(size, size))
+    return tally(true, said, int(max(classes, true.max() + 1, said.max() + 1)))
 
 
 def decide(scores: ArrayLike, threshold: float = 0.5) -> Ints:

@@ -1,0 +1,1 @@
+"""The claims of `labelspec.claims`, put to the test."""
