@@ -16,9 +16,11 @@ def as_numbers(cells: Cells, spelling: Spelling) -> Floats | None:
     The column's own cells settle its decimal mark if they can, and else the table's spelling does.
     """
     text = cells.series
-    simple = text.cast(pl.Float64, strict=False)
+    commas = spelling.decimal == "comma" and not text.str.contains(".", literal=True).any()
     points = spelling.decimal == "point" or not (spelling.decimal or spelling.points_may_group)
-    if points and simple.count() == text.count():
+    simple = text.str.replace(",", ".", literal=True) if commas else text
+    simple = simple.cast(pl.Float64, strict=False)
+    if (commas or points) and simple.count() == text.count():
         return simple.to_numpy()
     if text.count() and not text.str.contains(r"^\D{0,5}\d[\d\W]*([eE].?\d+)?\D{0,5}$").any():
         return None
@@ -30,8 +32,8 @@ def as_numbers(cells: Cells, spelling: Spelling) -> Floats | None:
     if not _mostly_numbers(text, values):
         return None
     if point.count() == comma.count() and (differ := point != comma).any():
-        commas = bare.filter(differ).str.contains(",").any()
-        if not spelling.decimal and (commas or spelling.points_may_group):
+        doubtful = spelling.points_may_group or bare.filter(differ).str.contains(",").any()
+        if doubtful and not spelling.decimal:
             fix = "give --decimal point or --decimal comma"
             cells.refuse(differ, f"where the mark may part decimals or thousands: {fix}")
         values = comma if spelling.decimal == "comma" else point
