@@ -130,6 +130,12 @@ def expect_equal(observed: object, expected: object, **context: object) -> None:
     expect(equal(observed, expected), observed=observed, expected=expected, **context)
 
 
+def expect_close(observed: Any, expected: Any, **context: object) -> None:
+    """For arrays of floats that should be equal but for rounding."""
+    close = np.shape(observed) == np.shape(expected) and np.allclose(observed, expected, 1e-9, 1e-9)
+    expect(close, observed=observed, expected=expected, **context)
+
+
 def equal(one: Any, other: Any) -> bool:
     """Equality by value that looks inside arrays, lists, tuples and dicts. NaN equals NaN."""
     if isinstance(one, np.ndarray) or isinstance(other, np.ndarray):
