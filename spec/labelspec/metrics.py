@@ -30,7 +30,8 @@ def _root_mean_square(values: Floats) -> float:
 
 
 def _is_tally(counts: Ints) -> bool:
-    return counts.shape == counts.shape[:1] * 2 and bool(counts.any() and counts.min() >= 0)
+    square = counts.ndim == 2 and counts.shape == counts.T.shape
+    return square and bool(counts.any() and counts.min() >= 0)
 
 
 @frozen

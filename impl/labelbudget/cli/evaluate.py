@@ -2,6 +2,7 @@ import argparse
 import json
 
 from labelbudget.cli import table_options
+from labelspec.workflow import Workflow
 
 
 def declare(parser: argparse.ArgumentParser) -> None:
@@ -35,14 +36,16 @@ def declare(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
-    table = table_options.read(options, task=options.task)
-
     from labelbudget.display import as_text
     from labelbudget.evaluation.workflow import CHOICES, READING, evaluate
 
-    given = {name: getattr(options, name, None) for name in CHOICES + READING}
-    result = evaluate(table, **{name: it for name, it in given.items() if it not in (None, [])})
-    # The first section, on how the table was read, has gone to stderr already.
-    print(
-        json.dumps(result.to_json(), indent=2) if options.json else as_text(result.sections()[1:])
+    given = {name: it for name, it in vars(options).items() if it not in (None, [])}
+    choices, reading = (
+        {it: given[it] for it in names if it in given} for names in (CHOICES, READING)
     )
+    Workflow(**choices)  # Refuses a bad choice before a long file is read.
+    result = evaluate(table_options.read(options, task=options.task), **reading, **choices)
+    if options.json:
+        print(json.dumps(result.to_json(), indent=2))
+    else:  # The first section, on how the table was read, has gone to stderr already.
+        print(as_text(result.sections()[1:]))

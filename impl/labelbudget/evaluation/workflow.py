@@ -90,8 +90,6 @@ def _read(source: Any, target: Any, task: Task | None, options: dict[str, Any]) 
     require(task in (None, table.task), "task", f"{table.task!r}, as the table was read", task)
     if table.classes and table.target.min() < 0:
         raise InputError("every row needs a target, and this table has unvisited rows")
-    largest = float(np.abs(table.target).max())
-    require(largest < 1e150, "the target", "below 1e150, so that it can be squared", largest)
     return table
 
 

@@ -4,6 +4,7 @@ import numpy as np
 from attrs import evolve
 from hypothesis import strategies as st
 
+from labelspec.claims import Claim
 from labelspec.data import Dataset
 from labelspec.diagnosis import Diagnosis, Skill
 from labelspec.fields import Floats, Ints
@@ -57,6 +58,15 @@ def workflows() -> st.SearchStrategy[Workflow]:
         threshold=st.none() | _shares,
         standardise=st.booleans(),
         seed=seeds(),
+    )
+
+
+def claims() -> st.SearchStrategy[Claim]:
+    names, words = st.from_regex("[a-z]{1,9}", fullmatch=True), st.text("abc.", min_size=1)
+    return (
+        st.builds(Claim, names, st.just("law"), words)
+        | st.builds(Claim, names, st.just("tendency"), words, ties_hold=st.booleans())
+        | st.builds(Claim, names, st.just("false"), words, truth=words, law=st.just("") | names)
     )
 
 

@@ -1,0 +1,96 @@
+"""The diagnosis, on tables that are built to have each verdict."""
+
+import numpy as np
+import pytest
+
+from labelbudget.evaluation import evaluate
+from labelspec import Diagnosis
+from labelspec.diagnosis import skill
+
+
+def separable(X, noise):
+    X[:, 0] += np.sign(X[:, 0])
+    return (X[:, 0] > 0) * 1
+
+
+def noiseless_plane(X, noise):
+    return X[:, 0] - 2 * X[:, 1]
+
+
+def noisy_plane(X, noise):
+    return X[:, 0] - 2 * X[:, 1] + noise
+
+
+def noisy_boundary(X, noise):
+    return (X[:, 0] + noise / 2 > 0) * 1
+
+
+def parabola(X, noise):
+    return X[:, 0] ** 2 + noise / 10
+
+
+def checkerboard(X, noise):
+    return (X[:, 0] * X[:, 1] > 0) * 1
+
+
+def rare_and_random(X, noise):
+    return (noise > 1.9) * 1
+
+
+def coin(X, noise):
+    return (noise > 0) * 1
+
+
+@pytest.mark.parametrize("seed", range(5))
+@pytest.mark.parametrize(
+    ("target", "rows", "technique", "verdict"),
+    [
+        (separable, 200, None, "generalises"),
+        (noiseless_plane, 200, None, "generalises"),
+        (noisy_plane, 1000, None, "generalises"),
+        (noisy_boundary, 2000, None, "generalises"),
+        (parabola, 2000, None, "generalises"),
+        (parabola, 2000, "linear", "underfits"),
+        (checkerboard, 2000, "tree:1", "underfits"),
+        (rare_and_random, 3000, None, "underfits"),
+        (coin, 400, "tree:30:2", "overfits"),
+        (noisy_boundary, 1000, "tree:30:2", "overfits"),
+        (noisy_plane, 1000, "tree:30:2", "overfits"),
+        (noisy_boundary, 20, None, "too few rows to tell"),
+        (rare_and_random, 200, "baseline", "too few rows to tell"),
+    ],
+)
+def test_the_verdict_on_a_constructed_table(target, rows, technique, verdict, seed):
+    rng = np.random.default_rng(seed)
+    X = rng.normal(size=(rows, 3))
+    y = target(X, rng.normal(size=rows))
+    result = evaluate(X, y, **{"techniques": [technique]} if technique else {})
+    assert result.diagnosis.verdict == verdict, result.diagnosis
+
+
+def test_a_separable_table_has_no_training_error_and_still_generalises():
+    X = np.random.default_rng(0).normal(size=(100, 2))
+    result = evaluate(X, separable(X, None), metric="error-rate")
+    assert result.train.error_rate == 0
+    assert result.diagnosis.verdict == "generalises"
+
+
+@pytest.mark.parametrize(("rows", "verdict"), [(40, "too few rows to tell"), (4000, "overfits")])
+def test_the_same_scores_need_enough_rows(rows, verdict):
+    def at(error_rate):
+        place = np.arange(rows) / rows
+        return skill(1.0 * (place < error_rate), 1.0 * (place < 0.5))
+
+    assert Diagnosis(at(0.1), at(0.2)).verdict == verdict
+
+
+def test_a_faultless_baseline_leaves_nothing_to_tell():
+    assert skill(np.ones(50), np.zeros(50)) is None
+    assert Diagnosis(None, None).verdict == "too few rows to tell"
+
+
+def test_the_margin_covers_the_true_skill_about_19_times_in_20():
+    rng = np.random.default_rng(0)
+    signal, noise = rng.normal(size=(2, 1000, 300))
+    measured = map(skill, noise**2, (signal + noise) ** 2)
+    assert 0.92 < np.mean([abs(it.value - 0.5) <= it.margin for it in measured]) < 0.98
