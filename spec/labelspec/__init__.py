@@ -6,6 +6,7 @@ Read in this order: `data`, `oracle`, `regimes`, `tree`, `learners`, `outcome`, 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from labelspec.claims import Claim
 from labelspec.data import Dataset, Split
 from labelspec.diagnosis import Diagnosis, Skill
 from labelspec.fields import UNKNOWN, InputError
@@ -32,6 +33,7 @@ __all__ = [
     "BASELINE",
     "UNKNOWN",
     "Branch",
+    "Claim",
     "Clustering",
     "Committee",
     "ConfusionMatrix",

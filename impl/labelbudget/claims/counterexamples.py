@@ -54,12 +54,12 @@ def precision_is_share_right(_: Draw) -> Counterexample:
 
 def higher_threshold_misses_fewer(draw: Draw) -> Counterexample:
     split, dataset = draw.split, draw.split.dataset
-    tree = fit_tree(split.train_features, split.train_labels, TreeSettings(4, 40))
+    tree = fit_tree(split.train_features, split.train_labels, TreeSettings(5, 40))
     scores, truth = tree.shares(dataset.features[split.held_out]), dataset.labels[split.held_out]
     lax, strict = (confusion(truth, decide(scores[:, 1], at)).counts[0, 1] for at in (0.5, 0.65))
     return Counterexample(
         strict > lax,
-        f"A tree of depth 4 misses {lax} held-out positives at 0.5, and {strict} at 0.65.",
+        f"A tree of depth 5 misses {lax} held-out positives at 0.5, and {strict} at 0.65.",
     )
 
 

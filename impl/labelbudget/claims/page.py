@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import get_args
 
 import numpy as np
+from numpy.typing import NDArray
 from tqdm import tqdm
 
 from labelbudget.claims import counterexamples, tendencies
@@ -18,8 +19,10 @@ TENDENCIES = tuple(claim for claim in CLAIMS if claim.standing == "tendency")
 _OPENING = """\
 # Claims, tested
 
-The [lesson](lesson.md) shows one draw. This page says how far each of its conclusions, and each
-rule of thumb about supervised learning, holds beyond it. `labelbudget claims` prints the page.
+`labelbudget lesson` shows one draw. This page says how far each conclusion from it, and each rule
+of thumb about supervised learning, holds beyond that draw. Six clusters, for instance, beat the
+baseline on the published draw and lose to it on {losses:.0%} of the draws with new labels.
+`labelbudget claims` prints the page.
 
 - A **law** holds on every case. `labelbudget laws NAME` shows it.
 - A **tendency** holds in some share of independent draws, which may be a small one.
@@ -46,8 +49,8 @@ def differences(draw: Draw) -> Floats:
     return np.array([round(getattr(tendencies, claim.name)(draw), 12) for claim in TENDENCIES])
 
 
-def holds(claim: Claim, difference: Floats) -> Floats:
-    return 1.0 * (difference >= 0 if claim.ties_hold else difference > 0)
+def holds(claim: Claim, difference: Floats) -> NDArray[np.bool_]:
+    return difference >= 0 if claim.ties_hold else difference > 0
 
 
 def measure(draws: int, afresh: Afresh) -> Floats:
@@ -71,16 +74,17 @@ def page(draws: int = DRAWS) -> str:
             zip(TENDENCIES, differences(lesson), strict=True)
         )
     }
-    error = 100 / math.sqrt(draws)
-    blocks = [
-        _OPENING.format(draws=draws, error=error, seed=SEED, stride=STRIDE, first=SEED + STRIDE)
-    ]
-    for title, claims in (
-        ("The lesson's conclusions", CONCLUSIONS),
-        ("Rules of thumb", RULES_OF_THUMB),
-    ):
-        blocks += [f"## {title}", *_tables(claims, cells, lesson)]
-    return "\n\n".join(blocks)
+    six = [claim.name for claim in TENDENCIES].index("six_clusters_beat_baseline")
+    opening = _OPENING.format(
+        losses=np.mean(measured[0][:, six] < 0),
+        draws=draws,
+        error=100 / math.sqrt(draws),
+        seed=SEED,
+        stride=STRIDE,
+        first=SEED + STRIDE,
+    )
+    blocks = [opening, "## The lesson's conclusions", *_tables(CONCLUSIONS, cells, lesson)]
+    return "\n\n".join([*blocks, "## Rules of thumb", *_tables(RULES_OF_THUMB, cells, lesson)])
 
 
 def _shares(claim: Claim, sample: Floats) -> str:
