@@ -170,6 +170,11 @@ def test_the_settings_reproduce_the_result_even_through_json():
     assert evaluate(CREDIT, **result.settings | {"seed": 8}).test != result.test
 
 
+def test_the_candidates_convert_to_a_frame(credit):
+    frame = credit.to_pandas()
+    assert frame.name[frame.squared_error.idxmin()] == credit.winner
+
+
 def test_the_printed_rules_follow_the_threshold():
     result = evaluate(CREDIT, "Status", positive="bad", techniques=["tree:3"], threshold=0.2)
     encoded = result.model.encoder.transform(result.table, result.test_rows)

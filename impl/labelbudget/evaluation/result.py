@@ -64,6 +64,9 @@ class Evaluation(Shown):
     def sections(self) -> list[Section]:
         return sections(self.to_json())
 
+    def records(self) -> list[dict[str, Any]]:
+        return [asdict(candidate) for candidate in self.candidates]
+
     def to_json(self) -> dict[str, Any]:
         table, diagnosis = self.table, self.diagnosis
         settings = self.settings | {"techniques": [it.name for it in self.candidates]}
@@ -72,7 +75,7 @@ class Evaluation(Shown):
             "target": table.target_name,
             "classes": [*table.classes],
             "rows": len(table),
-            "candidates": [asdict(candidate) for candidate in self.candidates],
+            "candidates": self.records(),
             "winner": self.winner,
             "train": _figures(self.train, table.classes),
             "test": _figures(self.test, table.classes),
