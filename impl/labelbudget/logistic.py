@@ -60,7 +60,7 @@ class Logistic:
     def chances(self, columns: Floats) -> Floats:
         logit = np.full(columns.shape[1], self.weights[-1])
         _add_terms(columns, self.mean, self.scale, self.weights, logit)
-        return 1 / (1 + np.exp(-logit.clip(-500, 500)))
+        return np.asarray(1 / (1 + np.exp(-logit.clip(-500, 500))))
 
 
 def fit_logistic(columns: Floats, target: Floats) -> Logistic:

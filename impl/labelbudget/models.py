@@ -1,5 +1,6 @@
 """Stand-ins for the tree: any scikit-learn estimator."""
 
+import copy
 from typing import Any
 
 import numpy as np
@@ -21,7 +22,7 @@ class FittedEstimator:
     def shares(self, features: ArrayLike, /) -> Floats:
         """Rows by classes: its probabilities or, if it has none, 1 for the class predicted."""
         if not hasattr(self.estimator, "predict_proba"):
-            return np.eye(self.slots)[self.predict(features)]
+            return np.eye(self.slots).take(self.predict(features), axis=0)
         known = self.estimator.predict_proba(np.array(features))
         shares = np.zeros((len(known), self.slots))
         shares[:, self.estimator.classes_] = known
@@ -32,9 +33,8 @@ def fit_estimator(
     estimator: Estimator, features: Floats, target: NDArray[Any], seed: int
 ) -> FittedEstimator:
     """Fit a fresh copy, with every `random_state` that was left unset taken from the seed."""
-    from sklearn.base import clone
-
-    fresh = clone(estimator, safe=False)
+    clone = getattr(estimator, "__sklearn_clone__", None)
+    fresh: Any = clone() if clone else copy.deepcopy(estimator)
     if hasattr(fresh, "get_params"):
         for name, value in fresh.get_params().items():
             if name.endswith("random_state") and value is None:

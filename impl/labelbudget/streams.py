@@ -32,7 +32,7 @@ class LessonStream:
         powers = np.cumprod(np.full(count, _MULTIPLIER, np.uint32), dtype=np.uint32)
         series = np.cumsum(powers, dtype=np.uint32) - powers + np.uint32(1)
         states = powers * self._state + series * np.uint32(_INCREMENT)
-        self._state = states[..., -1:]
+        self._state = states[..., -1:] if count else self._state
         return np.asarray(states / 2**32)
 
     def permutation(self, count: int, /) -> Ints:

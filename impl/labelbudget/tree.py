@@ -92,7 +92,8 @@ class Tree:
 
     def predict(self, features: ArrayLike, /) -> NDArray[Any]:
         columns = as_columns(features, self._flat.width)
-        return self._flat.add_up(columns, self._leaves[None, :, None])[0].astype(self._leaves.dtype)
+        reached = self._flat.add_up(columns, self._leaves[None, :, None])
+        return np.asarray(reached[0], self._leaves.dtype)
 
     def shares(self, features: ArrayLike, /) -> Floats:
         """Rows by classes: how the fitted rows in each row's leaf were divided."""

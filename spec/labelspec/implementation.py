@@ -1,0 +1,115 @@
+"""What a whole implementation of the regimes offers, and the cases on which its laws are tried."""
+
+from typing import Any, Protocol
+
+from attrs import evolve, field, frozen
+from numpy.typing import ArrayLike, NDArray
+
+from labelspec.data import Dataset, Split
+from labelspec.fields import Floats, Ints
+from labelspec.law import DoesNotBite
+from labelspec.learners import KMeans
+from labelspec.oracle import Oracle
+from labelspec.outcome import Clustering, Model, Outcome, TooFewDistinctRows
+from labelspec.regimes import Regime
+from labelspec.tree import Node, TreeSettings
+
+
+class FittedTree(Model, Protocol):
+    @property
+    def root(self) -> Node: ...
+
+
+class Implementation(Protocol):
+    """A module will do. It may raise NotImplementedError for a regime or setting that it lacks.
+
+    If it has an `Oracle` of its own, the oracle's laws are tried on that, and otherwise on ours.
+    """
+
+    def split_rows(self, rows: int, share: float, seed: int, /) -> tuple[Ints, Ints]:
+        """Train and held-out row numbers."""
+
+    def fit_tree(
+        self, features: Floats, target: ArrayLike, settings: TreeSettings, /
+    ) -> FittedTree:
+        """A target of integers is classes, and one of floats is numbers."""
+
+    def cluster(self, features: Floats, settings: KMeans, seed: int, /) -> Clustering:
+        """The structure that the regimes use, under this seed and independent streams."""
+
+    def learn(self, regime: Regime, features: Floats, oracle: Oracle, seed: int, /) -> Outcome:
+        """A regime's work on train rows, with labels from this oracle alone."""
+
+    def run(self, regime: Regime, split: Split, seed: int, /) -> Outcome:
+        """The same, from a split. It is handed everything, so this is where a leak would be."""
+
+
+@frozen
+class RunCase:
+    regime: Any
+    split: Split
+    seed: int
+
+    def run(self, subject: Implementation, **changes: Any) -> Outcome:
+        """The outcome, after these changes to the regime. A refusal has a law of its own."""
+        try:
+            return subject.run(evolve(self.regime, **changes), self.split, self.seed)
+        except TooFewDistinctRows as refusal:
+            raise DoesNotBite("there were too few distinct rows") from refusal
+
+    def seen(self, outcome: Outcome) -> dict[str, object]:
+        """All that can be seen of an outcome, with its model tried on this case's rows."""
+        return {
+            "bought": outcome.ledger.rows.tolist(),
+            "rounds": outcome.ledger.rounds,
+            "pseudo-labels": outcome.pseudo_labels.tolist(),
+            "predictions": outcome.model.predict(self.split.dataset.features).tolist(),
+        }
+
+    def having(self, **changes: Any) -> "RunCase":
+        """The same case, with these changes to its dataset."""
+        return evolve(self, split=evolve(self.split, dataset=evolve(self.split.dataset, **changes)))
+
+
+@frozen
+class TreeCase:
+    dataset: Dataset
+    settings: TreeSettings
+    numeric: bool = field(default=False)
+    """Whether the labels are taken as numbers to estimate."""
+
+    @property
+    def target(self) -> NDArray[Any]:
+        return self.dataset.labels.astype(float if self.numeric else int)
+
+    def fit(self, subject: Implementation) -> FittedTree:
+        return subject.fit_tree(self.dataset.features, self.target, self.settings)
+
+
+@frozen
+class ClusterCase:
+    dataset: Dataset
+    settings: KMeans
+    seed: int
+
+    def cluster(self, subject: Implementation, **changes: Any) -> Clustering:
+        try:
+            settings = evolve(self.settings, **changes)
+            return subject.cluster(self.dataset.features, settings, self.seed)
+        except TooFewDistinctRows as refusal:
+            raise DoesNotBite("there were too few distinct rows") from refusal
+
+    def standardised(self, found: Clustering) -> Floats:
+        return (self.dataset.features - found.mean) / found.scale
+
+
+@frozen
+class SaleCase:
+    labels: tuple[int, ...]
+    budget: int
+    orders: tuple[tuple[int, ...], ...]
+    """The rows asked for, round by round. Some orders cannot be met."""
+
+    def oracle(self, subject: Implementation) -> Oracle:
+        oracle: Oracle = getattr(subject, "Oracle", Oracle)(self.labels, self.budget)
+        return oracle

@@ -1,0 +1,63 @@
+"""The cases on which an implementation's laws are tried."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from attrs import evolve
+from hypothesis import strategies as st
+
+from labelspec.data import Dataset
+from labelspec.implementation import ClusterCase, RunCase, SaleCase, TreeCase
+from labelspec.regimes import Regime, SelfSupervised
+from labelspec.strategies.records import k_means, regimes, splits, tree_settings
+from labelspec.strategies.tables import seeds
+
+Tables = st.SearchStrategy[Dataset]
+
+
+def run_cases(*kinds: type[Regime], **fixed: Any) -> Callable[[Tables], st.SearchStrategy[RunCase]]:
+    """Runs of these kinds of regime, or of all, with some fields fixed to a value or a strategy."""
+
+    @st.composite
+    def cases(draw: st.DrawFn, tables: Tables) -> RunCase:
+        split = draw(splits(tables))
+        given = {
+            k: draw(it) if isinstance(it, st.SearchStrategy) else it for k, it in fixed.items()
+        }
+        return RunCase(evolve(draw(regimes(split, *kinds)), **given), split, draw(seeds()))
+
+    return cases
+
+
+@st.composite
+def series_cases(draw: st.DrawFn, tables: Tables) -> RunCase:
+    """Self-supervised runs of a tree. One more column flags some rows' series as filled in."""
+    case = draw(run_cases(SelfSupervised, learner=tree_settings())(tables))
+    dataset, every = case.split.dataset, draw(st.sampled_from([3, 100, 1]))
+    features = np.column_stack([dataset.features, np.arange(1, len(dataset) + 1) % every == 0])
+    split = evolve(case.split, dataset=Dataset(features, dataset.labels))
+    return RunCase(evolve(case.regime, gaps=[len(dataset.columns)]), split, case.seed)
+
+
+def tree_cases(tables: Tables) -> st.SearchStrategy[TreeCase]:
+    return st.builds(TreeCase, tables, tree_settings(), st.sampled_from([False, False, True]))
+
+
+def cluster_cases(tables: Tables) -> st.SearchStrategy[ClusterCase]:
+    tables = st.one_of(tables, tables, tables, tables.map(_enlarged))
+    return st.builds(ClusterCase, tables, k_means(), seeds())
+
+
+def _enlarged(dataset: Dataset) -> Dataset:
+    """Several hundred rows and nine columns or more, since fast code works in blocks of both."""
+    features = np.resize(dataset.features, (300, max(9, len(dataset.columns))))
+    return Dataset(features, np.resize(dataset.labels, 300))
+
+
+@st.composite
+def sale_cases(draw: st.DrawFn, tables: Tables) -> SaleCase:
+    labels = draw(tables).labels[:8].tolist()
+    orders = st.lists(st.integers(-1, len(labels)), max_size=3).map(tuple)
+    budget = draw(st.integers(0, len(labels)))
+    return SaleCase(tuple(labels), budget, tuple(draw(st.lists(orders, min_size=1, max_size=6))))
