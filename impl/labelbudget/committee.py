@@ -13,6 +13,9 @@ from labelbudget.tree import Trees, grow_trees
 from labelspec.fields import Floats, Ints, by_value
 from labelspec.learners import Committee
 
+RIDGE, STEPS = 6.0, 5
+"""With few labels most columns are noise, so the line is held back, and need not converge."""
+
 
 @frozen
 class FittedCommittee:
@@ -56,5 +59,9 @@ def fit_committee(
         votes = (trees.means.argmax(axis=2)[:, :, None] == classes).astype(float)
     else:
         votes = np.ascontiguousarray(trees.means[:, :, 1:])
-    lines = [fit_logistic(columns, 1.0 * (labels == k)) for k in classes if settings.linear_weight]
+    lines = [
+        fit_logistic(columns, 1.0 * (labels == k), RIDGE, STEPS)
+        for k in classes
+        if settings.linear_weight
+    ]
     return FittedCommittee(settings, trees, votes, tuple(lines))

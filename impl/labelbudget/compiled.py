@@ -29,7 +29,7 @@ class _Notice(event.Listener):  # type: ignore[misc]
 
 def compiled(*arguments: Any) -> Callable[[Loop], Loop]:
     """Compile for these argument types alone, so that no input can set off a second compile."""
-    types = tuple(numba.int64 if argument is int else argument for argument in arguments)
+    types = tuple({int: numba.int64, float: numba.float64}.get(it, it) for it in arguments)
 
     def compile_loop(loop: Loop) -> Loop:
         options = {"nogil": True, "error_model": "numpy"}

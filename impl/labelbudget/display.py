@@ -23,7 +23,7 @@ class Section:
 class Line:
     name: str
     x: Sequence[float]
-    y: Sequence[float]
+    y: Sequence[float] | Sequence[str]
     band: tuple[Sequence[float], Sequence[float]] | None = None
     style: str = "o-"
     """A Matplotlib format."""
@@ -119,14 +119,13 @@ def settings_section(settings: Mapping[str, object]) -> Section:
     return Section("Settings", ("Setting", "Value"), rows)
 
 
-def matrix_section(title: str, counts: Any, classes: Sequence[str], note: str = "") -> Section:
+def matrix_section(title: str, counts: Iterable[Iterable[int]], classes: Sequence[str]) -> Section:
     """A confusion matrix, `counts[predicted, true]`, with its axes spelled out."""
     return Section(
         title,
         ("", *(f"true {name}" for name in classes)),
         [
             (f"predicted {name}", *(f"{count:,}" for count in row))
-            for name, row in zip(classes, counts.tolist(), strict=True)
+            for name, row in zip(classes, counts, strict=True)
         ],
-        note,
     )

@@ -68,6 +68,12 @@ def decide(node: Node, row: Floats) -> int | float:
     return node.value
 
 
+class Statement(str):
+    """The name of a 0/1 column that says whether something is so, such as "Home = rent"."""
+
+    __slots__ = ()
+
+
 def rules(node: Node, columns: Sequence[str] = (), classes: Sequence[str] = ()) -> str:
     """The tree as nested rules, in the given names. Thresholds are exact."""
 
@@ -77,9 +83,12 @@ def rules(node: Node, columns: Sequence[str] = (), classes: Sequence[str] = ()) 
             return
         name = columns[node.column] if columns else f"x{node.column}"
         threshold = repr(node.threshold).removesuffix(".0")
-        yield f"{indent}if {name} < {threshold}:"
-        yield from lines(node.left, indent + "    ")
+        question, yes, no = f"{name} < {threshold}", node.left, node.right
+        if isinstance(name, Statement):
+            question, yes, no = name, no, yes
+        yield f"{indent}if {question}:"
+        yield from lines(yes, indent + "    ")
         yield f"{indent}else:"
-        yield from lines(node.right, indent + "    ")
+        yield from lines(no, indent + "    ")
 
     return "\n".join(lines(node, ""))

@@ -247,3 +247,9 @@ def test_the_command_line_options(tmp_path, capsys):
     table = table_options.read(options, positive="yes", unvisited=True)
     assert (table.values.tolist(), table.target.tolist()) == ([[1.5], [2.25]], [-1, 0])
     assert capsys.readouterr() == ("", "\n".join(table.notes) + "\n")
+
+
+def test_a_match_with_the_target_stays_if_it_is_the_only_column():
+    table = read_table({"x": NOISE, "y": 2 * NOISE + 1}, target="y", task=None)
+    assert [column.name for column in table.columns] == ["x"]
+    assert "the only usable column, x, is a copy or recoding of the target" in table.notes[-1]

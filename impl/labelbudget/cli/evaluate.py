@@ -1,7 +1,7 @@
 import argparse
 import json
 
-from labelbudget.cli import table_options
+from labelbudget.cli import report_option, table_options
 from labelspec.workflow import Workflow
 
 
@@ -33,6 +33,7 @@ def declare(parser: argparse.ArgumentParser) -> None:
     option("--threshold", metavar="T", type=float, help="the least positive score (default: 0.5)")
     option("--seed", metavar="S", type=int, help="default: 0")
     option("--json", action="store_true", help="print the result as JSON")
+    report_option.declare(parser)
 
 
 def run(options: argparse.Namespace) -> None:
@@ -44,8 +45,10 @@ def run(options: argparse.Namespace) -> None:
         {it: given[it] for it in names if it in given} for names in (CHOICES, READING)
     )
     Workflow(**choices)  # Refuses a bad choice before a long file is read.
+    report_option.check(options)
     result = evaluate(table_options.read(options, task=options.task), **reading, **choices)
     if options.json:
         print(json.dumps(result.to_json(), indent=2))
     else:  # The first section, on how the table was read, has gone to stderr already.
         print(as_text(result.sections()[1:]))
+    report_option.write(options, result)

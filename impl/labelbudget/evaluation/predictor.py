@@ -46,7 +46,7 @@ class Predictor:
         return self._estimates(rows)
 
     def _estimates(self, rows: Any) -> Floats:
-        from labelbudget.evaluation.new_rows import read_like
+        from labelbudget.tables.new_rows import read_like
 
         values = read_like(rows, self._blank.columns)
         for index, fill in self._fills.items():

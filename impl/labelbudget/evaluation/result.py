@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from attrs import asdict, field, frozen
 
-from labelbudget.display import Section, Shown
+from labelbudget.display import Chart, Line, Section, Shown, settings_section
 from labelbudget.evaluation.predictor import Predictor
 from labelbudget.evaluation.wording import QUARTILES, sections
 from labelbudget.tables import Table
@@ -17,6 +17,9 @@ from labelspec.metrics import ConfusionMatrix, Residuals
 from labelspec.workflow import Workflow, spelled
 
 Scores = ConfusionMatrix | Residuals
+
+MOST_POINTS = 2000
+"""A chart of more test rows than this shows an even sample of them."""
 
 
 @frozen
@@ -66,6 +69,22 @@ class Evaluation(Shown):
 
     def records(self) -> list[dict[str, Any]]:
         return [asdict(candidate) for candidate in self.candidates]
+
+    def charts(self) -> list[Chart]:
+        names, losses = zip(*((it.name, it.squared_error) for it in self.candidates), strict=True)
+        loss = "Brier score" if self.table.classes else "MSE"
+        each = [Line("lower is better", losses, names, style="o")]
+        charts = [Chart("Cross-validation inside train", loss, "", each)]
+        if isinstance(self.test, Residuals):
+            some = slice(None, None, 1 + len(self.test.truth) // MOST_POINTS)
+            estimates, errors = self.test.predicted[some].tolist(), self.test.errors[some].tolist()
+            exact = Line("exact", [min(estimates), max(estimates)], [0, 0], style="k:")
+            rows = [Line("test rows", estimates, errors, style="."), exact]
+            charts.append(Chart("Residuals", "Predicted", "True less predicted", rows))
+        return charts
+
+    def details(self) -> list[Section]:
+        return [settings_section(self.to_json()["settings"])]
 
     def to_json(self) -> dict[str, Any]:
         table, diagnosis = self.table, self.diagnosis

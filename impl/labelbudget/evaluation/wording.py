@@ -3,7 +3,7 @@
 import math
 from typing import Any
 
-from labelbudget.display import Section
+from labelbudget.display import Section, matrix_section
 
 QUARTILES = ("lowest", "lower_quartile", "median", "upper_quartile", "highest")
 
@@ -89,17 +89,13 @@ def _scores(facts: Facts) -> Section:
 
 def _classes(facts: Facts) -> list[Section]:
     test, classes = facts["test"], facts["classes"]
-    counts = [
-        [f"predicted {name}", *(f"{count:,}" for count in row)]
-        for name, row in zip(classes, test["confusion"]["counts"], strict=True)
-    ]
     ratios = [[it, _figure(test["precision"][it]), _figure(test["recall"][it])] for it in classes]
     missed = [f"'{name}'" for name in classes if test["recall"][name] == 0]
     note = f"It finds no test row of {', '.join(missed)}." if missed else ""
     if missed and len(classes) == 2:
         note += " Another threshold trades precision for recall."
     return [
-        Section("Confusion matrix, test rows", ("", *(f"true {it}" for it in classes)), counts),
+        matrix_section("Confusion matrix, test rows", test["confusion"]["counts"], classes),
         Section("By class, test rows", ("Class", "Precision", "Recall"), ratios, note),
     ]
 

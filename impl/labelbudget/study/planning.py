@@ -81,7 +81,9 @@ def compare(
             f"a budget of {most:,} is above the pool of {train:,} train rows "
             f"({plan.held_out:.0%} of the {len(table):,} rows are held out)"
         )
+    named = {"target": target, "positive": positive, **reading}
     settings = {
+        **{name: it for name, it in named.items() if isinstance(it, str | int | list | tuple)},
         "budget": int(budget), "budgets": [*map(int, plan.budgets)], "repeats": int(repeats),
         "seed": int(seed), "aim": aim, "clusters": int(clusters), "series": list(series),
         "accuracy": accuracy, "cost": cost, "worth": worth,

@@ -15,7 +15,7 @@ from labelbudget.tables.cells import Cells
 from labelbudget.tables.delimited import read_delimited
 from labelbudget.tables.encoder import MOST_LEVELS
 from labelbudget.tables.features import Feature, as_feature
-from labelbudget.tables.giveaways import Giveaways
+from labelbudget.tables.giveaways import COPY, Giveaways
 from labelbudget.tables.ordering import canonical_order
 from labelbudget.tables.request import Request
 from labelbudget.tables.screening import says_nothing
@@ -141,7 +141,7 @@ def _features(
     matrix = np.empty((len(target.values), len(places)), order="F")
     columns: list[Column] = []
     left_out: dict[str, list[str]] = {}
-    warnings = []
+    warnings, match = [], None
     for place in places:
         name = sheet.name(place)
         feature = as_feature(sheet.cells(place, used), sheet.spelling, place in keep)
@@ -149,6 +149,7 @@ def _features(
         if isinstance(feature, Feature):
             column, values = feature.column, feature.values
             reason = says_nothing(column, values) or giveaways.copies(column, values)
+            match = match or (feature if reason == COPY else None)
         else:
             reason = feature
         if isinstance(feature, str) or (reason and place not in keep):
@@ -166,9 +167,15 @@ def _features(
             warnings.append(f"Warning: cells of {name} are taken as missing: {feature.odd}")
         matrix[:, len(columns)] = values
         columns.append(column)
-    reasons = [f"Left out, {reason}: {listed(names)}" for reason, names in left_out.items()]
+    if match and not columns:
+        left_out[COPY].remove(match.column.name)
+        warnings.append(f"Warning: the only usable column, {match.column.name}, is {COPY}")
+        matrix[:, 0], columns = match.values, [match.column]
+    reasons = [f"Left out, {why}: {listed(names)}" for why, names in left_out.items() if names]
     if not columns:
-        raise InputError(plain("; ".join(["no column is left to learn from", *reasons])))
+        raise InputError(
+            plain("; ".join(["no column is left to learn from (--keep holds one in)", *reasons]))
+        )
     matrix = matrix[:, : len(columns)]
     return matrix, (*columns,), [*_uses(columns, matrix), *reasons, *warnings]
 

@@ -45,7 +45,7 @@ def as_dates(cells: Cells, order: str | None) -> Floats | None:
 
 
 def as_years(dates: pl.Series) -> Floats:
-    """Years of average length since year 0, so that a rule reads "joined <= 2021.5"."""
+    """Years of average length since year 0, so that a rule reads "joined < 2021.5"."""
     moments = dates.cast(pl.Datetime("us")) if dates.dtype == pl.Date else dates
     seconds = moments.dt.replace_time_zone(None).dt.epoch("s").cast(pl.Float64).to_numpy()
     return np.asarray(1970 + seconds / (365.2425 * 86_400))

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from labelbudget.tables.table import Column, Table
 from labelbudget.tables.text import quoted
 from labelspec.fields import Floats, InputError, Ints, require
+from labelspec.tree import Statement
 
 MOST_LEVELS = 64
 """Of one category, only this many of the commonest levels get a column."""
@@ -52,7 +53,7 @@ class Encoder:
                     while name in taken:
                         name += "'"
                     taken.add(name)
-                    names.append(name)
+                    names.append(Statement(name))
             starts.append(len(names))
         return cls(tuple(names), table.columns, rules, tuple(starts))
 

@@ -10,6 +10,8 @@ from labelbudget.tables.table import Column
 from labelbudget.tables.target import Target
 from labelspec.fields import Floats
 
+COPY = "a copy or recoding of the target"
+
 _GLANCE = 1000
 """About how many rows are looked at first, so that a long table is not searched in vain."""
 
@@ -33,7 +35,7 @@ class Giveaways:
         if len(self.rows) and len(self.unvisited) and self._marks_visits(values):
             return "filled in for visited rows only"
         if self._follows(values, column.kind == "category"):
-            return "a copy or recoding of the target"
+            return COPY
         if self.classes and (gaps := np.isnan(values)).any() and self._follows(gaps * 1.0, True):
             return "blank for some classes only, which gives the target away"
         return None

@@ -58,6 +58,6 @@ def _enlarged(dataset: Dataset) -> Dataset:
 @st.composite
 def sale_cases(draw: st.DrawFn, tables: Tables) -> SaleCase:
     labels = draw(tables).labels[:8].tolist()
-    orders = st.lists(st.integers(-1, len(labels)), max_size=3).map(tuple)
+    orders = st.lists(st.integers(-2, len(labels) + 1), max_size=3).map(tuple)
     budget = draw(st.integers(0, len(labels)))
     return SaleCase(tuple(labels), budget, tuple(draw(st.lists(orders, min_size=1, max_size=6))))
