@@ -36,7 +36,7 @@ def peer(frame, target, regression):
         kind, folds = tree.DecisionTreeRegressor, KFold(5, shuffle=True, random_state=0)
     else:
         y = np.unique(y, return_inverse=True)[1]
-        models = [dummy.DummyClassifier(), linear_model.LogisticRegression(C=1 / 6)]
+        models = [dummy.DummyClassifier(), linear_model.LogisticRegression()]
         kind, folds = tree.DecisionTreeClassifier, StratifiedKFold(5, shuffle=True, random_state=0)
     models += [kind(max_depth=depth, min_samples_split=size) for depth, size in TREES]
 

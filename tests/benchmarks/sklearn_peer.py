@@ -1,0 +1,76 @@
+"""The same jobs on pandas and scikit-learn, as a competent user would write them.
+
+python sklearn_peer.py compare|next FILE TARGET POSITIVE
+"""
+
+import sys
+
+import numpy as np
+import pandas as pd
+from joblib import Parallel, delayed
+from sklearn.cluster import KMeans
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.metrics import balanced_accuracy_score
+from sklearn.preprocessing import StandardScaler
+from sklearn.tree import DecisionTreeClassifier
+
+BUDGET, BATCH = 120, 20
+
+
+def forest_search(X, y, seed):
+    """The rows visited: a random first round, then the default forest's likeliest positives."""
+    order = np.random.default_rng(seed).permutation(len(y))
+    visited, pool = order[:BATCH], order[BATCH:]
+    while len(visited) < BUDGET:
+        forest = RandomForestClassifier(random_state=seed).fit(X[visited], y[visited])
+        pool = pool[np.argsort(-forest.predict_proba(X[pool])[:, -1], kind="stable")]
+        visited, pool = np.append(visited, pool[:BATCH]), pool[BATCH:]
+    return visited
+
+
+def repeat(X, y, seed):
+    """The four regimes at one budget, with a tree as every final model."""
+    order = np.random.default_rng(seed).permutation(len(y))
+    test, train = np.split(order, [round(0.3 * len(y))])
+    X = np.where(np.isnan(X), np.nanmedian(X[train], axis=0), X) if np.isnan(X).any() else X
+    X, y, X_test, y_test = X[train], y[train], X[test], y[test]
+
+    def tree(rows, labels, size):
+        model = DecisionTreeClassifier(max_depth=3, min_samples_split=size, random_state=seed)
+        return model.fit(X[rows], labels[rows]).predict(X_test)
+
+    scaler = StandardScaler().fit(X)
+    means = KMeans(6, init="random", n_init=1, max_iter=20, random_state=seed)
+    central = means.fit_transform(scaler.transform(X)).argmin(axis=0)
+    bought, every = slice(BUDGET), slice(None)
+    votes = np.bincount(means.labels_[bought], 2 * y[bought] - 1, 6)
+    taught = np.append(y[bought], (votes > 0)[means.labels_[BUDGET:]])
+    visited = forest_search(X, y, seed)
+    predictions = [
+        tree(every, y, 40),
+        y[central][means.predict(scaler.transform(X_test))],
+        tree(every, taught, 40),
+        tree(bought, y, 12),
+        tree(visited, y, 20),
+    ]
+    scores = [(np.mean(it == y_test), balanced_accuracy_score(y_test, it)) for it in predictions]
+    return [*np.ravel(scores), y[visited].sum(), y[bought].sum()]
+
+
+def compare(frame, target, positive):
+    y = (frame.pop(target) == positive).to_numpy(int)
+    X = pd.get_dummies(frame).to_numpy(float)
+    print(np.mean(Parallel(-1)(delayed(repeat)(X, y, seed) for seed in range(100)), axis=0))
+
+
+def next_visits(frame, target, positive):
+    labels, ids = frame.pop(target), frame.pop("id")
+    X, known = frame.to_numpy(np.float32), labels.notna().to_numpy()
+    forest = RandomForestClassifier(n_jobs=-1, random_state=0)
+    scores = forest.fit(X[known], labels[known] == positive).predict_proba(X[~known])[:, 1]
+    print(pd.DataFrame({"id": ids[~known], "score": scores}).nlargest(BATCH, "score").to_csv())
+
+
+if __name__ == "__main__":
+    job, file, target, positive = sys.argv[1:]
+    {"compare": compare, "next": next_visits}[job](pd.read_csv(file), target, positive)

@@ -1,0 +1,151 @@
+"""Seconds and memory, ours beside the peer's."""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+import timeit
+from functools import partial
+from pathlib import Path
+
+import evaluate_speed
+import numpy as np
+import polars as pl
+from sklearn.cluster import KMeans
+from sklearn.preprocessing import scale
+from sklearn.tree import DecisionTreeClassifier
+
+import labelbudget
+import labelspec
+from real_tables import SETTLED_ON, load
+
+OURS = [sys.executable, "-m", "labelbudget"]
+PEER = [sys.executable, Path(__file__).with_name("sklearn_peer.py")]
+HEADER = "Work", "Ours", "Peer", "Times as fast"
+SHAPES = (60, 9), (883, 9), (100_000, 20), (1_000_000, 20)
+
+
+def best(work, patience=3):
+    """The least time over as many runs as fit in a few seconds: at least two, if they are short."""
+    times = [timeit.timeit(work, number=1)]
+    while sum(times) < patience or (len(times) < 2 and times[0] < 15):
+        times.append(timeit.timeit(work, number=1))
+    return min(times)
+
+
+def process(*words, **environment):
+    """Run a command, and give its peak memory in bytes."""
+    timed = ["/usr/bin/time", "-f", "%M", *map(str, words)]
+    done = subprocess.run(timed, env=os.environ | environment, capture_output=True, check=True)
+    return 1024 * int(done.stderr.split()[-1])
+
+
+def shown(seconds):
+    unit, factor = ("s", 1) if seconds > 0.1 else ("ms", 1e3) if seconds > 1e-3 else ("µs", 1e6)
+    return f"{seconds * factor:.3g} {unit}"
+
+
+def row(work, ours, peer):
+    return work, shown(ours), shown(peer), f"{peer / ours:.1f}"
+
+
+def generated(rows, width):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(rows, width))
+    return X, (X[:, 0] + X[:, 1] * X[:, 2] + rng.normal(size=rows) > 2).astype(int)
+
+
+def saved(folder, rows, visited, suffix="csv"):
+    """A table of 20 columns with ids, in which the first rows have been visited."""
+    X, y = generated(rows, 20)
+    labels = pl.Series(np.where(y, "yes", "no")[:visited]).extend_constant(None, rows - visited)
+    frame = pl.DataFrame(X.round(4, out=X)).with_columns(id=np.arange(rows), label=labels)
+    getattr(frame, f"write_{suffix}")(file := Path(folder, f"table.{suffix}"))
+    return file
+
+
+def studies():
+    yield HEADER
+    with tempfile.TemporaryDirectory() as folder:
+        for name in SETTLED_ON:
+            frame, target, positive = load(name)
+            frame.to_csv(file := Path(folder, "table.csv"), index=False)
+            ours = partial(
+                process, *OURS, "compare", file, "--target", target, "--positive", positive
+            )
+            peer = partial(process, *PEER, "compare", file, target, positive)
+            yield row(f"`compare`, {name}", best(ours), best(peer))
+
+
+def _sklearn_clusters(X):
+    KMeans(6, init="random", n_init=1, max_iter=20, tol=0, algorithm="lloyd").fit(scale(X))
+
+
+def loops():
+    yield HEADER
+    tree = DecisionTreeClassifier(max_depth=3, min_samples_split=12)
+    jobs = {
+        "`fit_tree`": (labelbudget.fit_tree, tree.fit),
+        "`cluster`": (lambda X, _: labelbudget.cluster(X), lambda X, _: _sklearn_clusters(X)),
+    }
+    for name, sides in jobs.items():
+        for rows, width in SHAPES:
+            X, y = generated(rows, width)
+            yield row(f"{name}, {rows:,} x {width}", *(best(partial(it, X, y)) for it in sides))
+
+
+def visits():
+    yield HEADER
+    with tempfile.TemporaryDirectory() as folder:
+        for rows, visited in (5_000, 120), (1_000_000, 120), (1_000_000, 5_000):
+            file = saved(folder, rows, visited)
+            options = "--target", "label", "--positive", "yes", "--id", "id"
+            ours = best(partial(process, *OURS, "next", file, *options))
+            peer = best(partial(process, *PEER, "next", file, "label", "yes"))
+            yield row(f"`next`, {rows:,} x 20, {visited:,} visited", ours, peer)
+
+
+def evaluations():
+    yield HEADER
+    yield from (row(*timed) for timed in evaluate_speed.rows())
+
+
+def starts():
+    yield "Work", "Time"
+    yield "`run_lesson()`", shown(best(labelbudget.run_lesson))
+    for command in "--help", "lesson", "compare", "check":
+        yield f"`labelbudget {command}`", shown(best(partial(process, *OURS, command)))
+
+    def a_millisecond(X, labels, batch, seed):
+        time.sleep(0.001)
+        return np.random.default_rng(seed).permutation(np.flatnonzero(labels < 0))[:batch]
+
+    checked = partial(labelspec.check, a_millisecond, "query")
+    yield "`check` of a query that takes 1 ms a call", shown(best(checked))
+
+    def first_run():
+        with tempfile.TemporaryDirectory() as cache:
+            process(*OURS, "compare", NUMBA_CACHE_DIR=cache)
+
+    yield "`labelbudget compare`, first run, compiling", shown(best(first_run))
+
+
+def scaling():
+    yield "Work", "Rows x 20", "Time", "Peak memory", "Peak / matrix"
+    options = "--target", "label", "--positive", "yes", "--id", "id"
+    for command, extra in {"compare": ("--repeats", 2), "next": ()}.items():
+        for rows in 100_000, 1_000_000, 10_000_000:
+            with tempfile.TemporaryDirectory() as folder:
+                file = saved(folder, rows, rows if extra else 120)
+                started = time.perf_counter()
+                peak = process(*OURS, command, file, *options, *extra)
+                took = shown(time.perf_counter() - started)
+            work = " ".join(map(str, (command, *extra)))
+            yield (
+                f"`{work}`",
+                f"{rows:,}",
+                took,
+                f"{peak / 1e6:,.0f} MB",
+                f"{peak / rows / 160:.1f}",
+            )
