@@ -27,7 +27,7 @@ globals().update({f"test_our_{kind}": _test_of(kind) for kind in OURS})
 def test_the_law_catches_the_fault(name, subject):
     verdict = check(subject, catalogue()[name].kind, only=[name], shrink=False)[name]
     assert verdict.status == "violated"
-    assert name.endswith("_answers") or not verdict.failure.is_crash, verdict.failure.error
+    assert "_answers" in name or not verdict.failure.is_crash, verdict.failure.error
 
 
 def test_every_law_has_a_faulty_subject():

@@ -50,10 +50,10 @@ class Case(Record, Generic[Answer]):
         seed_global_generators(global_seed)
         return self.apply(subject, self.arguments())
 
-    def answer(self, subject: Any) -> Answer:
+    def answer(self, subject: Any, global_seed: int = 0) -> Answer:
         """The subject's answer. If it raises, the case does not bite."""
         with unless_it_raises():
-            return self.call(subject)
+            return self.call(subject, global_seed)
 
     def apply(self, subject: Any, arguments: list[Any]) -> Answer:
         raise NotImplementedError

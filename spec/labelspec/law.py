@@ -43,8 +43,8 @@ class Law:
     cases: Cases | None
     """Turns a strategy of tables into a strategy of cases. None means the kind's usual cases."""
 
-    where: Callable[[Any], object] | None
-    """Which of those cases the search is spent on. A failure may shrink to any other."""
+    prepare: Callable[[Any], Any] | None
+    """Turns each of those into the case to try, or into None. A failure may shrink to any case."""
 
     opt_in: bool
     """Whether sound code may break it, so that it runs only when asked for."""
@@ -80,14 +80,14 @@ def law(
     kind: str,
     *,
     cases: Cases | None = None,
-    where: Callable[[Any], object] | None = None,
+    prepare: Callable[[Any], Any] | None = None,
     opt_in: bool = False,
     examples: int = 100,
 ) -> Callable[[Statement], Statement]:
     """Register a function of a subject and a case as a law. It stays a plain function."""
 
     def register(statement: Statement) -> Statement:
-        new = Law(statement, kind, cases, where, opt_in, examples)
+        new = Law(statement, kind, cases, prepare, opt_in, examples)
         home = LAWS.get(new.name, new).statement.__module__
         if (
             home != statement.__module__

@@ -11,7 +11,7 @@ _CAUGHT: list[tuple[str, Any]] = []
 def caught_by(*laws: str) -> Callable[[Any], Any]:
     """Declare that each of these laws must find this subject in violation, not merely crashing.
 
-    A law whose name ends in `_answers` is about crashing, so there a crash counts.
+    A law with `_answers` in its name is about crashing, so there a crash counts.
     """
 
     def register(subject: Any) -> Any:

@@ -23,11 +23,18 @@ _REPEATED = {
 
 
 def declare(
-    parser: argparse.ArgumentParser, *, optional: bool = False, id_required: bool = False
+    parser: argparse.ArgumentParser,
+    *,
+    optional: bool = False,
+    id_required: bool = False,
+    flag: str | None = None,
 ) -> None:
     """Add FILE, --target, --id and the reading options. --positive is the command's own."""
     kinds = "a CSV, TSV, Excel or Parquet file"
-    parser.add_argument("file", metavar="FILE", nargs="?" if optional else None, help=kinds)
+    if flag:
+        parser.add_argument(flag, dest="file", metavar="FILE", help=kinds)
+    else:
+        parser.add_argument("file", metavar="FILE", nargs="?" if optional else None, help=kinds)
     parser.add_argument("--target", metavar="COL", required=not optional, help="the label column")
     parser.add_argument("--id", metavar="COL", required=id_required, help="the column naming rows")
     group = parser.add_argument_group("reading the table")

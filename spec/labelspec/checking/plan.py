@@ -1,6 +1,5 @@
 """From subjects and options to the trials to run, refusing what cannot be checked."""
 
-import difflib
 import inspect
 from collections.abc import Collection, Mapping
 from typing import Any, TypedDict
@@ -14,7 +13,7 @@ from labelspec.checking.runner import Trial
 from labelspec.data import Dataset
 from labelspec.fields import InputError, is_whole, require
 from labelspec.law import KINDS, Law
-from labelspec.laws import catalogue
+from labelspec.laws import catalogue, law_named
 from labelspec.strategies import datasets, samples
 from labelspec.strategies.subjects import USUAL_CASES
 
@@ -88,8 +87,9 @@ def plan(
     tables = datasets() if data is None else samples(_dataset(data))
 
     def trial(law: Law) -> Trial:
-        make_cases = law.cases or USUAL_CASES.get(law.kind, lambda tables: tables)
-        cases = make_cases(tables).filter(law.where) if law.where else make_cases(tables)
+        cases = (law.cases or USUAL_CASES.get(law.kind, lambda tables: tables))(tables)
+        if law.prepare:
+            cases = cases.map(law.prepare).filter(lambda case: case is not None)
         tests = [precondition(need, law.kind) for need in needs]
         return Trial(
             law,
@@ -104,16 +104,6 @@ def plan(
         )
 
     return [trial(law) for law in laws]
-
-
-def law_named(name: str) -> Law:
-    laws = catalogue()
-    if name not in laws:
-        guesses = "".join(
-            f"; did you mean {it}?" for it in difflib.get_close_matches(name, laws, 1)
-        )
-        raise InputError(f"there is no law named {name!r}{guesses}")
-    return laws[name]
 
 
 def _dataset(data: Data) -> Dataset:

@@ -95,7 +95,7 @@ def _evidence(failure: Failure) -> Iterator[str]:
 
 
 def _case(record: Any, prefix: str = "") -> Iterator[str]:
-    """Each matrix as a table, the first with the vectors that are as long; then the other fields."""
+    """Each matrix as a table, beside the vectors that are as long; then the other fields."""
     if not attrs.has(type(record)):
         yield _plain(record)
         return

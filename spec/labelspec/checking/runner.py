@@ -160,7 +160,7 @@ class _Search:
 
 @contextmanager
 def _without_trace() -> Iterator[None]:
-    """No output, warning or `.hypothesis` folder escapes, and the global generators are put back."""
+    """No output, warning or `.hypothesis` folder escapes; the global generators are put back."""
     home = storage_directory(intent_to_write=False).path
     python_state, numpy_state = random.getstate(), np.random.get_state()
     with (

@@ -1,8 +1,10 @@
 """The laws, a module for each topic. A module that is put in this folder is found by itself."""
 
+import difflib
 import importlib
 import pkgutil
 
+from labelspec.fields import InputError
 from labelspec.law import KINDS, LAWS, Law
 
 
@@ -20,3 +22,13 @@ def catalogue() -> dict[str, Law]:
         return list(KINDS).index(law.kind), not home.startswith(__name__), home
 
     return {law.name: law for law in sorted(LAWS.values(), key=place)}
+
+
+def law_named(name: str) -> Law:
+    laws = catalogue()
+    if name not in laws:
+        guesses = "".join(
+            f"; did you mean {it}?" for it in difflib.get_close_matches(name, laws, 1)
+        )
+        raise InputError(f"there is no law named {name!r}{guesses}")
+    return laws[name]

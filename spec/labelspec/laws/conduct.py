@@ -1,4 +1,4 @@
-"""Claims about good conduct that laws of several kinds share."""
+"""The steps that laws of several kinds share."""
 
 import random
 from collections.abc import Callable
@@ -8,6 +8,7 @@ import numpy as np
 from attrs import fields_dict
 
 from labelspec.cases import Case, seed_global_generators, unless_it_raises
+from labelspec.fields import Floats, Ints
 from labelspec.law import expect, expect_equal, given_that
 
 
@@ -41,3 +42,20 @@ def expect_global_generators_untouched(subject: Any, case: Case[Any]) -> None:
 def given_steady(run: Callable[[], object], answer: object, times: int) -> None:
     """Before a difference is blamed on anything, make sure that it is not chance."""
     given_that(all(run() == answer for _ in range(times)), "the subject's answers vary by chance")
+
+
+def comfortable(X: Floats, y: Ints) -> tuple[Floats, Ints] | None:
+    """The table made into one that no ordinary model refuses, unless it is tiny or has one class.
+
+    It has 60 rows or more, as many of each class, and no gap in the classes' numbers. A row that
+    had to be repeated is moved a little.
+    """
+    classes, y = np.unique(y, return_inverse=True)
+    if len(y) < 10 or len(classes) < 2:
+        return None
+    rng, each = np.random.default_rng(0), max(12, 60 // len(classes))
+    by_class = [np.resize(np.flatnonzero(y == label), each) for label in range(len(classes))]
+    rows = rng.permutation(np.concatenate(by_class))
+    repeated = np.bincount(rows)[rows, None] > 1
+    nudges = rng.uniform(0, 0.1, X[rows].shape) * (np.ptp(X, axis=0) + 1)
+    return X[rows] + repeated * nudges.round(2), y[rows]

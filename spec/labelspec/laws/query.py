@@ -88,11 +88,7 @@ def query_leaves_inputs_alone(subject: Any, case: QueryCase) -> None:
     expect_inputs_unchanged(subject, case)
 
 
-def _has_a_large_pool(case: QueryCase) -> bool:
-    return len(case.pool) >= 4 and len(case.known) >= 2
-
-
-@law("query", where=_has_a_large_pool, examples=15)
+@law("query", examples=15)
 def query_has_no_seed_of_its_own(subject: Any, case: QueryCase) -> None:
     """Picks that are scattered over the pool depend on the seed or on the table.
 
@@ -105,14 +101,14 @@ def query_has_no_seed_of_its_own(subject: Any, case: QueryCase) -> None:
     steps = {*np.diff(np.searchsorted(case.pool, sorted(picks)))}
     others = [*_reseeded(case), *_with_other_tables(case)]
     expect(
-        len(steps) <= 4 or any(other.answer(subject) != picks for other in others),
+        len(steps) <= 4 or any(other.answer(subject, global_seed=1) != picks for other in others),
         when=f"the rows are repeated to make {len(case.X)}, and the batch is {case.batch}",
         observed=f"{picks} whatever the seed and the features",
         expected="other picks for another seed",
     )
 
 
-@law("query", where=_has_a_large_pool, opt_in=True, examples=15)
+@law("query", opt_in=True, examples=15)
 def query_varies_with_its_seed(subject: Any, case: QueryCase) -> None:
     """Another seed gives other picks.
 
@@ -145,6 +141,7 @@ def query_ignores_row_order(subject: Any, case: QueryCase) -> None:
 
 def _with_room_for_chance(case: QueryCase) -> QueryCase:
     """The rows repeated until two random batches could not be alike by accident."""
+    given_that(len(case.known) >= 2)
     copies = -(-80 // len(case.pool))
     labels = np.tile(case.labels, copies)
     labels[np.cumsum(labels != UNKNOWN) > max(len(case.known), 20)] = UNKNOWN

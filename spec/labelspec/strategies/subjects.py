@@ -37,7 +37,7 @@ def query_cases(draw: st.DrawFn, tables: Tables) -> QueryCase:
         known = known[table.labels[known] == table.labels[known[0]]]
     labels = np.full(len(table), UNKNOWN)
     labels[known] = table.labels[known]
-    batch = _up_to(rng, min(len(table) - len(known), rng.choice([8, 8, 8, 30])))
+    batch = _up_to(rng, min(len(table) - len(known), rng.choice([8, 8, 30])))
     return QueryCase(table.features, labels, batch, draw(st.just(0) | seeds()))
 
 

@@ -19,7 +19,7 @@ def datasets() -> st.SearchStrategy[Dataset]:
 
 @st.composite
 def tiny_datasets(draw: st.DrawFn) -> Dataset:
-    """2 to 9 rows of small integers, rich in ties, duplicates, constant columns and lone classes."""
+    """2 to 9 rows of small integers, with ties, duplicates, constant columns and lone classes."""
     width = draw(st.integers(1, 3))
     low, high = draw(st.sampled_from([(0, 3), (0, 1), (-2, 2), (0, 9)]))
     classes = draw(st.sampled_from([2, 2, 2, 3, 4]))

@@ -1,0 +1,24 @@
+"""`labelbudget laws`: list the laws, or show one."""
+
+import argparse
+
+from labelbudget.user_code import loader
+from labelspec.checking import listing
+from labelspec.laws import catalogue, law_named
+
+
+def declare(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("name", metavar="NAME", nargs="?", help="show this law, with its source")
+    add("--laws", metavar="FILE.py", action="append", default=[], help="include this file's laws")
+    add("--markdown", action="store_true", help="write the manual's catalogue page")
+
+
+def run(options: argparse.Namespace) -> None:
+    with loader() as load:
+        for file in options.laws:
+            load(file)
+    if options.name:
+        print(listing.one_law(law_named(options.name)))
+    else:
+        print((listing.page if options.markdown else listing.overview)(catalogue().values()))

@@ -1,0 +1,115 @@
+"""Learners with one fault each."""
+
+import numpy as np
+
+from faulty import caught_by
+
+
+class Centroids:
+    """Sound: the class whose mean is nearest."""
+
+    def fit(self, X, y):
+        self.classes = np.unique(y)
+        self.means = np.array([X[y == label].mean(axis=0) for label in self.classes])
+
+    def distances(self, X):
+        return np.linalg.norm(X[:, None] - self.means, axis=2)
+
+    def predict(self, X):
+        return self.classes[self.distances(X).argmin(axis=1)]
+
+
+@caught_by("learner_answers")
+class PredictsScores(Centroids):
+    def predict(self, X):
+        return self.distances(X)[:, 0]
+
+
+@caught_by("learner_answers_on_any_table")
+class NeedsTwoClasses(Centroids):
+    def fit(self, X, y):
+        np.unique(y)[1]
+        super().fit(X, y)
+
+
+@caught_by("learner_predicts_only_seen_classes")
+class PredictsPositions(Centroids):
+    def predict(self, X):
+        return self.distances(X).argmin(axis=1)
+
+
+@caught_by("learner_forgets_earlier_fits")
+class AccumulatesRows(Centroids):
+    def __init__(self):
+        self.tables = []
+
+    def fit(self, X, y):
+        self.tables.append((X, y))
+        super().fit(*map(np.concatenate, zip(*self.tables, strict=True)))
+
+
+@caught_by("learner_forgets_earlier_fits")
+class KeepsItsFirstScale(Centroids):
+    scale = None
+
+    def fit(self, X, y):
+        self.scale = X.std(axis=0) + 1 if self.scale is None else self.scale
+        super().fit(X / self.scale, y)
+
+    def predict(self, X):
+        return super().predict(X / self.scale)
+
+
+@caught_by("learner_forgets_earlier_fits")
+class KeepsClassesThatAreGone(Centroids):
+    def __init__(self):
+        self.by_class = {}
+
+    def fit(self, X, y):
+        self.by_class |= {label: X[y == label].mean(axis=0) for label in np.unique(y)}
+        self.classes = np.array(sorted(self.by_class))
+        self.means = np.array([self.by_class[label] for label in self.classes])
+
+
+@caught_by("learner_shares_nothing_with_its_copies")
+class KeepsItsModelInTheClass(Centroids):
+    def fit(self, X, y):
+        Centroids.fit(type(self), X, y)
+
+
+@caught_by("learner_predicts_each_row_by_itself")
+class CentresEachBatch(Centroids):
+    def fit(self, X, y):
+        super().fit(X - X.mean(axis=0), y)
+
+    def predict(self, X):
+        return super().predict(X - X.mean(axis=0))
+
+
+@caught_by("learner_predicts_each_row_by_itself")
+class GivesDoubtfulRowsTheBatchMajority(Centroids):
+    def predict(self, X):
+        guesses, distances = super().predict(X), np.sort(self.distances(X), axis=1)
+        doubtful = distances[:, 0] > 0.97 * distances[:, -1]
+        return np.where(doubtful, np.bincount(guesses).argmax(), guesses)
+
+
+@caught_by("learner_leaves_inputs_alone")
+class SortsItsLabelsInPlace(Centroids):
+    def fit(self, X, y):
+        super().fit(X, y)
+        y.sort()
+
+
+@caught_by("learner_leaves_inputs_alone")
+class ShiftsNewRowsInPlace(Centroids):
+    def predict(self, X):
+        X += 1
+        return super().predict(X - 1)
+
+
+@caught_by("learner_repeats")
+class ResamplesWithTheGlobalGenerator(Centroids):
+    def fit(self, X, y):
+        rows = np.random.randint(len(y), size=len(y))
+        super().fit(X[rows], y[rows])

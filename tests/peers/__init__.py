@@ -1,0 +1,1 @@
+"""The query laws, run on other libraries' strategies."""
