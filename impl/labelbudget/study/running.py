@@ -1,8 +1,8 @@
 """Runs a plan's repeats in parallel, and adds them up in order."""
 
+import warnings
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import closing
 from typing import Any
 
 import joblib
@@ -29,10 +29,16 @@ def _repeats(table: Table, plan: Plan, workers: int | None) -> Iterator[Repeat]:
     seeds = indices(stream(plan.seed, REPEATS), plan.repeats, 2**53).tolist()
     # Threads start at once and share the table, and the hot loops release the interpreter's lock.
     parallel = joblib.Parallel(jobs, prefer="threads", return_as="generator")
-    with closing(parallel(joblib.delayed(run_repeat)(table, plan, seed) for seed in seeds)) as done:
-        yield from tqdm(
-            done, total=plan.repeats, unit="repeat", disable=None, leave=False, delay=0.5
-        )
+    done = parallel(joblib.delayed(run_repeat)(table, plan, seed) for seed in seeds)
+    try:
+        # Disabled unless stderr is a terminal.
+        with tqdm(total=plan.repeats, unit="repeat", disable=None, leave=False, delay=0.5) as bar:
+            for repeat in done:
+                yield repeat
+                bar.update()
+    finally:
+        with warnings.catch_warnings(action="ignore"):  # After Ctrl-C, about the repeats dropped.
+            done.close()
 
 
 def run_study(table: Table, plan: Plan, workers: int | None = None) -> Study:

@@ -1,0 +1,78 @@
+import csv
+from html.parser import HTMLParser
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from labelbudget import compare
+
+COLUMN, CLASS = "<script>alert(1)</script>\x1b[31m", '<img src=x onerror="y">$a$'
+
+
+class Page(HTMLParser):
+    def __init__(self, text):
+        super().__init__()
+        self.tags, self.links, self.text = [], [], ""
+        self.feed(text)
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.append(tag)
+        self.links += [value for name, value in attributes if name.endswith(("href", "src"))]
+
+    def handle_data(self, data):
+        self.text += data
+
+
+@pytest.fixture
+def table(tmp_path):
+    x, noise = np.random.default_rng(0).normal(size=(2, 300))
+    with (file := tmp_path / "table.csv").open("w", newline="") as text:
+        rows = zip(x, np.where(x + noise > 0, CLASS, "no"), strict=True)
+        csv.writer(text).writerows([(COLUMN, "y"), *rows])
+    return file
+
+
+@pytest.mark.parametrize(("name", "charts"), [("compare", 2), ("evaluate", 1), ("lesson", 2)])
+def test_the_page_is_self_contained_and_text_stays_text(command, table, name, charts):
+    options = () if name == "lesson" else (table, "--target", "y", "--positive", CLASS)
+    code, out, err = command(name, *options, "--report", file := table.with_name("page.html"))
+    page = Page(file.read_text(encoding="utf-8"))
+    assert code == 0
+    assert page.tags.count("svg") == charts
+    assert not {"script", "img", "link"} & {*page.tags}
+    assert all(link.startswith("#") for link in page.links)
+    assert all(it in page.text for it in ("onfusion matrix", "Settings", f"labelbudget {name}"))
+    assert "\x1b" not in out + err + page.text
+    if options:
+        assert f"true {CLASS}" in page.text
+        assert "<script>alert(1)</script>" in page.text
+
+
+def test_a_notebook_shows_tables(table):
+    page = Page(compare(table, target="y", positive=CLASS, repeats=2)._repr_html_())
+    assert "table" in page.tags
+    assert CLASS in page.text
+
+
+@pytest.mark.parametrize("name", ["table.csv", "other.csv", "link.html", "absent/page.html"])
+def test_only_a_page_is_written_and_never_over_the_input(command, table, name):
+    before = table.read_bytes()
+    table.with_name("link.html").hardlink_to(table)
+    options = "--target", "y", "--positive", "no", "--report", table.parent / name
+    code, out, err = command("compare", table, *options)
+    assert (code, out) == (2, "")
+    assert "report" in err
+    assert table.read_bytes() == before
+
+
+def test_a_failed_write_leaves_the_old_page(command, tmp_path, monkeypatch):
+    (file := tmp_path / "page.html").write_text("old")
+
+    def disk_fills(path, text, encoding):
+        path.write_bytes(text[:100].encode())
+        raise OSError("No space left on device")
+
+    monkeypatch.setattr(Path, "write_text", disk_fills)
+    assert command("lesson", "--report", file)[0] == 2
+    assert [(it.name, it.read_text()) for it in tmp_path.iterdir()] == [("page.html", "old")]

@@ -1,0 +1,61 @@
+"""The manual's examples run, in order, in a folder of their own.
+
+A python block whose first line is `# name.py` is saved under that name. In a console block, each
+`$ labelbudget` or `$ pytest` line is run, and must print the lines under it; `...` is any text.
+"""
+
+import doctest
+import os
+import re
+import subprocess
+import sys
+import sysconfig
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parent.parent
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+BLOCK = re.compile(r"^```(python|console)\n(.*?)^```", re.M | re.S)
+WITH_EXAMPLES = [page for page in PAGES if BLOCK.search(page.read_text(encoding="utf-8"))]
+
+
+def run_examples(page):
+    names = {"__name__": "__main__"}
+    for language, text in BLOCK.findall(page.read_text(encoding="utf-8")):
+        if language == "console":
+            for example in re.split(r"^\$ ", text, flags=re.M)[1:]:
+                run_command(*example.split("\n", 1))
+        elif file := re.match(r"# (\w+\.py)\n", text):
+            Path(file[1]).write_text(text, encoding="utf-8")
+        else:
+            exec(compile(text, page.name, "exec"), names)
+
+
+def run_command(line, expected):
+    done = subprocess.run(line, shell=True, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
+    flags = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
+    printed = done.stdout.decode()
+    assert doctest.OutputChecker().check_output(expected, printed, flags), f"{line}\n{printed}"
+
+
+@pytest.mark.parametrize("page", WITH_EXAMPLES, ids=lambda page: page.name)
+def test_the_examples_run(page, tmp_path):
+    import labelbudget.regimes  # noqa: F401  Compiles now, so that no example prints the notice.
+
+    # In a process of its own, as a page may register laws and regimes.
+    path = os.pathsep.join([sysconfig.get_path("scripts"), os.environ["PATH"]])
+    settings = {"PATH": path, "PYTHONPATH": str(tmp_path)}
+    words = [sys.executable, __file__, page]
+    done = subprocess.run(words, cwd=tmp_path, env=os.environ | settings, capture_output=True)
+    assert done.returncode == 0, done.stderr.decode()
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_the_links_lead_somewhere(page):
+    links = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text(encoding="utf-8"))
+    assert [link for link in links if not (page.parent / link).exists()] == []
+
+
+if __name__ == "__main__":
+    run_examples(Path(sys.argv[1]))
