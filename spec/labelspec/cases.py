@@ -82,7 +82,7 @@ class QueryCase(Case[list[int]]):
 
     @property
     def known(self) -> Ints:
-        return self.labels[self.labels != UNKNOWN]
+        return self.labels.compress(self.labels != UNKNOWN)
 
     @property
     def is_possible(self) -> bool:
@@ -129,7 +129,7 @@ class PipelineCase(Case[PipelineAnswer]):
 
     @property
     def known(self) -> Ints:
-        return self.y[self.train]
+        return self.y.compress(~self.held_out)
 
     @property
     def is_possible(self) -> bool:

@@ -20,6 +20,7 @@ NEEDS: dict[str, Callable[[Any, int], object]] = {
     "rows=N": lambda case, n: (case.n if hasattr(case, "n") else len(case.X)) >= n,
     "columns=N": lambda case, n: case.X.shape[1] >= n,
     "labels=N": lambda case, n: getattr(case, "budget", len(case.known)) >= n,
+    "max-batch=N": lambda case, n: getattr(case, "batch", 1) <= n,
     "per-class=N": lambda case, n: min(np.unique_counts(case.known).counts, default=0) >= n,
 }
 

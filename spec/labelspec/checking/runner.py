@@ -25,8 +25,6 @@ from labelspec.strategies.subjects import USUAL_CASES
 ENOUGH_BITES = 10
 """A law that bit less often than this, and than it asked to, is unchecked."""
 
-TRIES_PER_EXAMPLE = 4
-
 
 @frozen
 class Trial:
@@ -105,9 +103,7 @@ class _Search:
         if self.failure:
             return late or takes_apart(self.failure.case)
         tries = self.bites + self.excuses.total()
-        return (late and self.bites >= 2 * ENOUGH_BITES) or tries >= max(
-            200, TRIES_PER_EXAMPLE * self.trial.examples
-        )
+        return (late and self.bites >= 2 * ENOUGH_BITES) or tries >= 300 + 2 * self.trial.examples
 
     def simplify(self) -> None:
         while self.failure and takes_apart(self.failure.case):

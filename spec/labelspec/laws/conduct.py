@@ -14,7 +14,7 @@ from labelspec.law import expect, expect_equal, given_that
 
 def expect_repeatable(subject: Any, case: Case[Any]) -> None:
     first = case.answer(subject)
-    for global_seed in (1, 2, 3):
+    for global_seed in range(1, 8):  # Enough that even a toss between two rows shows.
         expect_equal(case.call(subject, global_seed), first, when="called again in the same way")
 
 
@@ -47,8 +47,8 @@ def given_steady(run: Callable[[], object], answer: object, times: int) -> None:
 def comfortable(X: Floats, y: Ints) -> tuple[Floats, Ints] | None:
     """The table made into one that no ordinary model refuses, unless it is tiny or has one class.
 
-    It has 60 rows or more, as many of each class, and no gap in the classes' numbers. A row that
-    had to be repeated is moved a little.
+    It has 60 rows or more, as many of each class, and no gap in the classes' numbers. Every cell is
+    moved a little, so that no row is a duplicate and no column is constant.
     """
     classes, y = np.unique(y, return_inverse=True)
     if len(y) < 10 or len(classes) < 2:
@@ -56,6 +56,5 @@ def comfortable(X: Floats, y: Ints) -> tuple[Floats, Ints] | None:
     rng, each = np.random.default_rng(0), max(12, 60 // len(classes))
     by_class = [np.resize(np.flatnonzero(y == label), each) for label in range(len(classes))]
     rows = rng.permutation(np.concatenate(by_class))
-    repeated = np.bincount(rows)[rows, None] > 1
     nudges = rng.uniform(0, 0.1, X[rows].shape) * (np.ptp(X, axis=0) + 1)
-    return X[rows] + repeated * nudges.round(2), y[rows]
+    return X[rows] + nudges.round(2), y[rows]

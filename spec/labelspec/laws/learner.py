@@ -4,6 +4,7 @@ The global generators are put in the same state before every call, so `random_st
 """
 
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -11,7 +12,7 @@ import numpy as np
 from attrs import evolve
 
 from labelspec.cases import LearnerCase, new_learner, predict, unless_it_raises
-from labelspec.fields import Floats
+from labelspec.fields import Floats, floats
 from labelspec.law import expect, expect_equal, law
 from labelspec.laws.conduct import (
     comfortable,
@@ -88,7 +89,7 @@ def learner_shares_nothing_with_its_copies(subject: Any, case: LearnerCase) -> N
     expect_equal(predict(learner, case.X_new), before, another_fitted_with_y=other.y)
 
 
-@law("learner", examples=40)
+@law("learner", examples=70)
 def learner_predicts_each_row_by_itself(subject: Any, case: LearnerCase) -> None:
     """A row's prediction does not depend on the other rows that are predicted with it.
 
@@ -147,10 +148,10 @@ def _moved_by_company(subject: Any, case: LearnerCase) -> dict[str, Any] | None:
     for some in [*rows[:3, None], rows[::-1], *by_class]:
         if (observed := predict(learner, case.X_new[some])) != together[some].tolist():
             return {"predicting_only_rows": some, "observed": observed, "expected": together[some]}
-    with unless_it_raises():
+    with suppress(Exception):  # It may refuse values that it has never seen.
         observed = predict(learner, np.vstack([case.X_new, far]))[: len(rows)]
-    if observed != together.tolist():
-        return {"followed_by": far, "observed": observed, "expected": together}
+        if observed != together.tolist():
+            return {"followed_by": far, "observed": observed, "expected": together}
     return None
 
 
@@ -158,6 +159,6 @@ def _without_ties(case: LearnerCase) -> LearnerCase:
     rng = np.random.default_rng(0)
 
     def shaken(X: Floats) -> Floats:
-        return X + rng.uniform(0, 0.01, X.shape) * (np.ptp(case.X, axis=0) + 1)
+        return floats(X + rng.uniform(0, 0.01, X.shape) * (np.ptp(case.X, axis=0) + 1))
 
     return evolve(case, X=shaken(case.X), X_new=shaken(case.X_new))

@@ -71,7 +71,7 @@ def pipeline_buys_only_train_rows(subject: Any, case: PipelineCase) -> None:
     expect({*bought} <= {*case.train}, observed=bought, expected=f"rows among {case.train}")
 
 
-@law("pipeline", examples=70)
+@law("pipeline", examples=100)
 def pipeline_uses_only_bought_labels(subject: Any, case: PipelineCase) -> None:
     """Changing labels that were not bought changes neither the purchases nor any prediction.
 
@@ -80,15 +80,14 @@ def pipeline_uses_only_bought_labels(subject: Any, case: PipelineCase) -> None:
     Which classes exist is taken as known.
     """
     answer = case.answer(subject)
-    others = [evolve(case, y=y) for y in _other_labels(case, answer)]
-    given_that(others, "no unbought label could be changed")
-    for other in others:
-        if (moved := other.call(subject)) != answer:
+    others = _answers(subject, (evolve(case, y=y) for y in _other_labels(case, answer)))
+    for other, moved in others:
+        if moved != answer:
             _given_no_chance(subject, {case: answer, other: moved})
             expect_equal(moved, answer, when_y_is=other.y)
 
 
-@law("pipeline", examples=60)
+@law("pipeline", examples=80)
 def pipeline_fits_only_on_train_rows(subject: Any, case: PipelineCase) -> None:
     """Changing held-out rows' features changes no purchase and no other row's prediction.
 
@@ -96,19 +95,15 @@ def pipeline_fits_only_on_train_rows(subject: Any, case: PipelineCase) -> None:
     for scaling, clustering, a projection or a quantile that is computed before the split.
     """
     answer = case.answer(subject)
-    for rows, features in _other_features(case):
-        X = case.X.copy()
-        X[rows] = features
-        other = evolve(case, X=X)
-        with suppress(DoesNotBite):  # It may refuse to predict such rows.
-            moved = other.answer(subject)
-            observed, expected = _apart_from(rows, moved), _apart_from(rows, answer)
-            if observed != expected:
-                _given_no_chance(subject, {case: answer, other: moved})
-                expect_equal(observed, expected, when_rows=rows, have_features=features)
+    for other, moved in _answers(subject, (evolve(case, X=X) for X in _other_features(case))):
+        rows = np.flatnonzero((other.X != case.X).any(axis=1))
+        observed, expected = _apart_from(rows, moved), _apart_from(rows, answer)
+        if observed != expected:
+            _given_no_chance(subject, {case: answer, other: moved})
+            expect_equal(observed, expected, when_rows=rows, have_features=other.X[rows])
 
 
-@law("pipeline", examples=40)
+@law("pipeline", examples=30)
 def pipeline_repeats_with_its_seed(subject: Any, case: PipelineCase) -> None:
     """The same arguments give the same purchases and predictions.
 
@@ -158,19 +153,35 @@ def _other_labels(case: PipelineCase, answer: PipelineAnswer) -> Iterator[Ints]:
             yield y
 
 
-def _other_features(case: PipelineCase) -> Iterator[tuple[Ints, Floats]]:
-    """Some held-out rows, and what to put in them: first plausible values, then absurd ones."""
+def _other_features(case: PipelineCase) -> Iterator[Floats]:
+    """Tables that agree on the train rows: first plausible ones, then absurd ones."""
     rng = np.random.default_rng(case.seed)
-    rows = np.flatnonzero(case.held_out)
-    X, reach = case.X[rows], 10 * np.ceil(np.ptp(case.X, axis=0) + 1)
-    one_column = np.arange(X.shape[1]) == rng.integers(X.shape[1])
-    yield rows, case.X[rng.choice(case.train, len(rows))]
-    yield rows, X + reach
-    yield rows, X - reach
-    yield rows, X + 100 * reach * one_column * rng.integers(1, 10, (len(rows), 1))
-    yield rows[::2], X[::2] + reach * rng.integers(0, 10, X[::2].shape)
-    # A tree is indifferent to scaling, until the scale is so large that rows round to one value.
-    yield rows, np.full_like(X, 1e17)
+    X, reach = case.X, 10 * np.ceil(np.ptp(case.X, axis=0) + 1)
+    rows, width = X.shape
+    one_column = np.arange(width) == rng.integers(width)
+    every_other = np.cumsum(case.held_out)[:, None] % 2
+    proposals = [
+        X[rng.choice(case.train, rows)],
+        X + reach,
+        X - reach,
+        X + 100 * reach * one_column * rng.integers(1, 10, (rows, 1)),
+        X + reach * every_other * rng.integers(0, 10, X.shape),
+        # A tree is indifferent to scaling, until the scale is so large that all rows round alike.
+        np.full_like(X, 1e17),
+    ]
+    return (np.where(case.held_out[:, None], proposal, X) for proposal in proposals)
+
+
+def _answers(
+    subject: Any, cases: Iterator[PipelineCase]
+) -> Iterator[tuple[PipelineCase, PipelineAnswer]]:
+    """Each case with its answer. The subject may refuse some of them, but to bite takes one."""
+    answered = False
+    for case in cases:
+        with suppress(DoesNotBite):
+            yield case, case.answer(subject)
+            answered = True
+    given_that(answered, "no changed table was answered")
 
 
 def _apart_from(rows: Ints, answer: PipelineAnswer) -> dict[str, list[Any]]:

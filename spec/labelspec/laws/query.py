@@ -16,7 +16,7 @@ from labelspec.laws.conduct import (
 )
 
 
-@law("query", examples=300)
+@law("query", examples=400)
 def query_answers(subject: Any, case: QueryCase) -> None:
     """A strategy gives row indices at every stage of a campaign.
 
@@ -27,7 +27,7 @@ def query_answers(subject: Any, case: QueryCase) -> None:
     case.call(subject)
 
 
-@law("query", examples=150)
+@law("query", examples=250)
 def query_fills_the_batch(subject: Any, case: QueryCase) -> None:
     """A strategy picks exactly as many rows as it is asked for.
 
@@ -38,7 +38,7 @@ def query_fills_the_batch(subject: Any, case: QueryCase) -> None:
     expect(len(picks) == case.batch, observed=picks, expected=f"a batch of {case.batch}")
 
 
-@law("query", examples=200)
+@law("query", examples=300)
 def query_never_repeats_a_row(subject: Any, case: QueryCase) -> None:
     """No row appears twice in a batch.
 
@@ -48,7 +48,7 @@ def query_never_repeats_a_row(subject: Any, case: QueryCase) -> None:
     expect(len({*picks}) == len(picks), observed=picks, expected="each row at most once")
 
 
-@law("query", examples=200)
+@law("query", examples=300)
 def query_picks_unlabelled_rows(subject: Any, case: QueryCase) -> None:
     """Every pick is the number of a row whose label is unknown.
 
@@ -59,7 +59,7 @@ def query_picks_unlabelled_rows(subject: Any, case: QueryCase) -> None:
     expect({*picks} <= {*case.pool}, observed=picks, expected=f"rows among {case.pool}")
 
 
-@law("query")
+@law("query", examples=70)
 def query_repeats_with_its_seed(subject: Any, case: QueryCase) -> None:
     """The same arguments give the same picks.
 
@@ -69,7 +69,7 @@ def query_repeats_with_its_seed(subject: Any, case: QueryCase) -> None:
     expect_repeatable(subject, case)
 
 
-@law("query")
+@law("query", examples=150)
 def query_leaves_global_generators_alone(subject: Any, case: QueryCase) -> None:
     """A strategy neither draws from nor reseeds Python's or NumPy's global generator.
 
@@ -79,7 +79,7 @@ def query_leaves_global_generators_alone(subject: Any, case: QueryCase) -> None:
     expect_global_generators_untouched(subject, case)
 
 
-@law("query")
+@law("query", examples=150)
 def query_leaves_inputs_alone(subject: Any, case: QueryCase) -> None:
     """A strategy does not write to `X` or `labels`.
 
@@ -98,10 +98,11 @@ def query_has_no_seed_of_its_own(subject: Any, case: QueryCase) -> None:
     """
     case = _with_room_for_chance(case)
     picks = case.answer(subject)
-    steps = {*np.diff(np.searchsorted(case.pool, sorted(picks)))}
+    steps = {*np.diff(sorted(picks))}
+    # Regular picks, and ties that an unstable sort has stirred, take only a few sizes of step.
     others = [*_reseeded(case), *_with_other_tables(case)]
     expect(
-        len(steps) <= 4 or any(other.answer(subject, global_seed=1) != picks for other in others),
+        len(steps) <= 6 or any(other.answer(subject, global_seed=1) != picks for other in others),
         when=f"the rows are repeated to make {len(case.X)}, and the batch is {case.batch}",
         observed=f"{picks} whatever the seed and the features",
         expected="other picks for another seed",
@@ -140,15 +141,12 @@ def query_ignores_row_order(subject: Any, case: QueryCase) -> None:
 
 
 def _with_room_for_chance(case: QueryCase) -> QueryCase:
-    """The rows repeated until two random batches could not be alike by accident."""
-    given_that(len(case.known) >= 2)
-    copies = -(-80 // len(case.pool))
-    labels = np.tile(case.labels, copies)
-    labels[np.cumsum(labels != UNKNOWN) > max(len(case.known), 20)] = UNKNOWN
-    X = np.tile(case.X, (copies, 1))
-    kept = (labels != UNKNOWN) | (np.cumsum(labels == UNKNOWN) <= 80)
-    X = X + np.random.default_rng(0).uniform(0, 0.01, X.shape)
-    return evolve(case, X=X[kept], labels=labels[kept], batch=12)
+    """Rows repeated until a model has enough to learn from, and no two samples agree by luck."""
+    given_that(len({*case.known}) >= 2)
+    known = np.flatnonzero(case.labels != UNKNOWN)
+    rows = np.concatenate([np.resize(known, max(30, len(known))), np.resize(case.pool, 110)])
+    X = case.X[rows] + np.random.default_rng(0).uniform(0, 0.01, case.X[rows].shape)
+    return evolve(case, X=X, labels=case.labels[rows], batch=16)
 
 
 def _reseeded(case: QueryCase, seeds: int = 3) -> Iterator[QueryCase]:

@@ -14,7 +14,8 @@ Tables = st.SearchStrategy[Dataset]
 
 def _up_to(rng: np.random.Generator, most: int) -> int:
     """A count from 1 to `most`, often at either end."""
-    return int(rng.choice([rng.integers(1, min(most, 4) + 1), *rng.integers(1, most + 1, 2), most]))
+    least, highest = [(1, min(most, 4)), (1, most), (1, most), (most, most)][rng.integers(4)]
+    return int(rng.integers(least, highest + 1))
 
 
 @st.composite

@@ -30,7 +30,10 @@ def tiny_datasets(draw: st.DrawFn) -> Dataset:
 
 @st.composite
 def larger_datasets(draw: st.DrawFn) -> Dataset:
-    """10 to 90 rows whose columns differ in scale and in how much they say about the class."""
+    """10 to 90 rows whose columns differ in scale and in how much they say about the class.
+
+    Some are coarse enough to tie, or have duplicate rows or a constant column.
+    """
     rows = draw(st.integers(10, 90))
     classes = draw(st.sampled_from([2, 2, 2, 3]))
     skewed, signed = draw(st.booleans()), draw(st.booleans())
@@ -42,6 +45,13 @@ def larger_datasets(draw: st.DrawFn) -> Dataset:
     # The first rows are the same however many are kept, so fewer rows is a simpler table.
     labels = rng.choice(classes, 90, p=shares / shares.sum())
     features = (centres[labels] + rng.normal(size=(90, width))) * scales
+    flaw = rng.choice(["none", "coarse", "duplicates", "constant"], p=[0.7, 0.1, 0.1, 0.1])
+    if flaw == "coarse":
+        features = (features / scales).round()
+    elif flaw == "duplicates":
+        features[1::3] = features[::3]
+    elif flaw == "constant":
+        features[:, rng.integers(width)] = 1
     if not signed:
         features -= features.min(axis=0)
     return Dataset(features[:rows].round(2), labels[:rows])
