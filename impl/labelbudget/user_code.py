@@ -6,7 +6,6 @@ import traceback
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, redirect_stdout
-from functools import reduce
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -33,10 +32,9 @@ def _load(address: str) -> Any:
     if not file.endswith(".py"):
         raise InputError(f"expected FILE.py:NAME, got {address!r}")
     module = _import(Path(file))
-    try:
-        return reduce(getattr, name.split("."), module) if name else module
-    except AttributeError:
-        raise InputError(f"{file} defines no {name!r}") from None
+    if name and not hasattr(module, name):
+        raise InputError(f"{file} defines no {name!r}")
+    return getattr(module, name) if name else module
 
 
 def _import(file: Path) -> ModuleType:
@@ -44,9 +42,7 @@ def _import(file: Path) -> ModuleType:
         raise InputError(f"there is no file {file}")
     path, name = file.resolve(), file.stem.replace(".", "_")
     sys.path.insert(0, str(path.parent))
-    while name in sys.modules:
-        if getattr(sys.modules[name], "__file__", None) == str(path):
-            return sys.modules[name]
+    while name in sys.modules and getattr(sys.modules[name], "__file__", None) != str(path):
         name += "_"  # A file named random.py must not displace the module.
     spec = importlib.util.spec_from_file_location(name, path)
     assert spec is not None

@@ -8,7 +8,7 @@ import numpy as np
 from attrs import field, frozen
 
 from labelspec.data import Dataset
-from labelspec.fields import InputError, must_be, one_of, whole
+from labelspec.fields import InputError, must_be, require, whole
 
 if TYPE_CHECKING:
     from hypothesis.strategies import SearchStrategy
@@ -32,12 +32,12 @@ Statement = TypeVar("Statement", bound=Callable[[Any, Any], None])
 class Law:
     """Something that must be true of every subject of one kind, on every case."""
 
-    statement: Callable[[Any, Any], None] = field(
+    statement: Callable[[Any, Any], object] = field(
         validator=must_be("a function whose docstring states its claim", inspect.getdoc)
     )
     """Takes a subject and a case, and raises `Violation` if the claim is false of them."""
 
-    kind: str = field(validator=one_of(*KINDS))
+    kind: str
     """The kind of subject that it speaks of."""
 
     cases: Cases | None
@@ -85,8 +85,11 @@ def law(
     examples: int = 100,
 ) -> Callable[[Statement], Statement]:
     """Register a function of a subject and a case as a law. It stays a plain function."""
+    require(kind in KINDS, "a law's kind", f"one of {', '.join(KINDS)}", kind)
 
     def register(statement: Statement) -> Statement:
+        parameters = list(inspect.signature(statement).parameters)
+        require(len(parameters) == 2, "a law's parameters", "a subject and a case", parameters)
         new = Law(statement, kind, cases, prepare, opt_in, examples)
         home = LAWS.get(new.name, new).statement.__module__
         if (

@@ -61,7 +61,10 @@ class Report:
 
 def _note(verdict: Verdict) -> str:
     if verdict.status == "held":
-        return f"{verdict.bites} cases" + "; its waiver is not needed" * bool(verdict.waiver)
+        raised = f"; the subject raised on {verdict.raised} more" * bool(verdict.raised)
+        return f"{verdict.bites} cases{raised}" + "; its waiver is not needed" * bool(
+            verdict.waiver
+        )
     return verdict.waiver or verdict.doubt or verdict.law.claim
 
 
@@ -91,7 +94,7 @@ def _evidence(failure: Failure) -> Iterator[str]:
     theirs = [frame for frame in frames if not Path(frame.filename).is_relative_to(_OUR_FOLDER)]
     for frame in theirs[:2] + theirs[2:][-2:]:
         yield f"  at {frame.filename}:{frame.lineno}: {frame.line}"
-    yield "expected: an answer"
+    yield "expected: no exception"
 
 
 def _case(record: Any, prefix: str = "") -> Iterator[str]:

@@ -19,6 +19,7 @@ from hypothesis.strategies import SearchStrategy
 
 from labelspec.checking.simplify import simpler, takes_apart
 from labelspec.checking.verdict import Failure, Verdict
+from labelspec.fields import InputError, require
 from labelspec.law import DoesNotBite, Law
 from labelspec.strategies.subjects import USUAL_CASES
 
@@ -48,12 +49,14 @@ class Trial:
 
     def run(self) -> Verdict:
         search = _Search(self)
-        with _without_trace():
-            search.explore()
-            search.simplify()
-        return Verdict(
-            self.law, self.subject, search.bites, search.failure, search.doubt(), self.waiver
-        )
+        try:
+            with _without_trace():
+                search.explore()
+                search.simplify()
+        except Exception as error:  # Not the subject's: those are failures by now.
+            raise InputError(f"{self.law.name} could not be run: {error!r}") from error
+        found = search.bites, search.raised, search.failure, search.doubt()
+        return Verdict(self.law, self.subject, *found, self.waiver)
 
 
 class _Stop(BaseException):
@@ -69,6 +72,7 @@ class _Search:
     trial: Trial
     deadline: float = Factory(lambda self: time.monotonic() + self.trial.seconds, takes_self=True)
     bites: int = 0
+    raised: int = 0
     excuses: Counter[str] = Factory(Counter)
     failure: Failure | None = None
 
@@ -91,6 +95,7 @@ class _Search:
                 failed = self.fails_on(case)
             except DoesNotBite as excuse:
                 self.excuses[str(excuse)] += 1
+                self.raised += excuse.__cause__ is not None and not self.failure
                 hypothesis.reject()
             if failed:
                 raise _Failed
@@ -102,8 +107,12 @@ class _Search:
         late = time.monotonic() > self.deadline
         if self.failure:
             return late or takes_apart(self.failure.case)
-        tries = self.bites + self.excuses.total()
-        return (late and self.bites >= 2 * ENOUGH_BITES) or tries >= 300 + 2 * self.trial.examples
+        settled = self.bites >= 2 * ENOUGH_BITES or (not self.bites and self.tries >= 100)
+        return (late and settled) or self.tries >= 300 + 2 * self.trial.examples
+
+    @property
+    def tries(self) -> int:
+        return self.bites + self.excuses.total()
 
     def simplify(self) -> None:
         while self.failure and takes_apart(self.failure.case):
@@ -138,20 +147,21 @@ class _Search:
     def attempt(self, case: Any) -> Failure | None:
         law = self.trial.law
         try:
-            law.statement(self.trial.subject, case)
+            returned = law.statement(self.trial.subject, case)
         except DoesNotBite:
             raise
         except (Exception, SystemExit) as error:
             if isinstance(error, NotImplementedError) and law.kind not in USUAL_CASES:
                 raise DoesNotBite("the subject does not implement it") from error
             return Failure(case, error)
+        require(returned is None, "what a law returns", "None: state claims with expect", returned)
         return None
 
     def doubt(self) -> str:
         if self.failure or self.bites >= min(ENOUGH_BITES, self.trial.examples):
             return ""
-        excuses = [excuse for excuse, _ in self.excuses.most_common(1) if excuse]
-        return "; mostly ".join([f"only {self.bites} cases bit", *excuses])
+        commonest = [f" ({excuse})" for excuse, _ in self.excuses.most_common(1) if excuse]
+        return "".join([f"{self.bites} of {self.tries} cases bit", *commonest])
 
 
 @contextmanager

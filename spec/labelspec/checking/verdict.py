@@ -38,6 +38,9 @@ class Verdict:
     bites: int
     """How many cases the law had something to say about."""
 
+    raised: int
+    """How many more it passed over, because the subject raised on them."""
+
     failure: Failure | None
     """The simplest failing case that was found."""
 

@@ -81,7 +81,7 @@ def splitter_varies_with_its_seed(subject: Any, case: SplitterCase) -> None:
     """
     given_that(case.n >= 20 and 0.2 <= case.fraction <= 0.8)
     held_out = sorted(case.answer(subject).held_out)
-    others = (evolve(case, seed=case.seed + step).answer(subject) for step in range(1, 31))
+    others = (evolve(case, seed=case.seed + step).answer(subject, step) for step in range(1, 31))
     expect(
         any(sorted(other.held_out) != held_out for other in others),
         observed=f"{held_out} held out for 31 seeds in a row",

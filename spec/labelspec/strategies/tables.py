@@ -13,8 +13,8 @@ def seeds() -> st.SearchStrategy[int]:
 
 
 def datasets() -> st.SearchStrategy[Dataset]:
-    """Tiny and larger tables alike. They shrink towards two rows of zeros."""
-    return tiny_datasets() | larger_datasets()
+    """Tiny and larger tables alike. Either sort can shrink to two rows."""
+    return tiny_datasets() | larger_datasets(min_rows=2)
 
 
 @st.composite
@@ -29,12 +29,12 @@ def tiny_datasets(draw: st.DrawFn) -> Dataset:
 
 
 @st.composite
-def larger_datasets(draw: st.DrawFn) -> Dataset:
-    """10 to 90 rows whose columns differ in scale and in how much they say about the class.
+def larger_datasets(draw: st.DrawFn, min_rows: int = 10) -> Dataset:
+    """Up to 90 rows whose columns differ in scale and in how much they say about the class.
 
     Some are coarse enough to tie, or have duplicate rows or a constant column.
     """
-    rows = draw(st.integers(10, 90))
+    rows = draw(st.integers(min_rows, 90))
     classes = draw(st.sampled_from([2, 2, 2, 3]))
     skewed, signed = draw(st.booleans()), draw(st.booleans())
     rng = np.random.default_rng(draw(seeds()))

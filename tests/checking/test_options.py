@@ -1,0 +1,162 @@
+"""Preconditions, waivers, a user's table and a user's laws."""
+
+import random
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import strategies as st
+
+import labelbudget
+from checking.sound import farthest, scales_on_train_rows
+from faulty import pipeline, query
+from faulty.learner import Centroids
+from labelspec import InputError, check
+from labelspec.checking.needs import NEEDS
+from labelspec.law import expect, given_that, law
+
+ANSWERS, PICKS = "query_answers", "query_picks_unlabelled_rows"
+
+
+@pytest.mark.parametrize(
+    ("subject", "need"),
+    [
+        (query.needs_a_label, "labels=1"),
+        (query.needs_a_second_class, "two-classes"),
+        (query.divides_by_a_constant_column, "varying-columns"),
+        (query.draws_by_distance_even_among_duplicates, "distinct-rows"),
+        (query.cannot_take_the_last_rows, lambda case: case.batch < len(case.pool)),
+    ],
+)
+def test_a_declared_precondition_is_respected(subject, need):
+    assert check(subject, "query", only=[ANSWERS], needs=[need], examples=150).ok
+
+
+@pytest.mark.parametrize("need", NEEDS)
+def test_every_precondition_leaves_enough_cases(need):
+    subjects = {"query": farthest, "pipeline": pipeline.nearest_bought, "learner": Centroids}
+    for kind, subject in subjects.items():
+        only, needs = [f"{kind}_leaves_inputs_alone"], [need.replace("N", "2")]
+        assert check(subject, kind, only=only, needs=needs, examples=10).ok
+
+
+def test_a_precondition_does_not_hide_another_fault():
+    report = check(query.gives_pool_positions, "query", only=[PICKS], needs=["two-classes"])
+    assert len({*report[PICKS].failure.case.known}) == 2
+
+
+def test_a_law_that_rarely_bites_is_unchecked():
+    @law("splitter", examples=20)
+    def speaks_of_one_size(subject, case):
+        """Nothing."""
+        given_that(case.n == 1234 and case.fraction == 0.25)
+
+    report = check(lambda n, fraction, seed: None, "splitter", only=["speaks_of_one_size"])
+    assert report.unchecked == ["speaks_of_one_size"]
+    assert not report
+
+
+def test_a_waiver_excuses_its_law_and_a_needless_one_is_reported():
+    waive = {PICKS: "a known fault", ANSWERS: "no longer true"}
+    report = check(query.gives_pool_positions, "query", only=list(waive), waive=waive, examples=30)
+    assert report.ok
+    assert [verdict.status for verdict in report.verdicts] == ["held", "waived"]
+    assert "a known fault" in str(report)
+    assert "its waiver is not needed" in str(report)
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"waive": {ANSWERS: " "}}, "must be a reason"),
+        ({"waive": [ANSWERS]}, "a dict from law to reason"),
+        ({"waive": {"query_answer": "typo"}}, "did you mean query_answers"),
+        ({"waive": {"query_ignores_row_order": "opt-in"}}, "not among the laws being run"),
+        ({"only": ["splitter_answers"]}, "not being checked"),
+        ({"only": ANSWERS}, "must be a list"),
+        ({"needs": ["luck"]}, "unknown precondition"),
+        ({"needs": ["rows=N"]}, "unknown precondition"),
+        ({"examples": 0}, "at least 1"),
+        ({"data": ([[1.0]], [0])}, "at least 2 rows"),
+    ],
+)
+def test_impossible_options_are_refused(options, message):
+    with pytest.raises(InputError, match=message):
+        check(farthest, "query", **options)
+
+
+def test_cases_come_from_the_users_table():
+    features = np.arange(10_000.0).reshape(-1, 2) + 0.5
+    seen = []
+
+    def spy(X, labels, batch, seed):
+        seen.append(X)
+        return query.first_rows(X, labels, batch, seed)
+
+    assert check(spy, "query", only=[ANSWERS], data=(features, np.arange(5000) % 2), examples=30)
+    assert all(np.isin(X, features).all() and len(X) <= 120 for X in seen)
+
+
+def test_a_small_lopsided_frame_clears_sound_code_and_shows_a_leak():
+    rng = np.random.default_rng(0)
+    columns = {"age": rng.normal(40, 9, 30), "town": rng.choice(["a", "b"], 30)}
+    frame = pd.DataFrame(columns | {"bad": np.arange(30) % 6 == 0})
+    options = {"data": frame, "target": "bad", "examples": 20}
+    assert labelbudget.check(scales_on_train_rows, "pipeline", **options).ok
+    leaky = labelbudget.check(pipeline.scales_before_the_split, "pipeline", **options)
+    assert leaky.violated == [pipeline.UNSPLIT]
+
+
+def test_what_an_implementation_lacks_does_not_bite():
+    def lacking():
+        raise NotImplementedError
+
+    @law("study", examples=10)
+    def calls_it(subject, case):
+        """It can be called."""
+        subject()
+
+    assert check(lacking, "study", only=["calls_it"]).unchecked == ["calls_it"]
+
+
+def test_hypothesis_shrinks_the_cases_of_other_kinds():
+    @law("study")
+    def tables_are_short(subject, case):
+        """No table has three rows."""
+        expect(len(case) < 3, observed=len(case), expected="fewer")
+
+    verdict = check(None, "study", only=["tables_are_short"])["tables_are_short"]
+    assert len(verdict.failure.case) == 3
+
+
+def test_a_mistake_in_a_law_is_not_taken_for_a_verdict():
+    @law("query")
+    def returns_its_claim(subject, case):
+        """Something."""
+        return False
+
+    @law("query", cases=lambda tables: st.builds(lambda: 1 / 0))
+    def has_broken_cases(subject, case):
+        """Something."""
+
+    for name in ("returns_its_claim", "has_broken_cases"):
+        with pytest.raises(InputError, match=f"{name} could not be run"):
+            check(farthest, "query", only=[name])
+
+
+def test_a_law_needs_a_claim_a_kind_and_a_name_of_its_own():
+    def query_answers(subject, case):
+        """Something."""
+
+    with pytest.raises(InputError, match="already a law"):
+        law("query")(query_answers)
+    with pytest.raises(InputError, match="kind"):
+        law(query_answers)
+    with pytest.raises(InputError, match="docstring"):
+        law("query")(lambda subject, case: None)
+
+
+def test_checking_leaves_the_global_generators_as_they_were():
+    before = random.getstate(), np.random.get_state()[1].tolist()
+    assert check(query.reseeds_the_global_generator, "query", examples=10).violated
+    assert (random.getstate(), np.random.get_state()[1].tolist()) == before
