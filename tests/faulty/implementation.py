@@ -70,6 +70,24 @@ def leaf_takes_its_first_row(X, y, settings):
     return ours.fit_tree(X[:1], y[:1], settings)
 
 
+@instead_of("fit_tree", "shares_are_the_leaves_mixtures")
+def all_or_nothing_shares(X, y, settings):
+    tree = ours.fit_tree(X, y, settings)
+    return SimpleNamespace(
+        predict=tree.predict, shares=lambda X: np.eye(y.max() + 1)[tree.predict(X)]
+    )
+
+
+@instead_of("fit_tree", "only_its_settings_stop_a_tree")
+def at_most_four_levels(X, y, settings):
+    return ours.fit_tree(X, y, evolve(settings, depth=min(settings.depth, 4)))
+
+
+@instead_of("fit_tree", "trees_are_equal_by_their_rules")
+def equal_only_to_itself(X, y, settings):
+    return tree_of(ours.fit_tree(X, y, settings).root)
+
+
 @instead_of("fit_tree", "no_branch_has_equal_sides")
 def never_merges(X, y, settings):
     root = ours.fit_tree(X, y, settings).root
@@ -213,6 +231,7 @@ def one_over_budget(regime, split, seed):
 
 
 @instead_of("run", "the_ledger_is_the_oracles", "naming_buys_one_label_per_cluster")
+@instead_of("run", "random_naming_takes_the_first_of_a_sample")
 def ledger_of_other_rows(regime, split, seed):
     outcome = ours.run(regime, split, seed)
     rows = np.arange(len(outcome.ledger))

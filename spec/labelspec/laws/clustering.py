@@ -97,10 +97,13 @@ def a_rescue_takes_the_farthest_row(subject: Implementation, case: ClusterCase) 
 
     That row is the worst served, and nothing else about the clustering has to change.
     """
-    tries = (evolve(case, seed=case.seed + step) for step in range(6))
-    every = (it.cluster(subject, rounds=0, start="any") for it in tries)
+    # With most rows alike, two centres soon start on the same one.
+    crowded = case.dataset.features[np.arange(-20, min(len(case.dataset), 6)).clip(0)]
+    case = evolve(case, dataset=Dataset(crowded, [0] * len(crowded)))
+    tries = (evolve(case, seed=case.seed + step) for step in range(40))
+    every = (it.cluster(subject, clusters=2, rounds=0, start="any") for it in tries)
     found = next((it for it in every if it.rescued == 1), None)
-    given_that(found, "no cluster ended empty")
+    expect(found, observed="no run with one rescue", expected="some among 40 seeds")
     assert found
     rows, gaps = case.standardised(found), []
     for cluster, centre in enumerate(found.centres):

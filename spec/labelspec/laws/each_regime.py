@@ -95,6 +95,19 @@ def naming_buys_one_label_per_cluster(subject: Implementation, case: RunCase) ->
         expect_close(found.distances[rows], np.array(least))
 
 
+@law("implementation", cases=run_cases(Unsupervised, named_by="random"), examples=40)
+def random_naming_takes_the_first_of_a_sample(subject: Implementation, case: RunCase) -> None:
+    """A "random" name is that of the cluster's first member in the order that `Supervised` buys.
+
+    So the regimes of one seed share their luck, as they do in the lesson.
+    """
+    outcome = case.run(subject)
+    members = _clustering(outcome).members
+    order = evolve(case, regime=Supervised(streams=case.regime.streams)).run(subject).ledger.rows
+    firsts = order[np.unique(members[order], return_index=True)[1]]
+    expect_equal(sorted(outcome.ledger.rows), sorted(firsts))
+
+
 @law("implementation", cases=run_cases(Unsupervised))
 def a_row_takes_its_clusters_name(subject: Implementation, case: RunCase) -> None:
     """Any row, seen or not, is predicted to have the label bought for a nearest centre.

@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 
 from labelspec.fields import Floats, Ints
 from labelspec.implementation import Implementation, TreeCase
-from labelspec.law import expect, expect_equal, given_that, law
+from labelspec.law import expect, expect_close, expect_equal, given_that, law
 from labelspec.strategies.implementation import tree_cases
-from labelspec.tree import Branch, Leaf, Node, decide
+from labelspec.tree import Branch, Leaf, Node, TreeSettings, decide
 
 tree_law = law("implementation", cases=tree_cases)
 
@@ -77,6 +77,42 @@ def leaves_are_majorities(subject: Implementation, case: TreeCase) -> None:
             y = case.target[rows]
             best = y.mean() if case.numeric else np.bincount(y).argmax()
             expect(abs(node.value - best) < 1e-9, rows=rows, observed=node.value, expected=best)
+
+
+@tree_law
+def shares_are_the_leaves_mixtures(subject: Implementation, case: TreeCase) -> None:
+    """A tree's class shares favour the class predicted, and average to the classes' frequencies.
+
+    They are what a scout ranks rows by, and what a threshold is set on.
+    """
+    case, X = evolve(case, numeric=False), case.dataset.features
+    tree: Any = case.fit(subject)
+    given_that(hasattr(tree, "shares"), "the tree gives no shares")
+    expect_equal(tree.shares(X).argmax(axis=1), tree.predict(X))
+    expect_close(tree.shares(X).mean(axis=0), np.bincount(case.target) / len(X))
+
+
+@law("implementation", cases=tree_cases, examples=30)
+def only_its_settings_stop_a_tree(subject: Implementation, case: TreeCase) -> None:
+    """With depth to spare and no minimum size, a tree learns any labelling of distinct values.
+
+    A limit hidden in the implementation would pass for a property of the data.
+    """
+    rows = min(len(case.dataset), 40)
+    X, y = np.arange(float(rows))[:, None], (np.arange(rows) % 2).astype(case.target.dtype)
+    expect_equal(subject.fit_tree(X, y, TreeSettings(rows, 1)).predict(X), y)
+
+
+@tree_law
+def trees_are_equal_by_their_rules(subject: Implementation, case: TreeCase) -> None:
+    """Two fitted trees are equal if, and only if, their roots are.
+
+    So outcomes can be compared by value, like the records that they came from.
+    """
+    tree = case.fit(subject)
+    for other in case, evolve(case, settings=TreeSettings(depth=0)):
+        twin = other.fit(subject)
+        expect_equal(tree == twin, tree.root == twin.root)
 
 
 @tree_law

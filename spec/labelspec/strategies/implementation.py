@@ -12,6 +12,7 @@ from labelspec.implementation import ClusterCase, RunCase, SaleCase, TreeCase
 from labelspec.regimes import Regime, SelfSupervised
 from labelspec.strategies.records import k_means, regimes, splits, tree_settings
 from labelspec.strategies.tables import seeds
+from labelspec.tree import TreeSettings
 
 Tables = st.SearchStrategy[Dataset]
 
@@ -33,15 +34,24 @@ def run_cases(*kinds: type[Regime], **fixed: Any) -> Callable[[Tables], st.Searc
 @st.composite
 def series_cases(draw: st.DrawFn, tables: Tables) -> RunCase:
     """Self-supervised runs of a tree. One more column flags some rows' series as filled in."""
-    case = draw(run_cases(SelfSupervised, learner=tree_settings())(tables))
-    dataset, every = case.split.dataset, draw(st.sampled_from([3, 100, 1]))
+    deep = st.builds(TreeSettings, st.integers(2, 5), st.just(1))
+    case = draw(run_cases(SelfSupervised, learner=deep, budget=60)(tables))
+    dataset, every = case.split.dataset, draw(st.sampled_from([3, 2, 100, 1]))
     features = np.column_stack([dataset.features, np.arange(1, len(dataset) + 1) % every == 0])
     split = evolve(case.split, dataset=Dataset(features, dataset.labels))
     return RunCase(evolve(case.regime, gaps=[len(dataset.columns)]), split, case.seed)
 
 
 def tree_cases(tables: Tables) -> st.SearchStrategy[TreeCase]:
+    tables = st.one_of(tables, tables, tables, tables.map(_balanced))
     return st.builds(TreeCase, tables, tree_settings(), st.sampled_from([False, False, True]))
+
+
+def _balanced(dataset: Dataset) -> Dataset:
+    """The rows twice, told apart by a new column and with opposite labels: few splits gain."""
+    features, labels = dataset.features[:20], dataset.labels[:20] % 2
+    halves = [np.column_stack([features, np.full(len(features), half)]) for half in (0, 1)]
+    return Dataset(np.vstack(halves), np.concatenate([labels, 1 - labels]))
 
 
 def cluster_cases(tables: Tables) -> st.SearchStrategy[ClusterCase]:
