@@ -1,3 +1,3 @@
-from labelbudget.cli import main
+from labelbudget.cli import script
 
-raise SystemExit(main())
+raise SystemExit(script())

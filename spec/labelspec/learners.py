@@ -13,11 +13,11 @@ from labelspec.tree import TreeSettings
 class Committee:
     """Trees fitted on resamples of the known rows, and a logistic model, scoring rows together."""
 
-    trees: int = field(default=30, validator=whole(1))
+    trees: int = field(default=20, validator=whole(1))
     """How many trees. Each is fitted on m rows drawn with replacement from the m known."""
 
     tree: TreeSettings = field(
-        default=TreeSettings(depth=5, min_size=4),
+        default=TreeSettings(depth=6, min_size=4),
         validator=must_be("TreeSettings", lambda it: isinstance(it, TreeSettings)),
     )
     """How far each may grow."""

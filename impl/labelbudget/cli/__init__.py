@@ -1,6 +1,7 @@
 """The `labelbudget` command. Each subcommand is a module here with `declare` and `run`."""
 
 import argparse
+import gc
 import importlib
 import io
 import os
@@ -52,4 +53,12 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         print("labelbudget: interrupted", file=sys.stderr)
         return 130
+    return status
+
+
+def script() -> int:
+    """`main` as a whole process, without a fifth of a second of needless garbage collection."""
+    gc.set_threshold(50_000)
+    status = main()
+    gc.freeze()
     return status

@@ -16,7 +16,7 @@ from labelbudget.tree import Tree
 from labelspec.fields import Ints
 from labelspec.metrics import ConfusionMatrix
 from labelspec.oracle import Oracle
-from labelspec.outcome import Model, TooFewDistinctRows
+from labelspec.outcome import Outcome, TooFewDistinctRows
 from labelspec.regimes import BASELINE, Regime, Reinforcement
 from labelspec.study import Plan
 
@@ -55,20 +55,19 @@ def run_repeat(table: Table, plan: Plan, seed: int) -> Repeat:
     classes = len(table.classes)
 
     @cache
-    def learned(regime: Regime) -> tuple[Model, Ints]:
-        if isinstance(regime, Reinforcement) and regime.budget < (most := _most(plan, regime)):
-            # A longer campaign begins as the shorter one does, so one serves every budget.
-            rows = learned(evolve(regime, budget=most))[1][: regime.budget]
-            return fit_bought(regime, pool, rows, on_sale[rows], seed), rows
-        outcome = play(regime, pool, Oracle(on_sale, regime.price(len(pool))), seed)
-        return outcome.model, outcome.ledger.rows
+    def played(regime: Regime) -> Outcome:
+        return play(regime, pool, Oracle(on_sale, regime.price(len(pool))), seed)
 
     @cache
     def trial(regime: Regime) -> Trial:
-        model, rows = learned(regime)
+        if isinstance(regime, Reinforcement) and regime.budget < (most := _most(plan, regime)):
+            # A longer campaign begins as the shorter one does, so one serves every budget.
+            rows = played(evolve(regime, budget=most)).ledger.rows[: regime.budget]
+            model = fit_bought(regime, pool, rows, on_sale[rows], seed)
+        else:
+            model, rows = played(regime).model, played(regime).ledger.rows
         predicted = model.predict(unseen)
-        matrix = tally(truth, predicted, classes)
-        return Trial(len(rows), matrix, predicted == truth, train[rows])
+        return Trial(len(rows), tally(truth, predicted, classes), predicted == truth, train[rows])
 
     trials, rules = {Arm("baseline"): trial(BASELINE)}, ""
     for planned in plan.regimes:
@@ -78,9 +77,8 @@ def run_repeat(table: Table, plan: Plan, seed: int) -> Repeat:
             trials[Arm(regime.name, False, budget)] = trial(regime)
             if control := regime.control():
                 trials[Arm(regime.name, True, budget)] = trial(control)
-        if fitted.name == "supervised" and isinstance(tree := learned(fitted)[0], Tree):
+        if fitted.name == "supervised" and isinstance(tree := played(fitted).model, Tree):
             rules = str(evolve(tree, columns=encoder.names, classes=table.classes))
-    learned.cache_clear()
     return Repeat(held_out, trials, rules)
 
 

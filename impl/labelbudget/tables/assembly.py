@@ -57,9 +57,8 @@ def assemble(source: Any, request: Request) -> Table:
         notes.append(f"Left out as asked: {listed([sheet.name(place) for place in sorted(drop)])}")
     notes = [f"Read {counted(len(labels), 'row')}{sheet.origin}", *footer, *target.notes, *notes]
     id_name = None if id_place is None else sheet.name(id_place)
-    id_cells = None if ids is None else _as_array(ids)
     return Table(
-        values, columns, labels, target.name, target.task, target.classes, id_cells, id_name,
+        values, columns, labels, target.name, target.task, target.classes, ids, id_name,
         tuple(map(plain, notes)),
     )  # fmt: skip
 
@@ -125,13 +124,6 @@ def _ids(cells: Cells) -> pl.Series:
         first = cells.first(ids == ids.filter(again)[0])
         cells.refuse(again, f"a duplicate of the id {first}: each row needs its own")
     return ids
-
-
-def _as_array(ids: pl.Series) -> NDArray[Any]:
-    typed, step = np.empty(len(ids), np.dtypes.StringDType()), 100_000
-    for start in range(0, len(ids), step):  # Python strings for all at once would be large.
-        typed[start : start + step] = ids[start : start + step].to_numpy()
-    return typed
 
 
 def _features(

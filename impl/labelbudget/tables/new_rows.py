@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from labelbudget.tables.table import Column
 from labelbudget.tables.cells import BLANKS, as_levels, key
 from labelbudget.tables.features import Feature, as_feature
 from labelbudget.tables.sources import read_memory
+from labelbudget.tables.table import Column
 from labelbudget.tables.text import quoted
 from labelspec.fields import UNKNOWN, Floats, InputError
 

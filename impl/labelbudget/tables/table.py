@@ -54,8 +54,8 @@ class Table(Record):
     classes: tuple[str, ...] = ()
     """Sorted, but the positive class is last, whether or not a row has it."""
 
-    ids: NDArray[Any] | None = field(default=None, eq=cmp_using(eq=np.array_equal), repr=False)
-    """Each row's id, as text."""
+    ids: Any = field(default=None, eq=cmp_using(eq=np.array_equal), repr=False)
+    """Each row's id, as a Polars series of text, or None."""
 
     id_name: str | None = None
 
