@@ -1,6 +1,10 @@
 """A false alarm is as bad as a miss."""
 
+import numba
+import numpy as np
 import pytest
+from sklearn.ensemble import StackingClassifier
+from sklearn.naive_bayes import GaussianNB
 
 import labelbudget
 from checking.sound import SOUND, random_list
@@ -18,3 +22,10 @@ def test_sound_code_passes(kind, subject):
 
 def test_a_strategy_that_declares_itself_random_passes():
     assert labelbudget.check(random_list, "query", only=["query_varies_with_its_seed"]).ok
+
+
+def test_a_subject_need_not_show_its_signature():
+    compiled = numba.njit(lambda X, labels, batch, seed: np.flatnonzero(labels < 0)[:batch])
+    assert labelbudget.check(compiled, "query", only=["query_answers"], examples=10).ok
+    stack = StackingClassifier([("bayes", GaussianNB())])
+    assert labelbudget.check(stack, "learner", only=["learner_answers"], examples=3).ok

@@ -1,5 +1,7 @@
 """Learners with one fault each."""
 
+from collections import Counter
+
 import numpy as np
 
 from faulty import caught_by
@@ -75,6 +77,18 @@ class KeepsClassesThatAreGone(Centroids):
 class KeepsItsModelInTheClass(Centroids):
     def fit(self, X, y):
         Centroids.fit(type(self), X, y)
+
+
+@caught_by("learner_shares_nothing_with_its_copies")
+class CountsClassesInTheClass:
+    counts = Counter()  # noqa: RUF012
+
+    def fit(self, X, y):
+        self.counts.update(y)
+        self.commonest = max(np.unique(y), key=self.counts.get)
+
+    def predict(self, X):
+        return np.full(len(X), self.commonest)
 
 
 @caught_by("learner_predicts_each_row_by_itself")

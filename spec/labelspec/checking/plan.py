@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Collection, Mapping
+from contextlib import suppress
 from typing import Any, TypedDict
 
 from attrs import fields_dict
@@ -121,9 +122,15 @@ def _require_shape(subject: Any, kind: str) -> None:
     try:
         if kind == "learner":
             learner = new_learner(subject)
-            inspect.signature(learner.fit).bind("X", "y")
-            inspect.signature(learner.predict).bind("X")
+            _bind(learner.fit, "X", "y")
+            if hasattr(learner, "predict") or "predict" not in dir(type(learner)):
+                _bind(learner.predict, "X")  # A stack of models hides it until it is fitted.
         elif kind in calls:
-            inspect.signature(subject, follow_wrapped=False).bind(*fields_dict(calls[kind]))
+            _bind(subject, *fields_dict(calls[kind]))
     except Exception as error:
         raise InputError(f"the subject is not a {kind} ({error}). {KINDS[kind]}") from error
+
+
+def _bind(function: Any, *arguments: str) -> None:
+    with suppress(ValueError):  # Compiled code may have no signature to read.
+        inspect.signature(function, follow_wrapped=False).bind(*arguments)

@@ -135,7 +135,7 @@ class _Search:
             self.bites += 1
             if failure:  # A slower subject gets longer to shrink, up to a point.
                 now = time.monotonic()
-                least = 0.5 if takes_apart(case) else 1.5
+                least = 1 if takes_apart(case) else 2
                 self.deadline = (
                     now + min(20, least + 60 * (now - started)) if self.trial.shrink else 0
                 )

@@ -39,9 +39,13 @@ def expect_global_generators_untouched(subject: Any, case: Case[Any]) -> None:
     expect(not used, observed=f"{' and '.join(used)} drawn from or reseeded", expected="no use")
 
 
+def is_steady(run: Callable[[], object], answer: object, times: int) -> bool:
+    return all(run() == answer for _ in range(times))
+
+
 def given_steady(run: Callable[[], object], answer: object, times: int) -> None:
     """Before a difference is blamed on anything, make sure that it is not chance."""
-    given_that(all(run() == answer for _ in range(times)), "the subject's answers vary by chance")
+    given_that(is_steady(run, answer, times), "the subject's answers vary by chance")
 
 
 def comfortable(X: Floats, y: Ints) -> tuple[Floats, Ints] | None:

@@ -19,6 +19,7 @@ from labelspec.laws.conduct import (
     expect_inputs_unchanged,
     expect_repeatable,
     given_steady,
+    is_steady,
 )
 
 
@@ -73,20 +74,24 @@ def learner_forgets_earlier_fits(subject: Any, case: LearnerCase) -> None:
             expect_equal(observed, fresh, first_fitted_on=earlier.X, with_y=earlier.y)
 
 
-@law("learner", examples=20)
+@law("learner", prepare=_made_comfortable, examples=15)
 def learner_shares_nothing_with_its_copies(subject: Any, case: LearnerCase) -> None:
-    """Fitting one learner does not change what another predicts.
+    """Fitting one learner changes the predictions of no other, whether fitted before or after.
 
-    State in a class attribute or a global makes the members of a committee one and the same.
+    State in a class attribute or a global carries one fold's rows into the next, and makes the
+    members of a committee one and the same.
     """
-    other = next(_other_tables(case))
     with unless_it_raises():
-        learner = case.fit(new_learner(subject))
-        before = predict(learner, case.X_new)
-    given_steady(lambda: predict(learner, case.X_new), before, times=2)
-    with unless_it_raises():
-        other.fit(new_learner(subject))
-    expect_equal(predict(learner, case.X_new), before, another_fitted_with_y=other.y)
+        elder = partial(predict, case.fit(new_learner(subject)), case.X_new)
+        answer = elder()
+    _fit_a_rival(subject, case, answer, copies=4)
+    for who, ask in {"fitted earlier": elder, "new": partial(case.call, subject)}.items():
+        # One change may be chance. It is not if a second rival moves one steady answer to another.
+        if (before := ask()) != answer and is_steady(ask, before, times=10):
+            rival = _fit_a_rival(subject, case, before, copies=9)
+            after = ask()
+            moved = after != before and is_steady(ask, after, times=10)
+            expect(not moved, learner=who, when=rival, observed=after, expected=before)
 
 
 @law("learner", examples=70)
@@ -136,6 +141,15 @@ def _after_fitting(earlier: LearnerCase, subject: Any, case: LearnerCase) -> lis
     except Exception:
         return None
     return predict(case.fit(used), case.X_new)
+
+
+def _fit_a_rival(subject: Any, case: LearnerCase, predictions: list[int], copies: int) -> str:
+    """Fit another learner on a table that argues for the class that is predicted least."""
+    least = min(np.unique(case.y), key=predictions.count)
+    y = np.concatenate([case.y, np.full(copies * len(case.y), least)])
+    with unless_it_raises():
+        evolve(case, X=np.tile(case.X, (1 + copies, 1)), y=y).fit(new_learner(subject))
+    return f"another is fitted on these rows, and on {copies} more copies of them as class {least}"
 
 
 def _moved_by_company(subject: Any, case: LearnerCase) -> dict[str, Any] | None:
