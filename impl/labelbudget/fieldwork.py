@@ -7,14 +7,12 @@ from typing import Any, Literal
 
 import numpy as np
 from attrs import field, frozen
-from numpy.typing import ArrayLike
 
 from labelbudget.display import Section, Shown
-from labelbudget.matrices import as_columns
 from labelbudget.tables import Encoder, Table, plain, read_table
 from labelbudget.tables.text import counted, quoted
 from labelbudget.visits import Scout
-from labelspec.fields import UNKNOWN, Floats, Ints, ints, is_whole, require
+from labelspec.fields import UNKNOWN, Floats, Ints, is_whole, require
 from labelspec.regimes import Reinforcement
 
 _FORMULA = re.compile(r"(?![+-]?[0-9.]+$)\s*[=+\-@\uff1d\uff0b\uff0d\uff20]")
@@ -61,13 +59,12 @@ class Visits(Shown):
 
 
 def choose(
-    features: ArrayLike, labels: ArrayLike, count: int, seed: int, regime: Reinforcement
+    features: Floats, labels: Ints, count: int, seed: int, regime: Reinforcement
 ) -> tuple[Ints, Floats | None]:
     """One round of the regime. `labels` is UNKNOWN for each row not yet visited."""
-    known = ints(labels)
-    visited = np.flatnonzero(known != UNKNOWN)
-    count = min(count, len(known) - len(visited))
-    return Scout(regime, as_columns(features).T, seed).choose(visited, known[visited], count)
+    visited = np.flatnonzero(labels != UNKNOWN)
+    count = min(count, len(labels) - len(visited))
+    return Scout(regime, np.asfortranarray(features), seed).choose(visited, labels[visited], count)
 
 
 def next_visits(

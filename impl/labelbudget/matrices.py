@@ -27,11 +27,14 @@ def take(features: Floats, rows: Ints) -> Floats:
 
 def sort_order(columns: Floats) -> NDArray[np.uint32]:
     """Each column's rows by ascending value."""
-    if columns.size < 1_000_000:
+    if columns.shape[1] < 1000:
         return columns.argsort().astype(np.uint32)
     order = np.empty(columns.shape, np.uint32)
-    for index, column in enumerate(columns):  # One at a time: NumPy's indices are twice as wide.
-        order[index] = column.argsort()
+    with np.errstate(invalid="ignore"):
+        as_bytes = columns.astype(np.uint8)
+    for index, fits in enumerate((as_bytes == columns).all(axis=1)):
+        # Flags and counts fit in a byte, and NumPy's stable sort of bytes is a radix sort.
+        order[index] = as_bytes[index].argsort(kind="stable") if fits else columns[index].argsort()
     return order
 
 

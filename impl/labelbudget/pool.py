@@ -7,7 +7,9 @@ from numpy.typing import ArrayLike
 
 from labelbudget.kmeans import cluster
 from labelbudget.matrices import as_columns, sort_order
+from labelbudget.streams import MIXING, stream
 from labelbudget.tree_loops import Indices
+from labelspec.fields import Ints
 from labelspec.learners import KMeans
 from labelspec.outcome import Clustering
 
@@ -31,6 +33,12 @@ class Pool:
 
     def order(self) -> Indices:
         return self._once("order", lambda: sort_order(self.columns))
+
+    def mixed(self, seed: int, streams: str) -> Ints:
+        """The rows in the random order that every sample of this seed is the start of."""
+        return self._once(
+            (seed, streams), lambda: stream(seed, MIXING, streams).permutation(len(self))
+        )
 
     def clustering(self, settings: KMeans, seed: int, streams: str) -> Clustering:
         key = settings, seed, streams

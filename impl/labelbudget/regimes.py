@@ -11,7 +11,7 @@ from labelbudget.kmeans import NamedClusters
 from labelbudget.matrices import take
 from labelbudget.pool import Pool
 from labelbudget.pretext import Extended, extend, fit_pretext
-from labelbudget.streams import FITTING, MIXING, stream
+from labelbudget.streams import FITTING, stream
 from labelbudget.tree import Tree
 from labelbudget.visits import Scout
 from labelspec.data import Split
@@ -49,10 +49,6 @@ def play(regime: Regime, pool: Pool, oracle: Oracle, seed: int) -> Outcome:
     raise NotImplementedError(f"no steps are registered for {type(regime).__name__}")
 
 
-def _mixed(regime: Regime, pool: Pool, seed: int) -> Ints:
-    return stream(seed, MIXING, regime.streams).permutation(len(pool))
-
-
 def fit_bought(
     regime: Supervised | Reinforcement, pool: Pool, rows: Ints, labels: Ints, seed: int
 ) -> Model:
@@ -66,16 +62,14 @@ def fit_bought(
 
 @play.register
 def _supervised(regime: Supervised, pool: Pool, oracle: Oracle, seed: int) -> Outcome:
-    rows = _mixed(regime, pool, seed)[: regime.budget]
+    rows = pool.mixed(seed, regime.streams)[: regime.budget]
     return Outcome(fit_bought(regime, pool, rows, oracle.buy(rows), seed), oracle.ledger)
 
 
 @play.register
 def _unsupervised(regime: Unsupervised, pool: Pool, oracle: Oracle, seed: int) -> Outcome:
-    found, mixed = (
-        pool.clustering(regime.clustering, seed, regime.streams),
-        _mixed(regime, pool, seed),
-    )
+    found = pool.clustering(regime.clustering, seed, regime.streams)
+    mixed = pool.mixed(seed, regime.streams)
     clusters = found.members[mixed]
     members = [mixed[clusters == cluster] for cluster in range(len(found.centres))]
     central = regime.named_by == "central"
@@ -86,7 +80,7 @@ def _unsupervised(regime: Unsupervised, pool: Pool, oracle: Oracle, seed: int) -
 @play.register
 def _semi_supervised(regime: SemiSupervised, pool: Pool, oracle: Oracle, seed: int) -> Outcome:
     found = pool.clustering(regime.clustering, seed, regime.streams)
-    rows = _mixed(regime, pool, seed)[: regime.budget]
+    rows = pool.mixed(seed, regime.streams)[: regime.budget]
     bought = oracle.buy(rows)
     tally = np.zeros((len(found.centres), bought.max() + 1))
     np.add.at(tally, (found.members[rows], bought), 1)

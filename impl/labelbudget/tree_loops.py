@@ -15,15 +15,15 @@ from labelspec.tree import TOLERANCE
 Indices = NDArray[np.uint32]
 
 _INDICES = {rank: array("uint32", rank) for rank in (1, 2, 3)}
+_WRITTEN = array("uint32", 2, written=True)
 _SETTLED = 2**32 - 1  # In place of a node, for a row that has no further part to play.
 _BLOCK = 512  # Rows that stay in the processor's cache while every tree is applied to them.
 
 
 @compiled(
     array("float64", 2), _INDICES[2], _INDICES[1], array("float64", 1, strided=True),
-    array("float64", 2, strided=True), _INDICES[3], int, array("uint32", 2, written=True),
-    array("float64", 2, written=True), array("uint32", 2, written=True),
-    array("float64", 3, written=True),
+    array("float64", 2, strided=True), _INDICES[3], int, _WRITTEN,
+    array("float64", 2, written=True), _WRITTEN, array("float64", 3, written=True),
 )  # fmt: skip
 def grow(
     columns: Floats,
@@ -47,9 +47,15 @@ def grow(
     rows, (nodes, slots) = columns.shape[1], means.shape[1:]
     state = np.empty((rows, 2), np.uint32)  # A row's node and slot, side by side in memory.
     queue = np.empty((rows, 3), np.uint32)
-    size, squares, best = np.empty(nodes), np.empty(nodes), np.empty(nodes)
+    size, best = np.empty(nodes), np.empty(nodes)
     below, below_squares, above_squares = np.empty(nodes), np.empty(nodes), np.empty(nodes)
     below_totals, previous = np.empty((nodes, slots)), np.zeros(nodes, np.uint32)
+    skips = np.zeros(len(order), np.uint32)  # Rows at a column's lowest value, if they are many.
+    for feature in range(len(order)):
+        lowest = columns[feature, order[feature, 0]]
+        if columns[feature, order[feature, rows // 3]] == lowest:
+            for row in range(rows):
+                skips[feature] += columns[feature, row] == lowest
     for tree in range(len(weights)):
         weight, totals, asks, cut = weights[tree], means[tree], column[tree], threshold[tree]
         for row in range(rows):
@@ -57,7 +63,7 @@ def grow(
         first, end = 0, 1
         for level in range(tried.shape[1] + 1):
             for node in range(first, end):
-                size[node], squares[node], left[tree, node], cut[node] = 0.0, 0.0, node, np.inf
+                size[node], left[tree, node], cut[node] = 0.0, node, np.inf
             for row in range(rows):
                 if state[row, 0] != _SETTLED:
                     size[state[row, 0]] += weight[row]
@@ -65,9 +71,9 @@ def grow(
             if level == tried.shape[1]:
                 break
             for node in range(first, end):
+                best[node] = TOLERANCE
                 for k in range(slots):
-                    squares[node] += totals[node, k] ** 2
-                best[node] = squares[node] / size[node] + TOLERANCE
+                    best[node] += totals[node, k] ** 2 / size[node]
             for row in range(rows):  # A node that is too small, or of one class, stays a leaf.
                 here = state[row, 0]
                 if here != _SETTLED and (
@@ -75,27 +81,34 @@ def grow(
                 ):
                     state[row, 0] = _SETTLED
             for feature in tried[tree, level]:
-                for node in range(first, end):
-                    below[node], below_squares[node], above_squares[node] = 0.0, 0.0, squares[node]
-                    for k in range(slots):
-                        below_totals[node, k] = 0.0
                 # Queueing the rows first, with no branch, lets the processor fetch many at once.
-                queued = np.uint32(0)
-                for rank in range(rows):
+                queued, skipped = np.uint32(0), skips[feature]
+                for rank in range(skipped, rows):
                     row = order[feature, rank]
-                    queue[queued, 0], queue[queued, 1], queue[queued, 2] = (
-                        row,
-                        state[row, 0],
-                        state[row, 1],
-                    )
-                    queued += np.uint32(state[row, 0] != _SETTLED)
+                    here, k = state[row, 0], state[row, 1]
+                    queue[queued, 0], queue[queued, 1], queue[queued, 2] = row, here, k
+                    queued += np.uint32(here != _SETTLED)
+                # The skipped rows start below any threshold: they are the node less its queue.
+                for node in range(first, end):
+                    below[node], previous[node] = size[node] * (skipped > 0), order[feature, 0]
+                    for k in range(slots):
+                        below_totals[node, k] = totals[node, k] * (skipped > 0)
+                for rank in range(queued if skipped else 0):
+                    row, here, k = queue[rank, 0], queue[rank, 1], queue[rank, 2]
+                    below[here] -= weight[row]
+                    below_totals[here, k] -= weight[row] * amount[row]
+                for node in range(first, end):
+                    below_squares[node] = above_squares[node] = 0.0
+                    for k in range(slots):
+                        below_squares[node] += below_totals[node, k] ** 2
+                        above_squares[node] += (totals[node, k] - below_totals[node, k]) ** 2
                 for rank in range(queued):
                     row, here, k = queue[rank, 0], queue[rank, 1], queue[rank, 2]
                     under, over = below[here], size[here] - below[here]
                     purity = below_squares[here] * over + above_squares[here] * under
                     if purity > best[here] * under * over:  # Multiplied out: division is slow.
                         value = columns[feature, row]
-                        if value > columns[feature, previous[here]]:
+                        if under and value > columns[feature, previous[here]]:
                             best[here] = purity / (under * over) + TOLERANCE
                             asks[here], cut[here] = feature, value
                     moved, so_far = weight[row] * amount[row], below_totals[here, k]

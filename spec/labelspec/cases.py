@@ -94,7 +94,7 @@ class QueryCase(Case[list[int]]):
 
 class PipelineAnswer(NamedTuple):
     bought: list[int]
-    """The rows whose labels the pipeline says it used, ascending and each once."""
+    """The rows whose labels the pipeline says it used, ascending."""
 
     predictions: list[int]
     """A class for every row."""
@@ -137,7 +137,7 @@ class PipelineCase(Case[PipelineAnswer]):
 
     def apply(self, subject: Any, arguments: list[Any]) -> PipelineAnswer:
         bought, predictions = _pair(subject(*arguments), "(bought, predictions)")
-        return PipelineAnswer(sorted({*_indices(bought)}), _classes(predictions, len(self.X)))
+        return PipelineAnswer(sorted(_indices(bought)), _classes(predictions, len(self.X)))
 
 
 class SplitterAnswer(NamedTuple):

@@ -142,3 +142,9 @@ def blanks_held_out_labels_in_place(X, y, held_out, budget, seed):
 def reseeds_the_global_generator(X, y, held_out, budget, seed):
     np.random.seed(seed)
     return nearest_bought(X, y, held_out, budget, np.random.randint(1000))
+
+
+@caught_by("pipeline_buys_each_row_once")
+def draws_with_replacement(X, y, held_out, budget, seed):
+    bought = np.random.default_rng(seed).choice(np.flatnonzero(~held_out), budget)
+    return bought, vote(X, y, bought).argmax(axis=1)

@@ -57,7 +57,10 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def script() -> int:
-    """`main` as a whole process, without a fifth of a second of needless garbage collection."""
+    """`main` as a whole process, less a third of a second of needless work at its two ends."""
+    if sys.argv[1:2] in (["lesson"], ["compare"], ["next"], ["evaluate"]):
+        # Numba loads SciPy's BLAS if it can, and these commands run no code that uses SciPy.
+        sys.modules.setdefault("scipy", None)  # type: ignore[arg-type]
     gc.set_threshold(50_000)
     status = main()
     gc.freeze()

@@ -51,6 +51,8 @@ def run_repeat(table: Table, plan: Plan, seed: int) -> Repeat:
     train, held_out = split_rows(len(table), plan.held_out, seed)
     encoder = Encoder.fit(table, train)
     pool, on_sale = Pool(encoder.transform(table, train)), table.target[train]
+    # Clustering comes first, while its standardised copy of the rows has the memory to itself.
+    regimes: list[Any] = [_fitted_to(it, table, encoder, pool, seed) for it in plan.regimes]
     unseen, truth = encoder.transform(table, held_out), table.target[held_out]
     classes = len(table.classes)
 
@@ -70,8 +72,7 @@ def run_repeat(table: Table, plan: Plan, seed: int) -> Repeat:
         return Trial(len(rows), tally(truth, predicted, classes), predicted == truth, train[rows])
 
     trials, rules = {Arm("baseline"): trial(BASELINE)}, ""
-    for planned in plan.regimes:
-        fitted: Any = _fitted_to(planned, table, encoder, pool, seed)
+    for fitted in regimes:
         for budget in (None, *plan.budgets) if getattr(fitted, "budget", None) else (None,):
             regime = evolve(fitted, budget=budget) if budget else fitted
             trials[Arm(regime.name, False, budget)] = trial(regime)

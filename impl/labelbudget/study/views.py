@@ -138,7 +138,7 @@ def _controls(study: Study) -> Section:
         "Against its control: the same splits, and as many labels on random rows",
         ("Regime and score", "Difference", "95% interval", "Won", "Verdict"),
         rows,
-        "The interval is for the mean difference on a fresh table like this one, not for one draw.\n"
+        "The interval is for the mean difference on fresh tables like this one, not one draw.\n"
         "Supervised has the baseline as its control.",
     )
 

@@ -58,7 +58,17 @@ def pipeline_keeps_to_its_budget(subject: Any, case: PipelineCase) -> None:
     sample and a last round that is not cut short.
     """
     bought = case.answer(subject).bought
-    expect(len(bought) <= case.budget, observed=bought, expected=f"at most {case.budget} of them")
+    expect(len({*bought}) <= case.budget, observed=bought, expected=f"at most {case.budget} rows")
+
+
+@law("pipeline", examples=40)
+def pipeline_buys_each_row_once(subject: Any, case: PipelineCase) -> None:
+    """No row appears twice among a pipeline's purchases.
+
+    The second purchase is paid for and teaches nothing. The usual cause is a draw with replacement.
+    """
+    bought = case.answer(subject).bought
+    expect(len({*bought}) == len(bought), observed=bought, expected="each row at most once")
 
 
 @law("pipeline")
