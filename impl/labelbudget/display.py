@@ -1,5 +1,6 @@
 """Results as plain tables and charts, which the terminal, the notebook and the report all show."""
 
+import json
 from collections.abc import Iterable, Mapping, Sequence
 from html import escape
 from os import PathLike
@@ -112,6 +113,17 @@ class Shown:
 
     def _repr_html_(self) -> str:
         return as_html(self.sections())
+
+
+def as_json(settings: Mapping[str, Any]) -> Any:
+    """With NumPy values, sets and the like as plain Python ones."""
+
+    def plainly(value: Any) -> object:
+        if isinstance(value, set | frozenset):
+            return sorted(map(str, value))
+        return value.tolist() if hasattr(value, "tolist") else str(value)
+
+    return json.loads(json.dumps(settings, default=plainly))
 
 
 def settings_section(settings: Mapping[str, object]) -> Section:

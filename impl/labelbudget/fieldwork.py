@@ -77,7 +77,7 @@ def next_visits(
     aim: Literal["finds", "accuracy"] = "finds",
     **reading: Any,
 ) -> Visits:
-    """Choose among the rows whose target is blank. `reading`, such as `id`, goes to `read_table`."""
+    """Choose among rows whose target is blank. `reading`, such as `id`, goes to `read_table`."""
     require(is_whole(visits, 1), "visits", "a whole number of at least 1", visits)
     sought = isinstance(data, Table) or positive is not None
     require(sought, "positive", "the target value that counts as a find", positive)

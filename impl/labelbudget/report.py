@@ -81,8 +81,8 @@ def check_destination(path: str | os.PathLike[str]) -> Path:
     place = Path(path)
     if place.suffix.lower() not in (".html", ".htm") or place.is_dir():
         raise InputError(f"a report must be a file whose name ends in .html, got {str(place)!r}")
-    if not place.parent.is_dir():
-        raise InputError(f"there is no folder {str(place.parent)!r} for the report")
+    if not (place.parent.is_dir() and os.access(place.parent, os.W_OK)):
+        raise InputError(f"there is no writable folder {str(place.parent)!r} for the report")
     return place
 
 

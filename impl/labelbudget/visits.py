@@ -11,7 +11,7 @@ from labelspec.fields import Floats, Ints
 from labelspec.learners import Committee
 from labelspec.regimes import Reinforcement
 
-LEAN = 4
+LEAN = 5
 """An outlying opening draws a row in proportion to this power of its squared distance."""
 
 
@@ -58,12 +58,12 @@ class Scout:
         return np.asarray(1 - (best - runner_up))
 
     def _outlying(self, first: bool) -> Floats:
-        """A weighted draw without replacement, as a race: weight over an exponential waiting time."""
+        """A weighted draw without replacement, as a race: weight over an exponential wait."""
         distance = np.zeros(len(self._features))
         for block in np.array_split(self._features.T, min(self._features.shape[1], 4)):
             scaled = standardise(block)[2]
             distance += np.einsum("ij,ij->j", scaled.clip(-CLIP, CLIP, out=scaled), scaled)
         weight = distance**LEAN
-        if not first:  # Leaning has taught nothing yet, so half of the weight is spread evenly.
-            weight += weight.mean()
+        # Positives may be ordinary rows. So some weight is spread evenly: more, if leaning failed.
+        weight += weight.mean() * (0.4 if first else 1.5)
         return np.asarray(weight / -np.log1p(-(self._place + 0.5) / len(weight)))

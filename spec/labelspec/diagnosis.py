@@ -71,7 +71,7 @@ class Diagnosis:
     def _ruling(self) -> tuple[Verdict, str]:
         train, test = self.train, self.test
         if train is None or test is None:
-            return "too few rows to tell", "the baseline makes no mistake to improve on"
+            return "too few rows to tell", "a side has one class, or no mistake to improve on"
         if min(train.rows, test.rows) < FEWEST_ROWS:
             return "too few rows to tell", f"each side needs at least {FEWEST_ROWS} rows"
         fall, noise = train.value - test.value, math.hypot(train.margin, test.margin)

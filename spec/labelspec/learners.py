@@ -13,11 +13,11 @@ from labelspec.tree import TreeSettings
 class Committee:
     """Trees fitted on resamples of the known rows, and a logistic model, scoring rows together."""
 
-    trees: int = field(default=20, validator=whole(1))
+    trees: int = field(default=30, validator=whole(1))
     """How many trees. Each is fitted on m rows drawn with replacement from the m known."""
 
     tree: TreeSettings = field(
-        default=TreeSettings(depth=6, min_size=4),
+        default=TreeSettings(depth=5, min_size=4),
         validator=must_be("TreeSettings", lambda it: isinstance(it, TreeSettings)),
     )
     """How far each may grow."""
@@ -29,7 +29,7 @@ class Committee:
     """Whether a tree divides its vote as its leaf's classes are divided, or gives it to one."""
 
     linear_weight: float = field(
-        default=0.6, validator=must_be("from 0 to 1", lambda weight: 0 <= weight <= 1)
+        default=0.5, validator=must_be("from 0 to 1", lambda weight: 0 <= weight <= 1)
     )
     """The logistic model's part in a score. The trees' votes make up the rest."""
 

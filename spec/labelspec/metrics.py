@@ -75,6 +75,11 @@ class ConfusionMatrix(Record):
         recalls = map(self.recall, range(len(self.counts)))
         return float(np.mean([recall for recall in recalls if recall is not None]))
 
+    @property
+    def has_both_sides(self) -> bool:
+        """Whether positive rows occur, and others too. If not, balanced accuracy misleads."""
+        return 0 < int(self.counts[:, -1].sum()) < self.total
+
     def _class(self, label: int | None) -> int:
         last = len(self.counts) - 1
         label = last if label is None else label

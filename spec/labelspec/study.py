@@ -5,7 +5,7 @@ from typing import Literal
 
 from attrs import field, frozen
 
-from labelspec.fields import is_whole, must_be, whole
+from labelspec.fields import is_whole, must_be
 from labelspec.regimes import Regime
 
 HELD_OUT = 0.3
@@ -75,8 +75,8 @@ class Difference:
     margin: float = field(validator=must_be("0 or more", lambda margin: margin >= 0))
     """Half the interval's width. It is infinite if there are too few repeats to say."""
 
-    won: int = field(validator=whole(0))
-    """The repeats in which the regime scored above its control."""
+    won: float = field(validator=must_be("from 0 to 1", lambda share: 0 <= share <= 1))
+    """The share of the repeats in which the regime scored above its control."""
 
     @property
     def verdict(self) -> Literal["better", "worse", "cannot tell"]:

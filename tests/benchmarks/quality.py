@@ -10,10 +10,14 @@ from sklearn_peer import BATCH, BUDGET, forest_search
 from labelbudget import learn, lesson_split, read_table, split_rows
 from labelbudget.tables import Encoder, Table
 from labelspec import Oracle, Reinforcement
-from real_tables import CONFIRMED_ON, SETTLED_ON, load
+from real_tables import ADJUSTED_ON, CONFIRMED_ON, SETTLED_ON, load
 
 REPEATS = 50
-GROUPS = {"Chosen on": ["lesson", *SETTLED_ON], "Confirmed on": list(CONFIRMED_ON)}
+GROUPS = {
+    "Chosen on": ["lesson", *SETTLED_ON],
+    "Adjusted on": list(ADJUSTED_ON),
+    "Confirmed on": list(CONFIRMED_ON),
+}
 
 
 def table_named(name):
@@ -80,8 +84,8 @@ def _accuracies(X, y, X_test, y_test, seed):
 
 def accuracy():
     yield "Table", "Margin sampling, 120", "Random, 360", "Ours, 120", "Ours less margin"
-    for group, names in GROUPS.items():
-        means = []
+    for group in "Chosen on", "Confirmed on":
+        means, names = [], GROUPS[group]
         for name in names:
             ours, margin, at_random = over_repeats(_accuracies, name)
             means.append([margin.mean(), at_random.mean(), ours.mean()])

@@ -160,3 +160,8 @@ def test_checking_leaves_the_global_generators_as_they_were():
     before = random.getstate(), np.random.get_state()[1].tolist()
     assert check(query.reseeds_the_global_generator, "query", examples=10).violated
     assert (random.getstate(), np.random.get_state()[1].tolist()) == before
+
+
+def test_a_module_that_lacks_functions_cannot_be_checked():
+    with pytest.raises(InputError, match="it has no split_rows, fit_tree"):
+        check(pytest, "implementation")

@@ -180,3 +180,20 @@ def test_a_one_class_target_is_refused(tmp_path, command):
     code, _, err = command("compare", file, *OPTIONS)
     assert code == 2
     assert "only one class" in err
+
+
+@pytest.mark.parametrize("positives", [1, 3])
+def test_a_repeat_with_no_positive_does_not_flatter_balanced_accuracy(positives):
+    X = np.random.default_rng(0).normal(size=(400, 2))
+    study = compare(Dataset(X, np.arange(400) < positives), repeats=20)
+    assert study["baseline"].balanced_accuracy.high == 0.5
+    assert "say little" in str(study)
+
+
+def test_numpy_arguments_give_plain_settings():
+    X = np.random.default_rng(0).normal(size=(100, 2))
+    numbers = {"repeats": np.int64(2), "cost": np.float32(2), "worth": np.int64(5)}
+    study = compare(X, target=list((X.sum(axis=1) > 0) * 1), positive=np.int64(1), **numbers)
+    settings = json.loads(json.dumps(study.to_json()))["settings"]
+    assert "target" not in settings
+    assert [settings[name] for name in ("positive", *numbers)] == [1, 2, 2, 5]

@@ -253,3 +253,16 @@ def test_a_match_with_the_target_stays_if_it_is_the_only_column():
     table = read_table({"x": NOISE, "y": 2 * NOISE + 1}, target="y", task=None)
     assert [column.name for column in table.columns] == ["x"]
     assert "the only usable column, x, is a copy or recoding of the target" in table.notes[-1]
+
+
+def test_a_number_code_that_all_but_tells_is_pointed_out():
+    code = np.where(BAD & (np.arange(ROWS) % 16 > 0), 4, np.array([1, 2, 5])[np.arange(ROWS) % 3])
+    table = read_table({"severity": code, "x": NOISE, "bad": BAD}, target="bad")
+    assert "severity alone all but gives the target away" in table.notes[-1]
+
+
+def test_zero_padded_account_numbers_are_no_feature(tmp_path):
+    accounts = np.random.default_rng(0).choice(10**8, ROWS, replace=False)
+    rows = (f"{it:08},{x},{bad}" for it, x, bad in zip(accounts, NOISE, BAD, strict=True))
+    (file := tmp_path / "table.csv").write_text("\n".join(["account,x,bad", *rows]))
+    assert [column.name for column in read_table(file, target="bad").columns] == ["x"]

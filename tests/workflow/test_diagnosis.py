@@ -94,3 +94,10 @@ def test_the_margin_covers_the_true_skill_about_19_times_in_20():
     signal, noise = rng.normal(size=(2, 1000, 300))
     measured = map(skill, noise**2, (signal + noise) ** 2)
     assert 0.92 < np.mean([abs(it.value - 0.5) <= it.margin for it in measured]) < 0.98
+
+
+def test_test_rows_of_one_class_allow_no_verdict():
+    X = np.random.default_rng(0).normal(size=(1000, 2))
+    result = evaluate(X, np.arange(1000) < 2)
+    assert result.diagnosis.verdict == "too few rows to tell"
+    assert result.to_json()["test"]["balanced_accuracy"] is None

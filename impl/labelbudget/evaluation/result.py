@@ -1,12 +1,11 @@
 """What `evaluate` hands back, and its form as JSON."""
 
-import json
 from typing import Any
 
 import numpy as np
 from attrs import asdict, field, frozen
 
-from labelbudget.display import Chart, Line, Section, Shown, settings_section
+from labelbudget.display import Chart, Line, Section, Shown, as_json, settings_section
 from labelbudget.evaluation.predictor import Predictor
 from labelbudget.evaluation.wording import QUARTILES, sections
 from labelbudget.tables import Table
@@ -103,14 +102,8 @@ class Evaluation(Shown):
             | asdict(diagnosis),
             "model": str(self.model),
             "notes": [*table.notes],
-            "settings": json.loads(json.dumps(settings, default=_plain)),
+            "settings": as_json(settings),
         }
-
-
-def _plain(option: Any) -> object:
-    if isinstance(option, set | frozenset):
-        return sorted(map(str, option))
-    return option.tolist() if hasattr(option, "tolist") else str(option)
 
 
 def _figures(scores: Scores, classes: tuple[str, ...]) -> dict[str, Any]:
@@ -128,7 +121,7 @@ def _figures(scores: Scores, classes: tuple[str, ...]) -> dict[str, Any]:
         "rows": scores.total,
         "accuracy": scores.accuracy,
         "error_rate": scores.error_rate,
-        "balanced_accuracy": scores.balanced_accuracy,
+        "balanced_accuracy": scores.balanced_accuracy if scores.has_both_sides else None,
         "precision": {name: scores.precision(label) for label, name in enumerate(classes)},
         "recall": {name: scores.recall(label) for label, name in enumerate(classes)},
         "confusion": {"rows": "predicted", "columns": "true", "counts": scores.counts.tolist()},

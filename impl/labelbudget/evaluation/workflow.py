@@ -60,6 +60,7 @@ def evaluate(
     def scored(encoded: Floats, truth: Any) -> tuple[Scores, Scores, Skill | None]:
         ours, plain = (estimate(model, encoded, classes) for model in (winner, baseline))
         gained = skill(*(losses(it, truth, workflow.metric, unit) for it in (ours, plain)))
+        gained = None if classes and truth.min() == truth.max() else gained
         return _score(truth, ours, workflow.threshold), _score(truth, plain, None), gained
 
     on_train, _, train_skill = scored(features, table.target[train])

@@ -37,7 +37,7 @@ class Pairing:
             of_rows = len(self._by_row) * float(self._by_row.var(dtype=float)) / repeats**2
             variance = differences.var(ddof=1) / repeats + _ROLES * of_rows
             margin = _student_975(repeats - 1) * math.sqrt(variance)
-        return Difference(float(differences.mean()), margin, int((differences > 0).sum()))
+        return Difference(float(differences.mean()), margin, float(np.mean(differences > 0)))
 
 
 def _student_975(freedom: int) -> float:

@@ -7,6 +7,7 @@ from typing import Any, Literal
 import numpy as np
 from attrs import evolve
 
+from labelbudget.display import as_json
 from labelbudget.splitting import held_out_rows
 from labelbudget.study.results import Study
 from labelbudget.study.running import run_study
@@ -58,10 +59,12 @@ def compare(
     regimes altogether. `accuracy` asks for the fewest labels that reach it, and `cost` and `worth`
     for the net return; either widens the default `budgets`. `reading` goes to `read_table`.
     """
+    series = (series,) if isinstance(series, str) else tuple(series)
+    accuracy, cost, worth = (None if it is None else float(it) for it in (accuracy, cost, worth))
     require(accuracy is None or 0 < accuracy <= 1, "accuracy", "above 0 and at most 1", accuracy)
     require((cost is None) == (worth is None), "cost and worth", "given together", (cost, worth))
     for name, price in {"cost": cost, "worth": worth}.items():
-        require(price is None or 0 <= price < math.inf, name, "a number of at least 0", price)
+        require(price is None or 0 <= price <= 1e100, name, "from 0 to 1e100", price)
     table = _table(data, target, positive, bool(series), reading)
     train = len(table) - held_out_rows(len(table), HELD_OUT)
     budget = min(BUDGET, math.ceil(train / 2)) if budget is None else budget
@@ -81,17 +84,15 @@ def compare(
             f"a budget of {most:,} is above the pool of {train:,} train rows "
             f"({plan.held_out:.0%} of the {len(table):,} rows are held out)"
         )
-    named = {"target": target, "positive": positive, **reading}
     settings = {
-        **{name: it for name, it in named.items() if isinstance(it, str | int | list | tuple)},
-        "budget": int(budget), "budgets": [*map(int, plan.budgets)], "repeats": int(repeats),
-        "seed": int(seed), "aim": aim, "clusters": int(clusters), "series": list(series),
-        "accuracy": accuracy, "cost": cost, "worth": worth,
-        "regimes": repr(plan.regimes) if own else None,
+        "target": target if np.isscalar(target) else None, "positive": positive, **reading,
+        "budget": budget, "budgets": plan.budgets, "repeats": repeats, "seed": seed, "aim": aim,
+        "clusters": clusters, "series": series or None, "accuracy": accuracy, "cost": cost,
+        "worth": worth, "regimes": repr(plan.regimes) if own else None,
     }  # fmt: skip
     return evolve(
         run_study(table, plan, workers),
-        settings={name: value for name, value in settings.items() if value not in (None, [])},
+        settings=as_json({name: it for name, it in settings.items() if it is not None}),
         wanted_accuracy=accuracy,
         cost=cost,
         worth=worth,

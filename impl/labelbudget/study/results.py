@@ -36,7 +36,8 @@ class Scores:
 
     labels: int
     accuracy: Spread
-    balanced_accuracy: Spread
+    balanced_accuracy: Spread | None
+    """Over the repeats that held out a positive row and another. None if none did."""
     matrix: ConfusionMatrix
     """The held-out rows of all repeats, added up."""
     finds: tuple[Spread, ...]
@@ -54,10 +55,11 @@ class Scores:
             running = np.cumsum(np.array(hits), axis=1, dtype=float)
             summary = running.mean(axis=0), running.min(axis=0), running.max(axis=0)
             finds = tuple(map(Spread, *np.array(summary).tolist()))
+        balanced = [matrix.balanced_accuracy for matrix in matrices if matrix.has_both_sides]
         return cls(
             max(labels),
             Spread.of([matrix.accuracy for matrix in matrices]),
-            Spread.of([matrix.balanced_accuracy for matrix in matrices]),
+            Spread.of(balanced) if balanced else None,
             ConfusionMatrix(sum(matrix.counts for matrix in matrices)),
             finds,
         )
@@ -122,9 +124,9 @@ class Study(Shown):
         return {
             "rows": self.rows,
             "train_rows": self.train_rows,
-            "repeats": self.plan.repeats,
+            "repeats": int(self.plan.repeats),
             "classes": list(self.classes),
-            "baseline": {key: baseline[key] for key in ("accuracy", "balanced_accuracy")},
+            "baseline": {key: baseline.get(key) for key in ("accuracy", "balanced_accuracy")},
             "regimes": {name: self._describe_regime(name) for name in self.names},
             "settings": self.settings,
         }
@@ -176,7 +178,7 @@ class Study(Shown):
                     "mean": it.mean,
                     "low": it.mean - it.margin if math.isfinite(it.margin) else None,
                     "high": it.mean + it.margin if math.isfinite(it.margin) else None,
-                    "share_won": it.won / self.plan.repeats,
+                    "share_won": it.won,
                     "verdict": it.verdict,
                 }
                 for (regime, score), it in self.differences.items()

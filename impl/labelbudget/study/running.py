@@ -60,7 +60,8 @@ def run_study(table: Table, plan: Plan, workers: int | None = None) -> Study:
                 continue
             ahead = trial.right.astype(np.int8) - control.right
             pairings[arm.name, "accuracy"].add((rows, ahead / len(rows)))
-            pairings[arm.name, "balanced_accuracy"].add((rows, ahead * balance))
+            if trial.matrix.has_both_sides:
+                pairings[arm.name, "balanced_accuracy"].add((rows, ahead * balance))
             if campaign:
                 pairings[arm.name, "found"].add(
                     (trial.bought, 1.0 * (table.target[trial.bought] == campaign.positive)),

@@ -73,7 +73,9 @@ def _curves(study: Study) -> dict[str, list[Scores]]:
     return {heading: curve for heading, curve in named.items() if len(curve) > 1}
 
 
-def _range(spread: Spread, digits: int = 3) -> str:
+def _range(spread: Spread | None, digits: int = 3) -> str:
+    if spread is None:
+        return "undefined"
     ends = digits if digits > 1 else 0
     return f"{spread.mean:,.{digits}f} ({spread.low:,.{ends}f} to {spread.high:,.{ends}f})"
 
@@ -96,8 +98,23 @@ def _regimes(study: Study) -> Section:
         ("Regime", "Labels", "Accuracy", "Balanced accuracy", "Gain", "Labels/point"),
         [row(name) for name in ("baseline", *study.names)],
         f"Each repeat trains on {study.train_rows:,} of {study.rows:,} rows. Gain is over the "
-        "baseline, a yardstick that reads every train label.",
+        "baseline, a yardstick that reads every train label." + _shortfalls(study),
     )
+
+
+def _shortfalls(study: Study) -> str:
+    lines = [
+        f"There are fewer than {asked.clusters} distinct train rows, and so fewer clusters."
+        for regime in study.plan.regimes
+        if (asked := getattr(regime, "clustering", None))
+        and regime.name == "unsupervised"
+        and study[regime.name].labels < asked.clusters
+    ]
+    if study["baseline"].matrix.counts[:, -1].sum() < 5 * study.plan.repeats:
+        lines.append(
+            "Under five positives are held out a repeat, so these scores say little of them."
+        )
+    return "".join(f"\n{line}" for line in lines)
 
 
 def _finds(study: Study) -> Section:
@@ -106,7 +123,7 @@ def _finds(study: Study) -> Section:
     rows = [
         [
             f"{visited.labels:,}",
-            *(_range(it.found, 1) for it in (visited, at_random) if it.found),
+            *(_range(it.found, 1) for it in (visited, at_random)),
             *(f"{net.mean:,.2f}" for it in (visited, at_random) if (net := study.net_return(it))),
         ]
         for name in campaigns
@@ -116,7 +133,9 @@ def _finds(study: Study) -> Section:
         f"Finds of {quoted(study.classes[-1])}",
         ("Visits", "Reinforcement", "Random visits", *["Net return", "Net at random"] * priced),
         rows,
-        f"A visit costs {study.cost:,g} and a find is worth {study.worth:,g}." if priced else "",
+        f"A visit costs {study.cost:,.15g} and a find is worth {study.worth:,.15g}."
+        if priced
+        else "",
     )
 
 
@@ -130,7 +149,7 @@ def _controls(study: Study) -> Section:
                 f"{name}: {score.replace('_', ' ')}",
                 f"{it.mean:{spec}}",
                 interval if math.isfinite(it.margin) else f"needs {FEWEST_REPEATS} repeats",
-                f"{it.won / study.plan.repeats:.0%}",
+                f"{it.won:.0%}",
                 it.verdict,
             ]
         )
@@ -158,19 +177,14 @@ def _fewest(study: Study) -> Section:
     wanted = study.wanted_accuracy
     if wanted is None:
         return Section("")
-    rows = [
-        [
-            name,
-            *(
-                f"{fewest:,}"
-                if (fewest := study.fewest_labels(wanted, name, it))
-                else "not reached"
-                for it in (False, True)
-            ),
-        ]
-        for name in study.names
-        if Arm(name, True) in study.scores
-    ]
+
+    def fewest(name: str, control: bool) -> str:
+        if control and (name == "supervised" or Arm(name, True) not in study.scores):
+            return "-"
+        labels = study.fewest_labels(wanted, name, control)
+        return f"{labels:,}" if labels else "not reached"
+
+    rows = [[name, fewest(name, False), fewest(name, True)] for name in study.names]
     easy = study["baseline"].accuracy.mean >= wanted
     return Section(
         f"Fewest labels, of the budgets tried, for a mean accuracy of {wanted:g}",

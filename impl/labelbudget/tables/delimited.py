@@ -20,7 +20,7 @@ from labelspec.fields import InputError
 
 # A comma is last because it also turns up inside the names of a file that it does not separate.
 SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas"}
-_PLAIN_NUMBER = re.compile(r" *[-+]?[0-9]+(\.[0-9]+)?([eE][-+]?[0-9]+)?")
+_PLAIN_NUMBER = re.compile(r" *(?!0[0-9]{4})[-+]?[0-9]+(\.[0-9]+)?([eE][-+]?[0-9]+)?")
 _POINT, _COMMA = re.compile(POINT_NUMBER), re.compile(COMMA_NUMBER)
 _Data = Path | bytes
 

@@ -34,6 +34,8 @@ def as_feature(cells: Cells, spelling: Spelling, kept: bool) -> Feature | str:
         return Feature(Column(name), finite(cells, series.cast(pl.Float64).to_numpy()))
     cells = cells.as_text(_BLANKS)
     text = cells.series
+    if not kept and _is_padded_code(text):
+        return "a row number or an id"
     if (values := as_numbers(cells, spelling)) is not None:
         return Feature(Column(name), finite(cells, values), _odd(cells, values))
     if (values := as_dates(cells, spelling.dates)) is not None:
@@ -44,6 +46,13 @@ def as_feature(cells: Cells, spelling: Spelling, kept: bool) -> Feature | str:
         return reason
     codes, levels = as_levels(text)
     return Feature(Column(name, "category", (*levels,)), np.where(codes == UNKNOWN, np.nan, codes))
+
+
+def _is_padded_code(text: pl.Series) -> bool:
+    """Whether these are mostly different strings of digits, filled out with zeros to one width."""
+    some = text.head(1000).drop_nulls()
+    padded = some.str.contains(r"^0[0-9]{4,}$").any() and some.str.len_chars().n_unique() == 1
+    return bool(padded and too_varied(some.n_unique(), len(some)))
 
 
 def _odd(cells: Cells, values: Floats) -> str:

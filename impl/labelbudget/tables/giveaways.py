@@ -50,12 +50,12 @@ class Giveaways:
                 return False
             ranks = np.searchsorted(np.sort(cells), cells)
             return bool(abs(np.corrcoef(ranks, np.arange(len(ranks)))[0, 1]) > 0.99)
-        if column.kind == "category":
-            size = len(column.levels) + 1
-            codes = [np.nan_to_num(values[rows] + 1).astype(int) for rows in self.samples]
-            counts = np.array([np.bincount(group, minlength=size) for group in codes])
+        levels = np.unique(values[self.glance])
+        if column.kind == "category" or 20 * len(levels) <= len(self.glance):  # Or a number code.
+            codes = [np.searchsorted(levels, values[rows]) for rows in self.samples]
+            counts = np.array([np.bincount(group, minlength=len(levels)) for group in codes])
             errors, blind = (counts.sum() - it for it in (counts.max(0).sum(), counts.sum(1).max()))
-            return bool(errors <= 0.05 * blind and 5 * size <= counts.sum())
+            return bool(errors <= 0.1 * blind and 5 * len(levels) <= counts.sum())
         ordered = [np.sort(np.nan_to_num(values[rows], nan=np.inf)) for rows in self.samples]
         spans = sorted((cells[len(cells) // 50], cells[-1 - len(cells) // 50]) for cells in ordered)
         return all(below[1] < above[0] for below, above in pairwise(spans))

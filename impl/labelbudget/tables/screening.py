@@ -59,4 +59,4 @@ def _is_serial(numbers: Floats) -> bool:
         return rows >= (5 if low in (0, 1) else 10)
     # Measurements this crowded repeat a value, as birthdays do, all but once in 100,000 times.
     crowded = rows**2 > 46 * (numbers[3 * rows // 4] - numbers[rows // 4]) > 0
-    return bool(crowded or (rows >= 10 and low >= 1e9 and len(f"{low:.0f}") == len(f"{high:.0f}")))
+    return bool(crowded or (rows >= 10 and low >= 1e8 and len(f"{low:.0f}") == len(f"{high:.0f}")))

@@ -115,6 +115,12 @@ def _dataset(data: Data) -> Dataset:
     return dataset
 
 
+_FUNCTIONS = {
+    "implementation": ("split_rows", "fit_tree", "cluster", "learn", "run"),
+    "workflow": ("confusion", "residuals", "decide", "least_squares", "evaluate"),
+}
+
+
 def _require_shape(subject: Any, kind: str) -> None:
     """A subject that could answer no case at all is a mistake in the request, not a violation."""
     require(kind in KINDS, "kind", f"one of {', '.join(KINDS)}", kind)
@@ -127,6 +133,8 @@ def _require_shape(subject: Any, kind: str) -> None:
                 _bind(learner.predict, "X")  # A stack of models hides it until it is fitted.
         elif kind in calls:
             _bind(subject, *fields_dict(calls[kind]))
+        elif lacking := [name for name in _FUNCTIONS.get(kind, ()) if not hasattr(subject, name)]:
+            raise AttributeError(f"it has no {', '.join(lacking)}")
     except Exception as error:
         raise InputError(f"the subject is not a {kind} ({error}). {KINDS[kind]}") from error
 

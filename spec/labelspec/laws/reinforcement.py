@@ -123,9 +123,10 @@ def ties_are_broken_as_the_record_says(subject: Implementation, case: RunCase) -
 
 @law("implementation", cases=run_cases(Reinforcement, batch=5, budget=5), examples=12)
 def the_opening_leans_as_the_record_says(subject: Implementation, case: RunCase) -> None:
-    """A uniform opening favours no row, and an outlying one draws at random among unusual rows.
+    """A uniform opening favours no row, and an outlying one mostly draws unusual rows.
 
-    Only a uniform opening is a fair sample. Here a fifth of the rows lie far from the rest.
+    Only a uniform opening is a fair sample, and none may shun ordinary rows altogether.
+    Here a fifth of the rows lie far from the rest.
     """
     far = np.arange(50) % 5 == 0
     case = _on(case, np.column_stack([np.arange(50) % 2, 9 * far]), np.zeros(50, int))
@@ -133,7 +134,7 @@ def the_opening_leans_as_the_record_says(subject: Implementation, case: RunCase)
     visits = np.concatenate([ledger.rows for ledger in ledgers])
     share, (low, high) = (
         far[visits].mean(),
-        (0.04, 0.4) if case.regime.opening == "uniform" else (0.6, 1),
+        (0.04, 0.4) if case.regime.opening == "uniform" else (0.55, 0.95),
     )
     expect(low <= share <= high, observed=f"{share:.0%} far", expected=f"{low:.0%} to {high:.0%}")
     expect(len({*visits}) >= 10, observed=f"only rows { ({*visits.tolist()}) }", expected="a draw")
@@ -141,17 +142,19 @@ def the_opening_leans_as_the_record_says(subject: Implementation, case: RunCase)
 
 @law(
     "implementation",
-    cases=run_cases(Reinforcement, batch=10, budget=60, opening="outlying", ties="random"),
+    cases=run_cases(Reinforcement, batch=40, budget=240, opening="outlying", ties="random"),
     examples=12,
 )
 def a_fruitless_lean_is_given_up(subject: Implementation, case: RunCase) -> None:
-    """If an outlying first round sees only one class, later rounds visit ordinary rows too.
+    """If an outlying first round sees only one class, later rounds visit many ordinary rows.
 
-    The positives may be at the very centre, which leaning alone would reach last.
+    The positives may be at the very centre, which leaning would reach last. Here a tenth of the
+    rows lie far from the rest.
     """
-    values = np.arange(200) % 4 - 1 - (np.arange(200) % 4 == 3) * 2  # Half are 0, the mean.
-    visited = values[_on(case, values[:, None], np.zeros(200, int)).run(subject).ledger.rows]
-    expect(not visited[10:].all(), observed=visited, expected="some rows at 0")
+    far = np.arange(2000) % 10 == 0
+    visited = _on(case, far[:, None], np.zeros(len(far), int)).run(subject).ledger.rows
+    share = np.mean(~far[visited[case.regime.batch :]])
+    expect(share > 0.4, observed=f"{share:.0%} ordinary rows", expected="over 40%")
 
 
 @law(

@@ -177,4 +177,4 @@ def plans(split: Split) -> st.SearchStrategy[Plan]:
 
 
 def differences() -> st.SearchStrategy[Difference]:
-    return st.builds(Difference, st.floats(-1, 1), st.floats(min_value=0), st.integers(0, 100))
+    return st.builds(Difference, st.floats(-1, 1), st.floats(min_value=0), st.floats(0, 1))
