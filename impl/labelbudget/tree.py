@@ -1,6 +1,6 @@
 """Fitting the tree, alone or many at once."""
 
-from functools import cache
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -32,7 +32,7 @@ class Trees:
         return sums
 
 
-@cache
+@lru_cache(16)
 def _every_column(trees: int, depth: int, width: int) -> Indices:
     return np.tile(np.arange(width, dtype=np.uint32), (trees, depth, 1))
 
@@ -63,7 +63,7 @@ def grow_trees(
     means = np.zeros((*shape, slots))
     tried = _every_column(len(weights), depth, width) if tried is None else tried
     order = sort_order(columns if depth else columns[:0]) if order is None else order
-    grow(columns, order, slot, amount, weights, tried, settings.min_size, *grown, means)
+    depth = grow(columns, order, slot, amount, weights, tried, settings.min_size, *grown, means)
     return Trees(width, depth, *grown, means)
 
 

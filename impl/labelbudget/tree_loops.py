@@ -37,12 +37,13 @@ def grow(
     threshold: Floats,
     left: Indices,
     means: Floats,
-) -> None:
+) -> int:
     """Grow a tree for each row of `weights`, a level at a time, into the last four arrays.
 
     A row adds `amount` to one `slot` of its node's totals: 1 to its class, or its numeric target
     to slot 0. Either way a node's cost is a constant less sum(totals^2) / size, its "purity".
     `order` lists each column's rows by value, so one pass finds all of a level's best splits.
+    The result is the depth of the deepest tree.
     """
     rows, (nodes, slots) = columns.shape[1], means.shape[1:]
     state = np.empty((rows, 2), np.uint32)  # A row's node and slot, side by side in memory.
@@ -56,6 +57,7 @@ def grow(
         if columns[feature, order[feature, rows // 3]] == lowest:
             for row in range(rows):
                 skips[feature] += columns[feature, row] == lowest
+    depth = 0
     for tree in range(len(weights)):
         weight, totals, asks, cut = weights[tree], means[tree], column[tree], threshold[tree]
         for row in range(rows):
@@ -122,6 +124,7 @@ def grow(
                     left[tree, node], end = end, end + 2
             if end == first:
                 break
+            depth = max(depth, level + 1)
             for row in range(rows):
                 here = state[row, 0]
                 if here != _SETTLED:
@@ -130,6 +133,7 @@ def grow(
         for node in range(end):
             for k in range(slots):
                 totals[node, k] /= size[node]
+    return depth
 
 
 @compiled(

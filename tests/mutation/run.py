@@ -65,7 +65,7 @@ def unjudged(source):
         parts = [getattr(node, name, None) for name in ("annotation", "returns")]
         parts += [*getattr(node, "decorator_list", []), *getattr(node, "defaults", [])]
         called = ast.unparse(node.func) if isinstance(node, ast.Call) else ""
-        validates = called in ("require", "field") or getattr(node, "name", "").endswith(
+        validates = called in ("require", "field", "array") or getattr(node, "name", "").endswith(
             "post_init__"
         )
         if validates or isinstance(node, ast.JoinedStr):

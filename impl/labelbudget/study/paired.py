@@ -17,7 +17,8 @@ class Pairing:
     """Adds up one difference, which in each repeat is a sum of parts that belong to rows.
 
     More repeats average away the luck of the draw, but not the luck of which rows the table has.
-    That second variance is estimated from how unevenly the rows contribute.
+    That second variance is estimated from how unevenly the rows contribute. A regime that keeps
+    buying the same rows adds a third, as their labels' luck is shared by its repeats.
     """
 
     def __init__(self, rows: int) -> None:
@@ -30,14 +31,22 @@ class Pairing:
             self._by_row[rows] += parts
         self._by_repeat.append(round(sum(float(parts.sum()) for _, parts in contributions), 12))
 
-    def difference(self) -> Difference:
+    def difference(self, overlap: float = 0) -> Difference:
         differences, repeats = np.array(self._by_repeat), len(self._by_repeat)
         margin = math.inf
         if repeats >= FEWEST_REPEATS:
             of_rows = len(self._by_row) * float(self._by_row.var(dtype=float)) / repeats**2
-            variance = differences.var(ddof=1) / repeats + _ROLES * of_rows
+            of_draws = differences.var(ddof=1) * (1 / repeats + overlap / (1 - overlap))
+            variance = of_draws + _ROLES * of_rows
             margin = _student_975(repeats - 1) * math.sqrt(variance)
         return Difference(float(differences.mean()), margin, float(np.mean(differences > 0)))
+
+
+def overlap(purchases: Ints, repeats: int) -> float:
+    """The share of its rows that two repeats both buy, beyond what uniform draws would share."""
+    counts = purchases[purchases > 0].astype(float)
+    shared = (counts @ (counts - 1)) / (counts.sum() * max(repeats - 1, 1))
+    return float(np.clip(shared - counts.sum() / repeats / len(purchases), 0, 0.9))
 
 
 def _student_975(freedom: int) -> float:

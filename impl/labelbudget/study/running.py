@@ -10,7 +10,7 @@ import numpy as np
 from tqdm import tqdm
 
 from labelbudget.streams import REPEATS, indices, stream
-from labelbudget.study.paired import Pairing
+from labelbudget.study.paired import Pairing, overlap
 from labelbudget.study.repeat import Arm, Repeat, run_repeat
 from labelbudget.study.results import Scores, Study
 from labelbudget.tables import Table
@@ -46,6 +46,7 @@ def run_study(table: Table, plan: Plan, workers: int | None = None) -> Study:
     campaigns = {it.name: it for it in plan.regimes if isinstance(it, Reinforcement)}
     records: dict[Arm, list[Any]] = defaultdict(list)
     pairings: dict[tuple[str, str], Pairing] = defaultdict(lambda: Pairing(len(table)))
+    purchases = {it.name: np.zeros(len(table), np.int64) for it in plan.regimes}
     rules = ""
     for repeat in _repeats(table, plan, workers):
         rules, rows = rules or repeat.rules, repeat.held_out
@@ -58,6 +59,7 @@ def run_study(table: Table, plan: Plan, workers: int | None = None) -> Study:
             control = repeat.trials.get(arm._replace(control=True))
             if arm.control or arm.budget or not control:
                 continue
+            purchases[arm.name][trial.bought] += 1
             ahead = trial.right.astype(np.int8) - control.right
             pairings[arm.name, "accuracy"].add((rows, ahead / len(rows)))
             if trial.matrix.has_both_sides:
@@ -73,7 +75,12 @@ def run_study(table: Table, plan: Plan, workers: int | None = None) -> Study:
         train_rows=len(table) - len(rows),
         classes=table.classes,
         scores={arm: Scores.of(*zip(*trials, strict=True)) for arm, trials in records.items()},
-        differences={key: pairing.difference() for key, pairing in pairings.items()},
+        differences={
+            (name, score): pairing.difference(
+                0 if score == "found" else overlap(purchases[name], plan.repeats)
+            )
+            for (name, score), pairing in pairings.items()
+        },
         rules=rules,
         notes=table.notes,
     )

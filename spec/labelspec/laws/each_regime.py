@@ -134,7 +134,7 @@ def pseudo_labels_cover_the_unbought_rows(subject: Implementation, case: RunCase
     expect_equal(outcome.pseudo_labels == UNKNOWN, bought, of="the rows with no pseudo-label")
 
 
-@law("implementation", cases=run_cases(SemiSupervised, budget=st.integers(1, 8)))
+@law("implementation", cases=run_cases(SemiSupervised, budget=st.integers(1, 8)), examples=250)
 def pseudo_labels_are_cluster_majorities(subject: Implementation, case: RunCase) -> None:
     """A pseudo-label is the commonest label bought in the row's cluster, the lowest on a tie.
 

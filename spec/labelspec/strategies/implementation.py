@@ -16,6 +16,9 @@ from labelspec.tree import TreeSettings
 
 Tables = st.SearchStrategy[Dataset]
 
+_EITHER_OR = Dataset([[0, 0], [0, 1], [1, 0], [1, 1]] * 2, [0, 1, 1, 0] * 2)
+"""No first split gains anything here, though a second one would."""
+
 
 def run_cases(*kinds: type[Regime], **fixed: Any) -> Callable[[Tables], st.SearchStrategy[RunCase]]:
     """Runs of these kinds of regime, or of all, with some fields fixed to a value or a strategy."""
@@ -43,15 +46,8 @@ def series_cases(draw: st.DrawFn, tables: Tables) -> RunCase:
 
 
 def tree_cases(tables: Tables) -> st.SearchStrategy[TreeCase]:
-    tables = st.one_of(tables, tables, tables, tables.map(_balanced))
+    tables = st.one_of(tables, tables, tables, st.just(_EITHER_OR))
     return st.builds(TreeCase, tables, tree_settings(), st.sampled_from([False, False, True]))
-
-
-def _balanced(dataset: Dataset) -> Dataset:
-    """The rows twice, told apart by a new column and with opposite labels: few splits gain."""
-    features, labels = dataset.features[:20], dataset.labels[:20] % 2
-    halves = [np.column_stack([features, np.full(len(features), half)]) for half in (0, 1)]
-    return Dataset(np.vstack(halves), np.concatenate([labels, 1 - labels]))
 
 
 def cluster_cases(tables: Tables) -> st.SearchStrategy[ClusterCase]:
