@@ -31,10 +31,11 @@ def sort_order(columns: Floats) -> NDArray[np.uint32]:
         return columns.argsort().astype(np.uint32)
     order = np.empty(columns.shape, np.uint32)
     with np.errstate(invalid="ignore"):
-        as_bytes = columns.astype(np.uint8)
-    for index, fits in enumerate((as_bytes == columns).all(axis=1)):
-        # Flags and counts fit in a byte, and NumPy's stable sort of bytes is a radix sort.
-        order[index] = as_bytes[index].argsort(kind="stable") if fits else columns[index].argsort()
+        for index, column in enumerate(columns):
+            # Flags and counts fit in a byte, and NumPy's stable sort of bytes is a radix sort.
+            as_bytes = column.astype(np.uint8)
+            fits = (as_bytes == column).all()
+            order[index] = as_bytes.argsort(kind="stable") if fits else column.argsort()
     return order
 
 

@@ -134,7 +134,7 @@ def starts():
 def scaling():
     yield "Work", "Rows x 20", "Time", "Peak memory", "Peak / matrix"
     options = "--target", "label", "--positive", "yes", "--id", "id"
-    for command, extra in {"compare": ("--repeats", 2), "next": ()}.items():
+    for command, extra in {"compare": ("--repeats", 2, "--workers", 1), "next": ()}.items():
         for rows in 100_000, 1_000_000, 10_000_000:
             with tempfile.TemporaryDirectory() as folder:
                 file = saved(folder, rows, rows if extra else 120)

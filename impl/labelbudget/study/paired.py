@@ -3,6 +3,7 @@
 import math
 
 import numpy as np
+from numpy.typing import NDArray
 
 from labelspec.fields import Floats, Ints
 from labelspec.study import Difference
@@ -42,7 +43,7 @@ class Pairing:
         return Difference(float(differences.mean()), margin, float(np.mean(differences > 0)))
 
 
-def overlap(purchases: Ints, repeats: int) -> float:
+def overlap(purchases: NDArray[np.int32], repeats: int) -> float:
     """The share of its rows that two repeats both buy, beyond what uniform draws would share."""
     counts = purchases[purchases > 0].astype(float)
     shared = (counts @ (counts - 1)) / (counts.sum() * max(repeats - 1, 1))

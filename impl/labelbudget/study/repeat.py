@@ -54,7 +54,7 @@ def run_repeat(table: Table, plan: Plan, seed: int) -> Repeat:
     # Clustering comes first, while its standardised copy of the rows has the memory to itself.
     regimes: list[Any] = [_fitted_to(it, table, encoder, pool, seed) for it in plan.regimes]
     unseen, truth = encoder.transform(table, held_out), table.target[held_out]
-    classes = len(table.classes)
+    classes, train = len(table.classes), train.astype(np.int32)  # Each trial keeps a copy.
 
     @cache
     def played(regime: Regime) -> Outcome:
