@@ -94,7 +94,11 @@ def mutants(source):
                 if siblings[place] is None:
                     del siblings[place]
                 code, row = tree.get_code(), start[0] - 1
-                yield code, lines[row].strip(), code.splitlines()[row].strip()
+                yield code, bare(lines[row]), bare(code.splitlines()[row])
+
+
+def bare(line):
+    return line.partition("  # ")[0].strip()
 
 
 def nodes_index(nodes, node):
