@@ -1,6 +1,7 @@
 """A regime against its control, with an interval that knows that repeats share rows."""
 
 import math
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -43,7 +44,7 @@ class Pairing:
         return Difference(float(differences.mean()), margin, float(np.mean(differences > 0)))
 
 
-def overlap(purchases: NDArray[np.int32], repeats: int) -> float:
+def overlap(purchases: NDArray[Any], repeats: int) -> float:
     """The share of its rows that two repeats both buy, beyond what uniform draws would share."""
     counts = purchases[purchases > 0].astype(float)
     shared = (counts @ (counts - 1)) / (counts.sum() * max(repeats - 1, 1))

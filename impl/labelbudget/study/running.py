@@ -46,7 +46,8 @@ def run_study(table: Table, plan: Plan, workers: int | None = None) -> Study:
     campaigns = {it.name: it for it in plan.regimes if isinstance(it, Reinforcement)}
     records: dict[Arm, list[Any]] = defaultdict(list)
     pairings: dict[tuple[str, str], Pairing] = defaultdict(lambda: Pairing(len(table)))
-    purchases = {it.name: np.zeros(len(table), np.int32) for it in plan.regimes}
+    counter = np.min_scalar_type(plan.repeats)
+    purchases = {it.name: np.zeros(len(table), counter) for it in plan.regimes}
     rules = ""
     for repeat in _repeats(table, plan, workers):
         rules, rows = rules or repeat.rules, repeat.held_out
