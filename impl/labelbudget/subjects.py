@@ -42,8 +42,7 @@ class TreeLearner:
 
 
 def study(dataset: Dataset, plan: Plan, workers: int) -> Study:
-    table = Table.of(dataset.features, dataset.labels, dataset.columns, dataset.classes)
-    return run_study(table, plan, workers)
+    return run_study(Table.from_dataset(dataset), plan, workers)
 
 
 OURS: dict[str, Any] = {

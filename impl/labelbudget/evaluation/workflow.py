@@ -84,7 +84,7 @@ def evaluate(
 
 def _read(source: Any, target: Any, task: Task | None, options: dict[str, Any]) -> Table:
     if isinstance(source, Dataset):
-        source = Table.of(source.features, source.labels, source.columns, source.classes)
+        source = Table.from_dataset(source)
         if task == "regression":
             source = evolve(source, target=source.target * 1.0, task=task, classes=())
     table = read_table(source, target=target, task=task, **options)

@@ -107,7 +107,7 @@ def _table(data: Any, target: Any, positive: object, series: bool, reading: Any)
         people, names = subscriber_table(), FEATURES + READINGS * series
         return Table.of(np.array([people[n] for n in names]).T, people["suspicion"], names, CLASSES)
     if isinstance(data, Dataset):
-        return Table.of(data.features, data.labels, data.columns, data.classes)
+        return Table.from_dataset(data)
     sought = isinstance(data, Table) or positive is not None
     require(sought, "positive", "the target value that counts as a find", positive)
     table = read_table(data, target=target, positive=positive, **reading)

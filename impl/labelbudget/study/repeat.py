@@ -31,7 +31,6 @@ class Arm(NamedTuple):
 
 @frozen(eq=False)
 class Trial:
-    labels: int
     matrix: ConfusionMatrix
     right: NDArray[np.bool_]
     """For each held-out row, whether it was predicted rightly."""
@@ -69,7 +68,7 @@ def run_repeat(table: Table, plan: Plan, seed: int) -> Repeat:
         else:
             model, rows = played(regime).model, played(regime).ledger.rows
         predicted = model.predict(unseen)
-        return Trial(len(rows), tally(truth, predicted, classes), predicted == truth, train[rows])
+        return Trial(tally(truth, predicted, classes), predicted == truth, train[rows])
 
     trials, rules = {Arm("baseline"): trial(BASELINE)}, ""
     for fitted in regimes:

@@ -56,7 +56,7 @@ def run_study(table: Table, plan: Plan, workers: int | None = None) -> Study:
         for arm, trial in repeat.trials.items():
             campaign = campaigns.get(arm.name)
             hits = table.target[trial.bought] == campaign.positive if campaign else None
-            records[arm].append((trial.labels, trial.matrix, hits))
+            records[arm].append((len(trial.bought), trial.matrix, hits))
             control = repeat.trials.get(arm._replace(control=True))
             if arm.control or arm.budget or not control:
                 continue

@@ -8,6 +8,7 @@ import numpy as np
 from attrs import cmp_using, field, frozen
 from numpy.typing import ArrayLike, NDArray
 
+from labelspec.data import Dataset
 from labelspec.fields import UNKNOWN, Floats, Record, ints, require
 
 Task = Literal["classification", "regression"]
@@ -92,3 +93,7 @@ class Table(Record):
         require(len({*columns}) == len(columns) == width, "columns", f"{width} names", columns)
         require(target.max() < len(classes), "classes", "a name for every label", classes)
         return cls(values, tuple(map(Column, columns)), target, classes=tuple(classes))
+
+    @classmethod
+    def from_dataset(cls, dataset: Dataset) -> "Table":
+        return cls.of(dataset.features, dataset.labels, dataset.columns, dataset.classes)
