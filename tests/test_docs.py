@@ -41,7 +41,7 @@ def run_command(line, expected):
 
 @pytest.mark.parametrize("page", WITH_EXAMPLES, ids=lambda page: page.name)
 def test_the_examples_run(page, tmp_path):
-    import labelbudget.regimes  # noqa: F401  Compiles now, so that no example prints the notice.
+    import labelbudget.regimes.steps  # noqa: F401  Compiles now, so that no example prints the notice.
 
     # In a process of its own, as a page may register laws and regimes.
     path = os.pathsep.join([sysconfig.get_path("scripts"), os.environ["PATH"]])

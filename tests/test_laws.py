@@ -3,7 +3,7 @@
 import pytest
 
 from faulty import faulty_subjects
-from labelbudget.subjects import OURS
+from labelbudget.checks.subjects import OURS
 from labelspec.checking import check, parametrize_with_laws
 from labelspec.laws import catalogue
 

@@ -7,11 +7,11 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from labelbudget.claims import counterexamples, tendencies
-from labelbudget.claims.draws import published, redrawn
-from labelbudget.claims.page import TENDENCIES, differences, holds, page
 from labelbudget.cli import main
-from labelbudget.lesson import run_lesson
+from labelbudget.lesson import counterexamples, tendencies
+from labelbudget.lesson.claims import TENDENCIES, differences, holds, page
+from labelbudget.lesson.draws import published, redrawn
+from labelbudget.lesson.figures import run_lesson
 from labelspec import lesson
 from labelspec.claims import CLAIMS, DRAWS, Claim
 from labelspec.fields import InputError

@@ -8,7 +8,7 @@ from attrs import evolve
 
 from benchmarks.intervals import covered, noise, signal
 from labelbudget import compare
-from labelbudget.splitting import split_rows
+from labelbudget.regimes.splitting import split_rows
 from labelbudget.study.repeat import Arm, run_repeat
 from labelbudget.tables import Table
 from labelspec import Dataset, InputError, lesson

@@ -9,7 +9,7 @@ from attrs import evolve
 import labelbudget as ours
 import labelspec
 from faulty import caught_by
-from labelbudget.subjects import study
+from labelbudget.checks.subjects import study
 from labelspec import UNKNOWN, Branch, Leaf, Ledger, RefusedSale, Supervised, TreeSettings
 from labelspec.tree import decide
 

@@ -10,7 +10,7 @@ from sklearn.svm import LinearSVC
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 from labelbudget import cluster, compare, fit_tree, lesson_split, run
-from labelbudget.logistic import CLIP, fit_logistic
+from labelbudget.learners.logistic import CLIP, fit_logistic
 from labelspec import Dataset, KMeans, Reinforcement, SemiSupervised, Supervised, TreeSettings
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from labelbudget import run_lesson, subscriber_table
-from labelbudget.streams import LessonStream
+from labelbudget.learners.streams import LessonStream
 from labelspec import Branch, Leaf
 from labelspec.lesson import SEED
 

@@ -24,8 +24,8 @@ from sklearn.svm import SVC
 
 from labelbudget.cli import main
 from labelbudget.evaluation import evaluate
+from labelbudget.learners.tree import fit_tree
 from labelbudget.tables import read_table
-from labelbudget.tree import fit_tree
 from labelspec import Dataset, InputError, TreeSettings
 from labelspec.tree import decide
 

@@ -57,10 +57,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def script() -> int:
-    """`main` as a whole process, less a third of a second of needless work at its two ends."""
-    if sys.argv[1:2] in (["lesson"], ["compare"], ["next"], ["evaluate"]):
-        # Numba loads SciPy's BLAS if it can, and these commands run no code that uses SciPy.
-        sys.modules.setdefault("scipy", None)  # type: ignore[arg-type]
+    """`main` as a whole process, with the garbage collector kept from its start and its end."""
     gc.set_threshold(50_000)
     status = main()
     gc.freeze()

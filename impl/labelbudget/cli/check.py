@@ -2,7 +2,7 @@
 
 import argparse
 
-from labelbudget.checks import check
+from labelbudget.checks.running import check
 from labelbudget.cli import table_options
 from labelspec.checking.needs import NEEDS
 from labelspec.law import KINDS

@@ -9,6 +9,6 @@ def declare(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
-    from labelbudget.claims.page import page
+    from labelbudget.lesson.claims import page
 
     print(page(options.draws))

@@ -37,8 +37,8 @@ def declare(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
-    from labelbudget.display import as_text
     from labelbudget.evaluation.workflow import CHOICES, READING, evaluate
+    from labelbudget.report.sections import as_text
 
     given = {name: it for name, it in vars(options).items() if it not in (None, [])}
     choices, reading = (

@@ -2,7 +2,7 @@
 
 import argparse
 
-from labelbudget.user_code import loader
+from labelbudget.checks.user_code import loader
 from labelspec.checking import listing
 from labelspec.laws import catalogue, law_named
 

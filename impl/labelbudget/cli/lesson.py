@@ -10,7 +10,7 @@ def declare(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
-    from labelbudget.lesson import run_lesson
+    from labelbudget.lesson.figures import run_lesson
 
     report_option.check(options)
     lesson = run_lesson(options.seed)

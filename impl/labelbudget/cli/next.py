@@ -14,7 +14,7 @@ def declare(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
-    from labelbudget.fieldwork import next_visits
+    from labelbudget.fieldwork.visits import next_visits
 
     table = table_options.read(options, unvisited=True)
     visits = next_visits(table, visits=options.visits, seed=options.seed, aim=options.aim)

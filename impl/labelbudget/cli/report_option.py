@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from labelspec.fields import InputError
 
 if TYPE_CHECKING:
-    from labelbudget.display import Shown
+    from labelbudget.report.shown import Shown
 
 
 def declare(parser: argparse.ArgumentParser) -> None:
@@ -18,7 +18,7 @@ def declare(parser: argparse.ArgumentParser) -> None:
 def check(options: argparse.Namespace) -> None:
     """Refuse a bad destination before the work is done, not after."""
     if options.report is not None:
-        from labelbudget.report import check_destination
+        from labelbudget.report.page import check_destination
 
         place, table = check_destination(options.report), getattr(options, "file", None)
         if table and place.exists() and os.path.samefile(table, place):

@@ -4,6 +4,8 @@ import argparse
 import sys
 from typing import TYPE_CHECKING, Any
 
+from labelbudget.cli import holdout_options
+
 if TYPE_CHECKING:
     from labelbudget.tables import Table
 
@@ -50,7 +52,7 @@ def read(options: argparse.Namespace, **overrides: Any) -> "Table":
     """Read the table, and say on stderr how. The overrides go to `read_table`."""
     from labelbudget.tables import read_table
 
-    names = ["target", "positive", "id", *_REPEATED, *_ONCE]
+    names = ["target", "positive", "id", *_REPEATED, *_ONCE, *holdout_options.NAMES]
     given: dict[str, Any] = {name: getattr(options, name, None) for name in names}
     table = read_table(options.file, **given | overrides)
     print(*table.notes, sep="\n", file=sys.stderr)

@@ -1,9 +1,9 @@
 """The supervised workflow. This package is the subject of the laws of the kind "workflow"."""
 
-from labelbudget.evaluation.linear import least_squares
 from labelbudget.evaluation.result import Evaluation
-from labelbudget.evaluation.scoring import confusion, decide
 from labelbudget.evaluation.workflow import evaluate
+from labelbudget.learners.linear import least_squares
+from labelbudget.regimes.scoring import confusion, decide
 from labelspec.metrics import Residuals as residuals
 
 __all__ = ["Evaluation", "confusion", "decide", "evaluate", "least_squares", "residuals"]

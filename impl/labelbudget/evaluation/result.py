@@ -5,9 +5,10 @@ from typing import Any
 import numpy as np
 from attrs import asdict, field, frozen
 
-from labelbudget.display import Chart, Line, Section, Shown, as_json, settings_section
 from labelbudget.evaluation.predictor import Predictor
 from labelbudget.evaluation.wording import QUARTILES, sections
+from labelbudget.report.sections import Chart, Curve, Section, as_json, settings_section
+from labelbudget.report.shown import Shown
 from labelbudget.tables import Table
 from labelspec.diagnosis import Diagnosis
 from labelspec.fields import Ints, ints
@@ -72,13 +73,13 @@ class Evaluation(Shown):
     def charts(self) -> list[Chart]:
         names, losses = zip(*((it.name, it.squared_error) for it in self.candidates), strict=True)
         loss = "Brier score" if self.table.classes else "MSE"
-        each = [Line("lower is better", losses, names, style="o")]
+        each = [Curve("lower is better", losses, names, style="o")]
         charts = [Chart("Cross-validation inside train", loss, "", each)]
         if isinstance(self.test, Residuals):
             some = slice(None, None, 1 + len(self.test.truth) // MOST_POINTS)
             estimates, errors = self.test.predicted[some].tolist(), self.test.errors[some].tolist()
-            exact = Line("exact", [min(estimates), max(estimates)], [0, 0], style="k:")
-            rows = [Line("test rows", estimates, errors, style="."), exact]
+            exact = Curve("exact", [min(estimates), max(estimates)], [0, 0], style="k:")
+            rows = [Curve("test rows", estimates, errors, style="."), exact]
             charts.append(Chart("Residuals", "Predicted", "True less predicted", rows))
         return charts
 

@@ -6,29 +6,10 @@ Estimates are a vector of numbers or, for classes, rows by classes of shares.
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
-from labelbudget.scoring import tally
-from labelspec.fields import Floats, Ints, ints, require
-from labelspec.metrics import ConfusionMatrix
-
-
-def confusion(truth: ArrayLike, predicted: ArrayLike, classes: int = 2) -> ConfusionMatrix:
-    """Tally classes 0, 1, ... The matrix has room for at least this many."""
-    true, said = ints(truth), ints(predicted)
-    require(true.ndim == 1 and true.size, "truth", "a vector of one class or more", truth)
-    require(said.shape == true.shape, "predicted", f"a vector of {len(true)}", said.shape)
-    lowest = int(min(true.min(), said.min()))
-    require(lowest >= 0, "a class", "at least 0", lowest)
-    return tally(true, said, int(max(classes, true.max() + 1, said.max() + 1)))
-
-
-def decide(scores: ArrayLike, threshold: float = 0.5) -> Ints:
-    """1 for a score at or above the threshold, and else 0."""
-    scores = np.asarray(scores, dtype=np.float64)
-    require(not np.isnan(scores).any(), "scores", "numbers", np.nan)
-    require(not np.isnan(threshold), "threshold", "a number", threshold)
-    return (scores >= threshold).astype(np.int64)
+from labelbudget.regimes.scoring import decide
+from labelspec.fields import Floats
 
 
 def decisions(estimates: Floats, threshold: float | None = None) -> NDArray[Any]:

@@ -8,11 +8,11 @@ import numpy as np
 from attrs import evolve, frozen
 from numpy.typing import NDArray
 
-from labelbudget.evaluation.linear import Line, Odds, fit_odds, least_squares
 from labelbudget.evaluation.scoring import decisions
-from labelbudget.matrices import as_columns, sort_order, standardise
-from labelbudget.models import FittedEstimator, fit_estimator
-from labelbudget.tree import Tree, fit_tree, grow_trees
+from labelbudget.learners.estimators import FittedEstimator, fit_estimator
+from labelbudget.learners.linear import Line, Odds, fit_odds, least_squares
+from labelbudget.learners.matrices import as_columns, sort_order, standardise
+from labelbudget.learners.tree import Tree, fit_tree, grow_trees
 from labelspec.fields import Floats, InputError
 from labelspec.learners import Estimator
 from labelspec.tree import TreeSettings

@@ -3,7 +3,7 @@
 import math
 from typing import Any
 
-from labelbudget.display import Section, matrix_section
+from labelbudget.report.sections import Section, matrix_section
 
 QUARTILES = ("lowest", "lower_quartile", "median", "upper_quartile", "highest")
 

@@ -8,18 +8,19 @@ from attrs import evolve, fields_dict
 
 from labelbudget.evaluation.predictor import Predictor
 from labelbudget.evaluation.result import Candidate, Evaluation, Scores
-from labelbudget.evaluation.scoring import confusion, decisions, losses
+from labelbudget.evaluation.scoring import decisions, losses
 from labelbudget.evaluation.techniques import Fitted, Scaled, estimate, estimate_by_each, fit
-from labelbudget.splitting import split_rows
-from labelbudget.streams import MIXING, stream
+from labelbudget.learners.streams import MIXING, stream
+from labelbudget.regimes.scoring import confusion
+from labelbudget.regimes.splitting import split_rows
 from labelbudget.tables import Encoder, Table, read_table
 from labelbudget.tables.table import Task
-from labelbudget.tables.text import suggestion
 from labelspec.data import Dataset
 from labelspec.diagnosis import Diagnosis, Skill, skill
 from labelspec.fields import Floats, InputError, Ints, require
 from labelspec.learners import Estimator
 from labelspec.metrics import Residuals
+from labelspec.text import suggestion
 from labelspec.workflow import MUCH_DATA, Workflow, spelled
 
 CHOICES = (*fields_dict(Workflow),)

@@ -7,13 +7,12 @@ from typing import Any, Literal
 import numpy as np
 from attrs import evolve
 
-from labelbudget.display import as_json
-from labelbudget.splitting import held_out_rows
+from labelbudget.lesson.subscribers import CLASSES, FEATURES, READINGS, subscriber_table
+from labelbudget.regimes.splitting import held_out_rows
+from labelbudget.report.sections import as_json
 from labelbudget.study.results import Study
 from labelbudget.study.running import run_study
-from labelbudget.subscribers import CLASSES, FEATURES, READINGS, subscriber_table
 from labelbudget.tables import Table, read_table
-from labelbudget.tables.text import folded, quoted, suggestion
 from labelspec.data import Dataset
 from labelspec.fields import InputError, is_whole, require
 from labelspec.learners import KMeans, Learner
@@ -26,6 +25,7 @@ from labelspec.regimes import (
     Unsupervised,
 )
 from labelspec.study import HELD_OUT, Plan
+from labelspec.text import folded, quoted, suggestion
 
 BUDGET, ROUNDS = 120, 6
 

@@ -7,12 +7,12 @@ import numpy as np
 from attrs import evolve, frozen
 from numpy.typing import NDArray
 
-from labelbudget.pool import Pool
-from labelbudget.regimes import fit_bought, play
-from labelbudget.scoring import tally
-from labelbudget.splitting import split_rows
+from labelbudget.learners.tree import Tree
+from labelbudget.regimes.pool import Pool
+from labelbudget.regimes.scoring import tally
+from labelbudget.regimes.splitting import split_rows
+from labelbudget.regimes.steps import fit_bought, play
 from labelbudget.tables import Encoder, Table
-from labelbudget.tree import Tree
 from labelspec.fields import Ints
 from labelspec.metrics import ConfusionMatrix
 from labelspec.oracle import Oracle

@@ -8,7 +8,8 @@ import numpy as np
 from attrs import asdict, field, frozen
 from numpy.typing import ArrayLike, NDArray
 
-from labelbudget.display import Chart, Section, Shown
+from labelbudget.report.sections import Chart, Section
+from labelbudget.report.shown import Shown
 from labelbudget.study import views
 from labelbudget.study.repeat import Arm
 from labelspec.metrics import ConfusionMatrix

@@ -9,7 +9,7 @@ import joblib
 import numpy as np
 from tqdm import tqdm
 
-from labelbudget.streams import REPEATS, indices, stream
+from labelbudget.learners.streams import REPEATS, indices, stream
 from labelbudget.study.paired import Pairing, overlap
 from labelbudget.study.repeat import Arm, Repeat, run_repeat
 from labelbudget.study.results import Scores, Study

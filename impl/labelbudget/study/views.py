@@ -6,10 +6,10 @@ import math
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from labelbudget.display import Chart, Line, Section, matrix_section, settings_section
+from labelbudget.report.sections import Chart, Curve, Section, matrix_section, settings_section
 from labelbudget.study.paired import FEWEST_REPEATS
 from labelbudget.study.repeat import Arm
-from labelbudget.tables.text import counted, quoted
+from labelspec.text import counted, quoted
 
 if TYPE_CHECKING:
     from labelbudget.study.results import Scores, Spread, Study
@@ -38,9 +38,9 @@ def details(study: Study) -> list[Section]:
 
 
 def charts(study: Study) -> list[Chart]:
-    def line(name: str, x: Sequence[int], spreads: Sequence[Spread], style: str = "o-") -> Line:
+    def line(name: str, x: Sequence[int], spreads: Sequence[Spread], style: str = "o-") -> Curve:
         band = [it.low for it in spreads], [it.high for it in spreads]
-        return Line(name, x, [it.mean for it in spreads], band, style)
+        return Curve(name, x, [it.mean for it in spreads], band, style)
 
     curves = {name: study.curve(name) for name in study.names}
     accuracy = [
@@ -49,7 +49,7 @@ def charts(study: Study) -> list[Chart]:
     ]
     spent = [labels for drawn in accuracy for labels in drawn.x]
     level = [study["baseline"].accuracy.mean] * 2
-    accuracy.append(Line("baseline", [min(spent), max(spent)], level, style="k:"))
+    accuracy.append(Curve("baseline", [min(spent), max(spent)], level, style="k:"))
     drawn = [Chart("Accuracy: mean and range", "Labels", "Held-out accuracy", accuracy, log_x=True)]
     for name in study.names:
         finds, at_random = curves[name][-1].finds, study.curve(name, control=True)

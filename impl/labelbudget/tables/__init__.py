@@ -3,6 +3,6 @@
 from labelbudget.tables.encoder import Encoder
 from labelbudget.tables.read import read_table
 from labelbudget.tables.table import Column, Table
-from labelbudget.tables.text import plain
+from labelspec.text import plain
 
 __all__ = ["Column", "Encoder", "Table", "plain", "read_table"]

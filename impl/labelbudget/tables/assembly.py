@@ -1,35 +1,28 @@
 """From a source to a `Table`: each column is given its role, and the notes say which."""
 
-import os
-from numbers import Integral
-from pathlib import Path
 from typing import Any
 
 import numpy as np
-import polars as pl
 from attrs import evolve
 from numpy.typing import NDArray
 
-from labelbudget.tables import sources
-from labelbudget.tables.cells import Cells
-from labelbudget.tables.delimited import read_delimited
 from labelbudget.tables.encoder import MOST_LEVELS
 from labelbudget.tables.features import Feature, as_feature
 from labelbudget.tables.giveaways import COPY, Giveaways
+from labelbudget.tables.opening import open_source
 from labelbudget.tables.ordering import canonical_order
 from labelbudget.tables.request import Request
+from labelbudget.tables.rows import data_rows, read_ids
 from labelbudget.tables.screening import says_nothing
 from labelbudget.tables.sheet import Sheet
 from labelbudget.tables.table import Column, Table
 from labelbudget.tables.target import Target, read_target
-from labelbudget.tables.text import counted, folded, listed, natural, plain, quoted
-from labelspec.fields import Floats, InputError, require
-
-_TOTALS = {"total", "totals", "grand total", "sum"}
+from labelspec.fields import Floats, InputError
+from labelspec.text import counted, listed, natural, plain, quoted
 
 
 def assemble(source: Any, request: Request) -> Table:
-    sheet, target_place = _open(source, request)
+    sheet, target_place = open_source(source, request)
     id_place = None if request.id is None else sheet.find(request.id, "id")
     drop = {sheet.find(name, "drop") for name in request.drop} - {id_place}
     keep = {sheet.find(name, "keep") for name in request.keep}
@@ -39,12 +32,12 @@ def assemble(source: Any, request: Request) -> Table:
 
     places = sorted({*range(len(sheet.names))} - {target_place, *named, *drop})
     places.sort(key=lambda place: (natural(sheet.name(place)), sheet.name(place)))
-    used, footer = _data_rows(sheet, [*named, target_place, *places])
+    used, footer = data_rows(sheet, [*named, target_place, *places])
     target = read_target(sheet.cells(target_place, used), request, sheet.spelling)
     if not request.unvisited:
         used[used] = target.labelled
         target = evolve(target, values=target.values[target.labelled])
-    ids = None if id_place is None else _ids(sheet.cells(id_place, used))
+    ids = None if id_place is None else read_ids(sheet.cells(id_place, used))
 
     values, columns, notes = _features(sheet, places, used, keep, target)
     labels = target.values
@@ -59,71 +52,8 @@ def assemble(source: Any, request: Request) -> Table:
     id_name = None if id_place is None else sheet.name(id_place)
     return Table(
         values, columns, labels, target.name, target.task, target.classes, ids, id_name,
-        tuple(map(plain, notes)),
+        tuple(map(plain, notes)), sheet.spelling,
     )  # fmt: skip
-
-
-def _open(source: Any, request: Request) -> tuple[Sheet, int]:
-    target = request.target
-    name = target if isinstance(target, str) else None
-    if not isinstance(source, str | os.PathLike):
-        sheet = sources.read_memory(source)
-    elif not (path := Path(source).expanduser()).exists() or path.is_dir():
-        raise InputError(f"there is no file {plain(path)}")
-    elif not os.access(path, os.R_OK):
-        raise InputError(f"no permission to read {plain(path)}")
-    elif path.suffix.lower() in sources.WORKBOOKS:
-        sheet = sources.read_workbook(path, name, request.sheet)
-    elif path.suffix.lower() in sources.PARQUET:
-        sheet = sources.read_parquet(path)
-    else:
-        sheet = read_delimited(path, name, request)
-    spelling = evolve(sheet.spelling, dates=request.dates)
-    sheet = evolve(sheet, spelling=evolve(spelling, decimal=request.decimal or spelling.decimal))
-    width = len(sheet.names)
-    if isinstance(target, Integral) and str(target) not in sheet.names:
-        require(-width <= int(target) < width, "target", f"a column number below {width}", target)
-        return sheet, int(target) % width
-    if isinstance(target, str | Integral):
-        return sheet, sheet.find(target, "target")
-    return sources.with_target(sheet, target), width
-
-
-def _data_rows(sheet: Sheet, places: list[int]) -> tuple[NDArray[np.bool_], list[str]]:
-    """All but empty rows, repeated headers and a last row of totals, with a note on that."""
-    used = np.zeros(sheet.height, bool)
-    for place in places:
-        cells = sheet.cells(place, ~used)
-        series = cells.as_text().series if cells.series.dtype == pl.String else cells.series
-        used[~used] = (series.fill_nan(None) if series.dtype.is_float() else series).is_not_null()
-        if used.all():
-            break
-    pair = {sheet.names[place]: sheet.fetch(place) for place in places[:2]}
-    if len(pair) == 2 and all(series.dtype == pl.String for series in pair.values()):
-        first, second = (series.eq_missing(name) for name, series in pair.items())
-        used &= ~(first & second).to_numpy()  # Files joined end to end repeat their header.
-    if not used.any():
-        raise InputError("the table has no rows")
-    last = len(used) - 1 - int(used[::-1].argmax())
-    for series in (sheet.fetch(place) for place in {0, places[0]}):
-        if folded(series[last]).rstrip(":") in _TOTALS and (series == series[last]).sum() == 1:
-            used[last] = False
-            return used, [f"Left out: row {sheet.first_row + last:,}, which holds totals"]
-    return used, []
-
-
-def _ids(cells: Cells) -> pl.Series:
-    if cells.series.dtype.is_float() and (rounded := cells.series.fill_nan(0).abs() > 2**53).any():
-        cells.refuse(rounded, "an id that has lost digits as a number: store the ids as text")
-    cells = cells.as_text()
-    ids = cells.series
-    if ids.null_count():
-        cells.refuse(ids.is_null(), "but each row needs an id")
-    hashes = np.sort(ids.hash().to_numpy())  # Sorting these is faster than comparing the ids.
-    if (hashes[1:] == hashes[:-1]).any() and (again := ~ids.is_first_distinct()).any():
-        first = cells.first(ids == ids.filter(again)[0])
-        cells.refuse(again, f"a duplicate of the id {first}: each row needs its own")
-    return ids
 
 
 def _features(

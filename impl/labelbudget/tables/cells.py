@@ -9,8 +9,8 @@ import polars as pl
 from attrs import evolve, frozen
 from numpy.typing import NDArray
 
-from labelbudget.tables.text import folded, natural, quoted
 from labelspec.fields import UNKNOWN, Floats, InputError, Ints
+from labelspec.text import folded, natural, quoted
 
 EXPORTED_BLANKS = {"", "na", "nan", "nat", "null", "<na>", "#n/a", "\\n"}
 """What programs write for a missing cell."""
@@ -32,16 +32,6 @@ def _number(mark: str, groups: str) -> str:
 
 
 POINT_NUMBER, COMMA_NUMBER = _number(".", ", '"), _number(",", ". '")
-
-
-@frozen
-class Spelling:
-    """How a table writes what could be read in two ways. None is not known."""
-
-    decimal: str | None = None
-    dates: str | None = None
-    points_may_group: bool = False
-    """Whether 1.234 may be over a thousand, as it may wherever decimal commas are at home."""
 
 
 @frozen

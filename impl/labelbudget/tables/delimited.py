@@ -12,11 +12,12 @@ from typing import BinaryIO, TextIO
 import numpy as np
 import polars as pl
 
-from labelbudget.tables.cells import BLANKS, COMMA_NUMBER, POINT_NUMBER, Spelling
+from labelbudget.tables.cells import BLANKS, COMMA_NUMBER, POINT_NUMBER
 from labelbudget.tables.request import Request
 from labelbudget.tables.sheet import TOP_ROWS, Sheet, check_size, find_header
-from labelbudget.tables.text import counted, folded, quoted
+from labelbudget.tables.spelling import Spelling
 from labelspec.fields import InputError
+from labelspec.text import counted, folded, quoted
 
 # A comma is last because it also turns up inside the names of a file that it does not separate.
 SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas"}

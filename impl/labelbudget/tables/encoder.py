@@ -7,8 +7,8 @@ from attrs import field, frozen
 from numpy.typing import ArrayLike
 
 from labelbudget.tables.table import Column, Table
-from labelbudget.tables.text import quoted
 from labelspec.fields import Floats, InputError, Ints, require
+from labelspec.text import quoted
 from labelspec.tree import Statement
 
 MOST_LEVELS = 64

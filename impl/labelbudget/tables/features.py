@@ -4,10 +4,11 @@ import numpy as np
 import polars as pl
 from attrs import frozen
 
-from labelbudget.tables.cells import BLANKS, Cells, Spelling, as_levels, finite
+from labelbudget.tables.cells import BLANKS, Cells, as_levels, finite
 from labelbudget.tables.dates import as_dates, as_years
 from labelbudget.tables.numerals import as_numbers
 from labelbudget.tables.screening import too_varied
+from labelbudget.tables.spelling import Spelling
 from labelbudget.tables.table import Column
 from labelspec.fields import UNKNOWN, Floats
 

@@ -9,8 +9,8 @@ from labelbudget.tables.cells import BLANKS, as_levels, key
 from labelbudget.tables.features import Feature, as_feature
 from labelbudget.tables.sources import read_memory
 from labelbudget.tables.table import Column
-from labelbudget.tables.text import quoted
 from labelspec.fields import UNKNOWN, Floats, InputError
+from labelspec.text import quoted
 
 
 def read_like(source: Any, columns: Sequence[Column]) -> Floats:

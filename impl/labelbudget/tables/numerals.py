@@ -3,7 +3,8 @@
 import numpy as np
 import polars as pl
 
-from labelbudget.tables.cells import COMMA_NUMBER, FEW_ODD, POINT_NUMBER, Cells, Spelling
+from labelbudget.tables.cells import COMMA_NUMBER, FEW_ODD, POINT_NUMBER, Cells
+from labelbudget.tables.spelling import Spelling
 from labelspec.fields import Floats
 
 _UNIT = r"(?:[A-Z]{0,2}\p{Sc}|%|EUR|USD|GBP|CHF)"

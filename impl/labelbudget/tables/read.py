@@ -26,6 +26,11 @@ def read_table(
     encoding: str | None = None,
     decimal: str | None = None,
     dates: str | None = None,
+    group: object = None,
+    time: object = None,
+    independent: bool = False,
+    labelled_only: bool = False,
+    audited: bool = False,
 ) -> Table:
     """Read a file, a pandas or Polars frame, a dict of columns or a matrix.
 
@@ -46,6 +51,7 @@ def read_table(
 
     request = Request(
         target, positive, id, drop, task, unvisited, keep, blank, outcome,
-        sheet, separator, encoding, decimal, dates,
+        sheet, separator, encoding, decimal, dates, group, time, independent, labelled_only,
+        audited,
     )  # fmt: skip
     return assemble(source, request)

@@ -36,6 +36,11 @@ class Request:
     encoding: str | None
     decimal: str | None
     dates: str | None
+    group: object
+    time: object
+    independent: bool
+    labelled_only: bool
+    audited: bool
 
     def __attrs_post_init__(self) -> None:
         require(self.target is not None, "target (--target)", "the column to predict", None)

@@ -7,9 +7,10 @@ import polars as pl
 from attrs import field, frozen
 from numpy.typing import NDArray
 
-from labelbudget.tables.cells import Cells, Spelling
-from labelbudget.tables.text import folded, quoted, suggestion
+from labelbudget.tables.cells import Cells
+from labelbudget.tables.spelling import Spelling
 from labelspec.fields import InputError
+from labelspec.text import folded, quoted, suggestion
 
 MOST_ROWS = 20_000_000
 MOST_COLUMNS = 5_000

@@ -8,10 +8,10 @@ import numpy as np
 import polars as pl
 from attrs import evolve
 
-from labelbudget.tables.cells import Spelling
 from labelbudget.tables.sheet import TOP_ROWS, Sheet, check_size, find_header
-from labelbudget.tables.text import folded, plain, quoted, suggestion
+from labelbudget.tables.spelling import Spelling
 from labelspec.fields import InputError, require
+from labelspec.text import folded, plain, quoted, suggestion
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 PARQUET = (".parquet", ".pq")

@@ -8,12 +8,15 @@ import numpy as np
 from attrs import cmp_using, field, frozen
 from numpy.typing import ArrayLike, NDArray
 
+from labelbudget.tables.spelling import Spelling
 from labelspec.data import Dataset
-from labelspec.fields import UNKNOWN, Floats, Record, ints, require
+from labelspec.fields import UNKNOWN, Floats, Ints, Record, ints, require
 
 Task = Literal["classification", "regression"]
 
-_SAME_NUMBERS = cmp_using(eq=lambda a, b: np.array_equal(a, b, equal_nan=True))
+_SAME_NUMBERS = cmp_using(
+    eq=lambda a, b: a is b or np.array_equal(a, b, equal_nan=a is not None and b is not None)
+)
 
 
 @frozen
@@ -62,6 +65,15 @@ class Table(Record):
 
     notes: tuple[str, ...] = field(default=(), eq=False)
     """How the table was read, in lines that are safe to print."""
+
+    spelling: Spelling = field(default=Spelling(), eq=False)
+    """How its source wrote numbers and dates, which new rows are taken to do too."""
+
+    groups: Ints | None = field(default=None, eq=_SAME_NUMBERS, repr=False)
+    """Each row's entity, numbered from 0, if rows are held out by entity."""
+
+    time: Floats | None = field(default=None, eq=_SAME_NUMBERS, repr=False)
+    """Each row's moment, if the latest rows are held out."""
 
     @cached_property
     def gaps(self) -> frozenset[int]:

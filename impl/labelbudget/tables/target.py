@@ -9,12 +9,13 @@ import polars as pl
 from attrs import frozen
 from numpy.typing import NDArray
 
-from labelbudget.tables.cells import BLANKS, TYPED_BLANKS, Cells, Spelling, as_levels, finite, key
+from labelbudget.tables.cells import BLANKS, TYPED_BLANKS, Cells, as_levels, finite, key
 from labelbudget.tables.numerals import as_numbers
 from labelbudget.tables.request import Request
+from labelbudget.tables.spelling import Spelling
 from labelbudget.tables.table import Task
-from labelbudget.tables.text import counted, listed, quoted, suggestion
 from labelspec.fields import UNKNOWN, Floats, InputError, Ints, require
+from labelspec.text import counted, listed, quoted, suggestion
 
 MOST_CLASSES = 100
 MOST_INFERRED_CLASSES = 20

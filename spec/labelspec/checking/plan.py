@@ -8,11 +8,11 @@ from typing import Any, TypedDict
 from attrs import fields_dict
 from numpy.typing import ArrayLike
 
-from labelspec.cases import PipelineCase, QueryCase, SplitterCase, new_learner
 from labelspec.checking.needs import Need, precondition
 from labelspec.checking.runner import Trial
 from labelspec.data import Dataset
 from labelspec.fields import InputError, is_whole, require
+from labelspec.kinds.cases import PipelineCase, QueryCase, SplitterCase, new_learner
 from labelspec.law import KINDS, Law
 from labelspec.laws import catalogue, law_named
 from labelspec.strategies import datasets, samples

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from attrs import asdict, evolve
 
-from labelspec.cases import LearnerCase, PipelineCase, QueryCase
+from labelspec.kinds.cases import LearnerCase, PipelineCase, QueryCase
 
 
 def takes_apart(case: object) -> bool:

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from labelspec.data import Dataset
 from labelspec.fields import Floats
-from labelspec.implementation import ClusterCase, Implementation
+from labelspec.kinds.implementation import ClusterCase, Implementation
 from labelspec.law import expect, expect_close, expect_equal, given_that, law
 from labelspec.strategies.implementation import Tables, cluster_cases
 

@@ -4,7 +4,7 @@ from itertools import combinations_with_replacement
 
 import numpy as np
 
-from labelspec.implementation import Implementation, RunCase
+from labelspec.kinds.implementation import Implementation, RunCase
 from labelspec.law import expect, law
 from labelspec.learners import Committee
 from labelspec.regimes import Supervised

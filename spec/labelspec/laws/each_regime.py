@@ -5,7 +5,7 @@ from attrs import evolve
 from hypothesis import strategies as st
 
 from labelspec.fields import UNKNOWN
-from labelspec.implementation import Implementation, RunCase
+from labelspec.kinds.implementation import Implementation, RunCase
 from labelspec.law import expect, expect_close, expect_equal, given_that, law
 from labelspec.laws.clustering import squared_distances
 from labelspec.oracle import Oracle

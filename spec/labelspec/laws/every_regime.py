@@ -7,12 +7,12 @@ import numpy as np
 from attrs import evolve
 from hypothesis import strategies as st
 
-from labelspec.cases import seed_global_generators
 from labelspec.data import Dataset
-from labelspec.elsewhere import in_another_process
-from labelspec.implementation import Implementation, RunCase
+from labelspec.kinds.cases import seed_global_generators
+from labelspec.kinds.implementation import Implementation, RunCase
 from labelspec.law import DoesNotBite, expect, expect_equal, given_that, law
 from labelspec.oracle import Oracle
+from labelspec.probes.fresh_process import in_another_process
 from labelspec.strategies.implementation import Tables, run_cases
 
 regime_law = law("implementation", cases=run_cases())

@@ -11,10 +11,10 @@ from typing import Any
 import numpy as np
 from attrs import evolve
 
-from labelspec.cases import LearnerCase, new_learner, predict, unless_it_raises
 from labelspec.fields import Floats, floats
+from labelspec.kinds.cases import LearnerCase, new_learner, predict, unless_it_raises
 from labelspec.law import expect, expect_equal, law
-from labelspec.laws.conduct import (
+from labelspec.probes.calls import (
     comfortable,
     expect_inputs_unchanged,
     expect_repeatable,

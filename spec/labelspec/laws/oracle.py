@@ -4,7 +4,7 @@ from contextlib import suppress
 
 import numpy as np
 
-from labelspec.implementation import Implementation, SaleCase
+from labelspec.kinds.implementation import Implementation, SaleCase
 from labelspec.law import expect, expect_equal, law
 from labelspec.oracle import RefusedSale
 from labelspec.strategies.implementation import sale_cases

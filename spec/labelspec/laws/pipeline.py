@@ -11,10 +11,10 @@ from typing import Any
 import numpy as np
 from attrs import evolve
 
-from labelspec.cases import PipelineAnswer, PipelineCase
 from labelspec.fields import Floats, Ints
+from labelspec.kinds.cases import PipelineAnswer, PipelineCase
 from labelspec.law import DoesNotBite, expect, expect_equal, given_that, law
-from labelspec.laws.conduct import (
+from labelspec.probes.calls import (
     comfortable,
     expect_global_generators_untouched,
     expect_inputs_unchanged,

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 from attrs import evolve
 
-from labelspec.cases import QueryCase
 from labelspec.fields import UNKNOWN
+from labelspec.kinds.cases import QueryCase
 from labelspec.law import expect, expect_equal, given_that, law
-from labelspec.laws.conduct import (
+from labelspec.probes.calls import (
     expect_global_generators_untouched,
     expect_inputs_unchanged,
     expect_repeatable,

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from labelspec.data import Dataset, Split
 from labelspec.fields import Floats, Ints
-from labelspec.implementation import Implementation, RunCase
+from labelspec.kinds.implementation import Implementation, RunCase
 from labelspec.law import expect, expect_equal, given_that, law
 from labelspec.learners import Committee
 from labelspec.regimes import Reinforcement

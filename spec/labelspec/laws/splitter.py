@@ -6,9 +6,9 @@ from typing import Any
 
 from attrs import evolve
 
-from labelspec.cases import SplitterCase
+from labelspec.kinds.cases import SplitterCase
 from labelspec.law import expect, given_that, law
-from labelspec.laws.conduct import expect_global_generators_untouched, expect_repeatable
+from labelspec.probes.calls import expect_global_generators_untouched, expect_repeatable
 
 
 def _fair_sizes(case: SplitterCase) -> set[int]:

@@ -9,7 +9,7 @@ from attrs import evolve
 from numpy.typing import NDArray
 
 from labelspec.fields import Floats, Ints
-from labelspec.implementation import Implementation, TreeCase
+from labelspec.kinds.implementation import Implementation, TreeCase
 from labelspec.law import expect, expect_close, expect_equal, given_that, law
 from labelspec.strategies.implementation import tree_cases
 from labelspec.tree import Branch, Leaf, Node, TreeSettings, decide

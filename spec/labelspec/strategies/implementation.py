@@ -8,7 +8,7 @@ from attrs import evolve
 from hypothesis import strategies as st
 
 from labelspec.data import Dataset
-from labelspec.implementation import ClusterCase, RunCase, SaleCase, TreeCase
+from labelspec.kinds.implementation import ClusterCase, RunCase, SaleCase, TreeCase
 from labelspec.regimes import Regime, SelfSupervised
 from labelspec.strategies.records import k_means, regimes, splits, tree_settings
 from labelspec.strategies.tables import seeds

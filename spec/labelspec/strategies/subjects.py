@@ -3,9 +3,9 @@
 import numpy as np
 from hypothesis import strategies as st
 
-from labelspec.cases import LearnerCase, PipelineCase, QueryCase, SplitterCase
 from labelspec.data import Dataset
 from labelspec.fields import UNKNOWN
+from labelspec.kinds.cases import LearnerCase, PipelineCase, QueryCase, SplitterCase
 from labelspec.law import Cases
 from labelspec.strategies.tables import seeds
 

@@ -1,0 +1,13 @@
+from .checks.running import check as check
+from .evaluation import evaluate as evaluate
+from .fieldwork.visits import next_visits as next_visits
+from .learners.kmeans import cluster as cluster
+from .learners.tree import fit_tree as fit_tree
+from .lesson.figures import run_lesson as run_lesson
+from .lesson.subscribers import lesson_split as lesson_split
+from .lesson.subscribers import subscriber_table as subscriber_table
+from .regimes.splitting import split_rows as split_rows
+from .regimes.steps import learn as learn
+from .regimes.steps import run as run
+from .study.planning import compare as compare
+from .tables import read_table as read_table

@@ -1,0 +1,1 @@
+"""`check`: the laws, run on files and tables as users have them."""

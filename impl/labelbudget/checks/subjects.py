@@ -1,0 +1,56 @@
+"""Our own code as each kind of subject. `labelbudget check` runs the laws on these."""
+
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+import labelbudget
+from labelbudget import evaluation
+from labelbudget.fieldwork.visits import choose
+from labelbudget.learners.tree import fit_tree
+from labelbudget.regimes.splitting import split_rows
+from labelbudget.regimes.steps import run
+from labelbudget.study.results import Study
+from labelbudget.study.running import run_study
+from labelbudget.tables import Table
+from labelspec import Dataset, Reinforcement, Split, TreeSettings
+from labelspec.fields import Floats, Ints
+from labelspec.study import Plan
+
+
+def query(X: Floats, labels: Ints, batch: int, seed: int) -> Ints:
+    """What `labelbudget next` does."""
+    return choose(X, labels, batch, seed, Reinforcement())[0]
+
+
+def pipeline(
+    X: Floats, y: Ints, held_out: NDArray[np.bool_], budget: int, seed: int
+) -> tuple[Ints, Ints]:
+    split = Split(Dataset(X, y), np.flatnonzero(~held_out), np.flatnonzero(held_out))
+    outcome = run(Reinforcement(budget=budget, batch=1 + budget // 3), split, seed)
+    return split.train[outcome.ledger.rows], outcome.model.predict(X)
+
+
+class TreeLearner:
+    def fit(self, X: Floats, y: Ints) -> Self:
+        self.tree = fit_tree(X, y, TreeSettings(min_size=2))
+        return self
+
+    def predict(self, X: Floats) -> Ints:
+        return self.tree.predict(X)
+
+
+def study(dataset: Dataset, plan: Plan, workers: int) -> Study:
+    return run_study(Table.from_dataset(dataset), plan, workers)
+
+
+OURS: dict[str, Any] = {
+    "query": query,
+    "pipeline": pipeline,
+    "splitter": split_rows,
+    "learner": TreeLearner,
+    "implementation": labelbudget,
+    "workflow": evaluation,
+    "study": study,
+}

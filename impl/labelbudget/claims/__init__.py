@@ -1,1 +1,0 @@
-"""The claims of `labelspec.claims`, put to the test."""

@@ -1,0 +1,1 @@
+"""`next`: the reinforcement regime, with a person as the oracle."""

@@ -1,0 +1,1 @@
+"""The learners: one tree, one k-means, the linear models and the committee of them."""

@@ -1,0 +1,186 @@
+"""The lesson's tables, computed for any seed."""
+
+from typing import Any
+
+import numpy as np
+from attrs import asdict, evolve, frozen
+
+from labelbudget.lesson.subscribers import lesson_split
+from labelbudget.regimes.scoring import tally
+from labelbudget.regimes.steps import run
+from labelbudget.report.sections import Chart, Curve, Section, matrix_section, settings_section
+from labelbudget.report.shown import Shown
+from labelspec import lesson as settings
+from labelspec.data import Split
+from labelspec.fields import UNKNOWN, Ints
+from labelspec.outcome import Outcome
+from labelspec.regimes import BASELINE, Regime
+
+
+@frozen
+class Scored:
+    """A row of one of the tables: labels spent, and accuracy on train and held-out."""
+
+    labels: int
+    train: float
+    held_out: float
+
+    def cells(self) -> list[str]:
+        return [str(self.labels), f"{self.train:.4f}", f"{self.held_out:.4f}"]
+
+
+@frozen(repr=False)
+class Lesson(Shown):
+    seed: int
+    split: Split
+    baseline: Scored
+    budgeted: tuple[Scored, ...]
+    """Means over five draws. Train accuracy is on the bought rows here, and nowhere else."""
+    clustered: tuple[Scored, ...]
+    regimes: dict[str, Scored]
+    outcomes: dict[str, Outcome]
+    labelled_alone: Scored
+    """The semi-supervised regime's control."""
+    random_returns: tuple[int, ...]
+    """Reinforcement's control: positives among the first rows of its pool, round by round."""
+
+    @property
+    def pseudo_labels_right(self) -> tuple[int, int]:
+        """How many pseudo-labels are right, and out of how many."""
+        guessed = self.outcomes["semi-supervised"].pseudo_labels
+        return int((guessed == self.split.train_labels).sum()), int((guessed != UNKNOWN).sum())
+
+    def sections(self) -> list[Section]:
+        dataset, scores = self.split.dataset, ("Labels", "Train", "Held-out")
+
+        def gain(row: Scored, over: Scored = self.baseline) -> str:
+            return f"{row.held_out - over.held_out:+.4f}"
+
+        named = self.outcomes["unsupervised"]
+        assert named.clustering is not None
+        sizes = np.bincount(named.clustering.members)
+        right, guessed = self.pseudo_labels_right
+        semi, alone = self.regimes["semi-supervised"], self.labelled_alone
+        returns = self.outcomes["reinforcement"].returns
+        rounds = zip(np.diff(returns, prepend=0), returns, self.random_returns, strict=True)
+        return [
+            Section(
+                f"The lesson, seed {self.seed}",
+                note=f"{len(dataset)} subscribers, {len(self.split.train)} train, "
+                f"{len(self.split.held_out)} held-out, {dataset.labels.sum()} suspicious.",
+            ),
+            Section(
+                "Supervised",
+                (*scores, "Over baseline"),
+                [
+                    ["baseline", *self.baseline.cells()[1:], f"{0:.4f}"],
+                    *([*row.cells(), gain(row)] for row in self.budgeted),
+                ],
+                "Means of five draws; train is scored on the bought rows.",
+            ),
+            Section(
+                "Unsupervised",
+                ("Clusters = labels", *scores[1:], "Over baseline"),
+                [[*row.cells(), gain(row)] for row in self.clustered],
+                f"Sizes at K = {len(sizes)}: {_descending(sizes)}. "
+                f"Named suspicious: {_descending(sizes[named.ledger.labels == 1]) or 'none'}.",
+            ),
+            Section(
+                "Semi-supervised",
+                ("Fitted on", *scores, "Gain"),
+                [
+                    ["bought rows alone", *alone.cells(), ""],
+                    [f"with {guessed} pseudo-labels", *semi.cells(), gain(semi, alone)],
+                ],
+                f"Of {guessed} pseudo-labels, {right} are right ({right / guessed:.4f}).",
+            ),
+            Section(
+                "Reinforcement",
+                ("Round", "Found", "Running total", "Random visits"),
+                [list(map(str, (number, *row))) for number, row in enumerate(rounds, 1)],
+                f"Found {returns[-1]}, against {self.random_returns[-1]} by random visits: "
+                f"{returns[-1] - self.random_returns[-1]:+d}.",
+            ),
+            Section(
+                "The four regimes",
+                ("Regime", *scores),
+                [[name, *row.cells()] for name, row in self.regimes.items()],
+                "This is one draw. `labelbudget compare` shows the range over many.",
+            ),
+            Section("The supervised tree", note=str(self.outcomes["supervised"].model)),
+        ]
+
+    def records(self) -> list[dict[str, Any]]:
+        tables = {
+            "baseline": [self.baseline],
+            "supervised, mean of draws": self.budgeted,
+            "clusters": self.clustered,
+            "bought rows alone": [self.labelled_alone],
+            **{name: [row] for name, row in self.regimes.items()},
+        }
+        return [{"model": name, **asdict(row)} for name, rows in tables.items() for row in rows]
+
+    def charts(self) -> list[Chart]:
+        curves = {name: (row,) for name, row in self.regimes.items()} | {
+            "supervised": self.budgeted
+        }
+        accuracy = [
+            Curve(name, [row.labels for row in rows], [row.held_out for row in rows])
+            for name, rows in curves.items()
+        ]
+        ends = self.clustered[-1].labels, len(self.split.train)
+        accuracy.append(Curve("baseline", ends, [self.baseline.held_out] * 2, style="k:"))
+        campaign = self.outcomes["reinforcement"]
+        visits = np.cumsum(campaign.ledger.rounds).tolist()
+        finds = [
+            Curve("reinforcement", visits, campaign.returns.tolist(), style="C3o-"),
+            Curve("random", visits, self.random_returns, style="C7o-"),
+        ]
+        return [
+            Chart("Accuracy on this draw", "Labels", "Held-out accuracy", accuracy, log_x=True),
+            Chart("Finds on this draw", "Visits", "Found so far", finds),
+        ]
+
+    def details(self) -> list[Section]:
+        dataset, held_out = self.split.dataset, self.split.held_out
+        predicted = self.outcomes["supervised"].model.predict(dataset.features[held_out])
+        counts = tally(dataset.labels[held_out], predicted, len(dataset.classes)).counts
+        matrix = matrix_section("Its confusion matrix on held-out rows", counts, dataset.classes)
+        return [matrix, settings_section({"seed": self.seed})]
+
+
+def _descending(sizes: Ints) -> str:
+    return ", ".join(map(str, sorted(sizes, reverse=True)))
+
+
+def run_lesson(seed: int = settings.SEED) -> Lesson:
+    """Generate the subscribers from this seed and run every regime as the lesson does."""
+    split = lesson_split(seed)
+
+    def score(outcome: Outcome, train: Ints = split.train) -> Scored:
+        right = outcome.model.predict(split.dataset.features) == split.dataset.labels
+        train_accuracy, held_out = float(right[train].mean()), float(right[split.held_out].mean())
+        return Scored(len(outcome.ledger), train_accuracy, held_out)
+
+    def mean_of_draws(regime: Regime) -> Scored:
+        outcomes = [run(regime, split, seed + draw) for draw in range(settings.DRAWS)]
+        rows = [score(outcome, split.train[outcome.ledger.rows]) for outcome in outcomes]
+        train, held_out = np.mean([(row.train, row.held_out) for row in rows], axis=0).tolist()
+        return Scored(rows[0].labels, train, held_out)
+
+    outcomes = {regime.name: run(regime, split, seed) for regime in settings.REGIMES}
+    campaign = settings.REINFORCEMENT
+    # One round that spends the whole budget visits the first rows of the pool.
+    at_random = run(evolve(campaign, batch=campaign.budget), split, seed).ledger
+    by_round = evolve(at_random, rounds=outcomes[campaign.name].ledger.rounds)
+    return Lesson(
+        seed,
+        split,
+        baseline=score(run(BASELINE, split, seed)),
+        budgeted=tuple(map(mean_of_draws, settings.BUDGETED)),
+        clustered=tuple(score(run(regime, split, seed)) for regime in settings.CLUSTERED),
+        regimes={name: score(outcome) for name, outcome in outcomes.items()},
+        outcomes=outcomes,
+        labelled_alone=score(run(settings.SEMI_SUPERVISED.control(), split, seed)),
+        random_returns=by_round.returns(campaign.positive),
+    )

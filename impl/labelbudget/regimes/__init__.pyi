@@ -1,0 +1,3 @@
+from .steps import learn as learn
+from .steps import play as play
+from .steps import run as run

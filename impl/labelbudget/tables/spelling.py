@@ -1,0 +1,13 @@
+"""What a table leaves open, once it is settled."""
+
+from attrs import frozen
+
+
+@frozen
+class Spelling:
+    """How a table writes what could be read in two ways. None is not known."""
+
+    decimal: str | None = None
+    dates: str | None = None
+    points_may_group: bool = False
+    """Whether 1.234 may be over a thousand, as it may wherever decimal commas are at home."""

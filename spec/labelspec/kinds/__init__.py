@@ -1,0 +1,1 @@
+"""The kinds of subject: for each, its cases and its interface."""

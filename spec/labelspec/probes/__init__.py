@@ -1,0 +1,1 @@
+"""Ways to disturb a case or to watch a subject, which laws share."""
