@@ -9,20 +9,10 @@ from attrs import field, frozen
 
 from labelspec.data import Dataset
 from labelspec.fields import InputError, must_be, require, whole
+from labelspec.kind import Kind, kind_named
 
 if TYPE_CHECKING:
     from hypothesis.strategies import SearchStrategy
-
-KINDS = {
-    "query": "`f(X, labels, batch, seed)` gives the indices of `batch` rows to label next.",
-    "pipeline": "`f(X, y, held_out, budget, seed)` gives `(bought, predictions)`.",
-    "splitter": "`f(n, fraction, seed)` gives `(train, held_out)` indices.",
-    "learner": "An object or class with scikit-learn's `fit` and `predict`.",
-    "implementation": "A module or object with the regimes' functions.",
-    "workflow": "The supervised workflow.",
-    "study": "The comparison of regimes over repeats.",
-}
-"""Each kind of subject, and what such a subject is."""
 
 Cases = Callable[["SearchStrategy[Dataset]"], "SearchStrategy[Any]"]
 Statement = TypeVar("Statement", bound=Callable[[Any, Any], None])
@@ -77,7 +67,7 @@ LAWS: dict[str, Law] = {}
 
 
 def law(
-    kind: str,
+    kind: str | Kind,
     *,
     cases: Cases | None = None,
     prepare: Callable[[Any], Any] | None = None,
@@ -85,16 +75,15 @@ def law(
     examples: int = 100,
 ) -> Callable[[Statement], Statement]:
     """Register a function of a subject and a case as a law. It stays a plain function."""
-    require(kind in KINDS, "a law's kind", f"one of {', '.join(KINDS)}", kind)
+    kind_name = kind_named(kind, "a law's kind").name
 
     def register(statement: Statement) -> Statement:
         parameters = list(inspect.signature(statement).parameters)
         require(len(parameters) == 2, "a law's parameters", "a subject and a case", parameters)
-        new = Law(statement, kind, cases, prepare, opt_in, examples)
+        new = Law(statement, kind_name, cases, prepare, opt_in, examples)
         home = LAWS.get(new.name, new).statement.__module__
-        if (
-            home != statement.__module__
-        ):  # The same module may run twice, as a notebook's cell does.
+        # The same module may run twice, as a notebook's cell does.
+        if home != statement.__module__:
             raise InputError(f"there is already a law named {new.name}, in {home}")
         LAWS[new.name] = new
         return statement

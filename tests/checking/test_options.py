@@ -12,7 +12,7 @@ from checking.sound import farthest, scales_on_train_rows
 from faulty import pipeline, query
 from faulty.learner import Centroids
 from labelspec import InputError, check
-from labelspec.checking.needs import NEEDS
+from labelspec.kinds.needs import TABLE_NEEDS
 from labelspec.law import expect, given_that, law
 
 ANSWERS, PICKS = "query_answers", "query_picks_unlabelled_rows"
@@ -32,7 +32,7 @@ def test_a_declared_precondition_is_respected(subject, need):
     assert check(subject, "query", only=[ANSWERS], needs=[need], examples=150).ok
 
 
-@pytest.mark.parametrize("need", NEEDS)
+@pytest.mark.parametrize("need", TABLE_NEEDS)
 def test_every_precondition_leaves_enough_cases(need):
     subjects = {"query": farthest, "pipeline": pipeline.nearest_bought, "learner": Centroids}
     for kind, subject in subjects.items():
@@ -101,7 +101,7 @@ def test_a_small_lopsided_frame_clears_sound_code_and_shows_a_leak():
     rng = np.random.default_rng(0)
     columns = {"age": rng.normal(40, 9, 30), "town": rng.choice(["a", "b"], 30)}
     frame = pd.DataFrame(columns | {"bad": np.arange(30) % 6 == 0})
-    options = {"data": frame, "target": "bad", "examples": 20}
+    options = {"data": frame, "target": "bad", "examples": 50}
     assert labelbudget.check(scales_on_train_rows, "pipeline", **options).ok
     leaky = labelbudget.check(pipeline.scales_before_the_split, "pipeline", **options)
     assert leaky.violated == [pipeline.UNSPLIT]

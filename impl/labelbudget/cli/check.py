@@ -4,11 +4,11 @@ import argparse
 
 from labelbudget.checks.running import check
 from labelbudget.cli import table_options
-from labelspec.checking.needs import NEEDS
-from labelspec.law import KINDS
+from labelspec.kind import kinds
+from labelspec.kinds.needs import TABLE_NEEDS
 
 _REPEATED = {
-    "needs": ("NEED", f"a precondition of the subject: {', '.join(NEEDS)}"),
+    "needs": ("NEED", f"a precondition of the subject: {', '.join(TABLE_NEEDS)}"),
     "waive": ("LAW=REASON", "excuse a law that the subject is known to break"),
     "also": ("LAW", "run this opt-in law too"),
     "only": ("LAW", "run this law and no others"),
@@ -19,13 +19,14 @@ _REPEATED = {
 def declare(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("subject", metavar="FILE.py:NAME", nargs="?", help="what to check (default: our own code)")
-    add("--as", dest="kind", choices=KINDS, metavar="KIND", help=", ".join(KINDS))
+    add("--as", dest="kind", metavar="KIND", help=f"{', '.join(kinds())}, or one from --laws")
     for name, (metavar, summary) in _REPEATED.items():
         add(
             f"--{name}", metavar=metavar, action="append", default=[], help=f"{summary}; repeatable"
         )
     add("--examples", metavar="N", type=int, help="cases per law (default: each law's own number)")
     add("--seconds", metavar="S", type=float, default=10, help="when a law settles for 20 cases")
+    add("--timeout", metavar="S", type=float, help="how long one call of the subject may take")
     add("--seed", metavar="S", type=int, default=0, help="another seed tries other cases")
     table_options.declare(parser, optional=True, flag="--data")
     add("--positive", metavar="VALUE", help="the target's value that becomes the last class")
@@ -44,6 +45,7 @@ def run(options: argparse.Namespace) -> int:
         only=options.only,
         examples=options.examples,
         seconds=options.seconds,
+        timeout=options.timeout,
         seed=options.seed,
     )
     print(report)

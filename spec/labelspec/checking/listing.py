@@ -5,7 +5,8 @@ import textwrap
 from collections.abc import Iterable
 from itertools import groupby
 
-from labelspec.law import KINDS, Law
+from labelspec.kind import kind_named
+from labelspec.law import Law
 
 _INTRODUCTION = """\
 # The laws
@@ -19,7 +20,7 @@ def overview(laws: Iterable[Law]) -> str:
     sections = []
     for kind, group in groupby(laws, lambda law: law.kind):
         lines = [f"  {law.name}{_opt_in(law)}\n{_wrapped(law.claim, 6)}" for law in group]
-        sections.append("\n".join([f"{kind}: {KINDS[kind]}", *lines]))
+        sections.append("\n".join([f"{kind}: {kind_named(kind).description}", *lines]))
     return "\n\n".join(sections)
 
 
@@ -36,12 +37,12 @@ def page(laws: Iterable[Law]) -> str:
         rows += [(f"`{law.name}`{_opt_in(law)}", law.claim, law.why) for law in group]
         cells = ([cell.replace("|", r"\|") for cell in row] for row in rows)
         table = "\n".join(f"| {' | '.join(row)} |" for row in cells)
-        sections += [f"## {kind}", KINDS[kind], table]
+        sections += [f"## {kind}", kind_named(kind).description, table]
     return "\n\n".join(sections)
 
 
 def _opt_in(law: Law) -> str:
-    return " (opt-in)" * law.opt_in
+    return " (opt-in)" if law.opt_in else ""
 
 
 def _wrapped(text: str, indent: int) -> str:

@@ -1,23 +1,22 @@
-"""From subjects and options to the trials to run, refusing what cannot be checked."""
+"""From subjects and options to the searches to run, refusing what cannot be checked."""
 
-import inspect
-from collections.abc import Collection, Mapping
-from contextlib import suppress
+import os
+from collections.abc import Callable, Collection, Mapping
+from functools import cache, partial
 from typing import Any, TypedDict
 
-from attrs import fields_dict
 from numpy.typing import ArrayLike
 
-from labelspec.checking.needs import Need, precondition
-from labelspec.checking.runner import Trial
+from labelspec.checking.runner import Search
 from labelspec.data import Dataset
 from labelspec.fields import InputError, is_whole, require
-from labelspec.kinds.cases import PipelineCase, QueryCase, SplitterCase, new_learner
-from labelspec.law import KINDS, Law
+from labelspec.kind import Kind, kind_named
+from labelspec.law import Law
 from labelspec.laws import catalogue, law_named
 from labelspec.strategies import datasets, samples
-from labelspec.strategies.subjects import USUAL_CASES
+from labelspec.strategies.subjects import cases
 
+Need = str | Callable[[Any], object]
 Data = Dataset | tuple[ArrayLike, ArrayLike]
 
 
@@ -42,6 +41,9 @@ class Options(TypedDict, total=False):
     seconds: float
     """How long a law may search before it settles for 20 cases."""
 
+    timeout: float | None
+    """The seconds that one call of the subject may take, in place of its kind's limit."""
+
     shrink: bool
     """False reports the first failing case as it is, which is quicker."""
 
@@ -59,12 +61,12 @@ def plan(
     only: Collection[str] = (),
     examples: int | None = None,
     seconds: float = 10,
+    timeout: float | None = None,
     shrink: bool = True,
     seed: int = 0,
-) -> list[Trial]:
-    """A trial for each law that applies. `subjects` maps a kind to a subject of that kind."""
-    for kind, subject in subjects.items():
-        _require_shape(subject, kind)
+) -> list[Search]:
+    """A search for each law that applies. `subjects` maps a kind to a subject of that kind."""
+    subjects = {name: _subject(subject, kind_named(name)) for name, subject in subjects.items()}
     for name, values in {"needs": needs, "also": also, "only": only}.items():
         require(not isinstance(values, str), name, "a list", values)
     require(isinstance(waive, Mapping), "waive", "a dict from law to reason", waive)
@@ -87,24 +89,32 @@ def plan(
             raise InputError(f"{name} is waived, but is not among the laws being run")
     tables = datasets() if data is None else samples(_dataset(data))
 
-    def trial(law: Law) -> Trial:
-        cases = (law.cases or USUAL_CASES.get(law.kind, lambda tables: tables))(tables)
+    @cache
+    def only_case(kind: Kind) -> Any:
+        assert kind.only_case
+        return kind.only_case(subjects[kind.name], timeout or kind.timeout)
+
+    def search(law: Law) -> Search:
+        kind = kind_named(law.kind)
+        drawn = law.cases(tables) if law.cases else cases(kind.case, tables)
         if law.prepare:
-            cases = cases.map(law.prepare).filter(lambda case: case is not None)
-        tests = [precondition(need, law.kind) for need in needs]
-        return Trial(
+            drawn = drawn.map(law.prepare).filter(lambda case: case is not None)
+        tests = [_precondition(need, kind) for need in needs]
+        return Search(
             law,
             subjects[law.kind],
-            cases,
+            drawn,
             lambda case: all(test(case) for test in tests),
             waive.get(law.name, ""),
             examples or law.examples,
             seconds,
             shrink,
             seed,
+            kind,
+            partial(only_case, kind),
         )
 
-    return [trial(law) for law in laws]
+    return [search(law) for law in laws]
 
 
 def _dataset(data: Data) -> Dataset:
@@ -115,30 +125,25 @@ def _dataset(data: Data) -> Dataset:
     return dataset
 
 
-_FUNCTIONS = {
-    "implementation": ("split_rows", "fit_tree", "cluster", "learn", "run"),
-    "workflow": ("confusion", "residuals", "decide", "least_squares", "evaluate"),
-}
-
-
-def _require_shape(subject: Any, kind: str) -> None:
-    """A subject that could answer no case at all is a mistake in the request, not a violation."""
-    require(kind in KINDS, "kind", f"one of {', '.join(KINDS)}", kind)
-    calls = {"query": QueryCase, "pipeline": PipelineCase, "splitter": SplitterCase}
+def _subject(subject: Any, kind: Kind) -> Any:
+    if kind.load and isinstance(subject, str | os.PathLike):
+        subject = kind.load(os.fspath(subject))
     try:
-        if kind == "learner":
-            learner = new_learner(subject)
-            _bind(learner.fit, "X", "y")
-            if hasattr(learner, "predict") or "predict" not in dir(type(learner)):
-                _bind(learner.predict, "X")  # A stack of models hides it until it is fitted.
-        elif kind in calls:
-            _bind(subject, *fields_dict(calls[kind]))
-        elif lacking := [name for name in _FUNCTIONS.get(kind, ()) if not hasattr(subject, name)]:
-            raise AttributeError(f"it has no {', '.join(lacking)}")
+        kind.interface(subject)
     except Exception as error:
-        raise InputError(f"the subject is not a {kind} ({error}). {KINDS[kind]}") from error
+        cause = f"the subject is not a {kind.name} ({error}). {kind.description}"
+        raise InputError(cause) from error
+    return subject
 
 
-def _bind(function: Any, *arguments: str) -> None:
-    with suppress(ValueError):  # Compiled code may have no signature to read.
-        inspect.signature(function, follow_wrapped=False).bind(*arguments)
+def _precondition(need: Need, kind: Kind) -> Callable[[Any], object]:
+    """A test of cases, given as one or by name."""
+    if callable(need):
+        return need
+    name, _, number = need.partition("=")
+    if number.isdecimal() and f"{name}=N" in kind.needs:
+        return lambda case: kind.needs[f"{name}=N"](case, int(number))
+    if need in kind.needs and not number:
+        return kind.needs[need]
+    known = ", ".join(kind.needs) or "none"
+    raise InputError(f"unknown precondition {need!r}; the kind {kind.name} has: {known}")

@@ -12,6 +12,7 @@ import numpy as np
 
 from labelspec.checking.reproduction import reproduction
 from labelspec.checking.verdict import Failure, Verdict
+from labelspec.kind import kind_named
 
 _OUR_FOLDER = Path(__file__).parents[1]
 
@@ -73,9 +74,10 @@ def describe(verdict: Verdict) -> str:
     law, failure = verdict.law, verdict.failure
     if failure is None:
         return f"{law.name} is unchecked: {verdict.doubt}"
+    show = kind_named(law.kind).show
     sections = {
         "Claim": textwrap.fill(law.claim, 96),
-        "Simplest case found": "\n".join(_case(failure.case)),
+        "Simplest case found": show(failure.case) if show else "\n".join(_case(failure.case)),
         "What happened": "\n".join(_evidence(failure)),
         "Why it matters": textwrap.fill(law.why, 96),
         "To reproduce": reproduction(law, verdict.subject, failure.case),

@@ -11,14 +11,21 @@ from typing import Any
 import attrs
 import numpy as np
 
+from labelspec.kind import kind_named
 from labelspec.law import Law
 
 
 def reproduction(law: Law, subject: Any, case: Any) -> str:
     script = _Script()
+    kind = kind_named(law.kind)
+    if kind.only_case:
+        made = f"{script.name(kind.only_case)}({script.source(subject)}, {kind.timeout})"
+    else:
+        made = script.source(case)
+    named = script.source(subject) if kind.load else script.name(subject)
     body = [
-        f"case = {script.source(case)}",
-        f"{script.name(law.statement)}({script.name(subject)}, case)",
+        f"case = {made}",
+        f"{script.name(law.statement)}({named}, case)",
     ]
     paths = [f"sys.path.insert(0, {folder!r})" for folder in script.folders]
     return "\n".join([*["import sys"] * bool(paths), *paths, *sorted(script.imports), "", *body])
@@ -42,6 +49,9 @@ class _Script:
             return f"{self.name(type(value))}(\n{''.join(fields)}{indent})"
         if isinstance(value, np.ndarray | np.generic):
             return self.array(value)
+        if isinstance(value, Path):
+            self.imports.add("from pathlib import Path")
+            return f"Path({str(value)!r})"
         if isinstance(value, enum.Enum):
             return f"{self.name(type(value))}.{value.name}"
         if isinstance(value, float) and not math.isfinite(value):

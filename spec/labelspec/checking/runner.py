@@ -17,18 +17,17 @@ from hypothesis.configuration import set_hypothesis_home_dir, storage_directory
 from hypothesis.errors import Flaky, Unsatisfiable
 from hypothesis.strategies import SearchStrategy
 
-from labelspec.checking.simplify import simpler, takes_apart
 from labelspec.checking.verdict import Failure, Verdict
 from labelspec.fields import InputError, require
+from labelspec.kind import Kind
 from labelspec.law import DoesNotBite, Law
-from labelspec.strategies.subjects import USUAL_CASES
 
 ENOUGH_BITES = 10
 """A law that bit less often than this, and than it asked to, is unchecked."""
 
 
 @frozen
-class Trial:
+class Search:
     """One law, one subject, and the terms on which they meet."""
 
     law: Law
@@ -46,9 +45,17 @@ class Trial:
 
     shrink: bool
     seed: int
+    kind: Kind
+    only_case: Callable[[], Any]
 
     def run(self) -> Verdict:
-        search = _Search(self)
+        search = _Progress(self)
+        if self.kind.only_case:
+            try:
+                failure, doubt = search.attempt(self.only_case()), ""
+            except DoesNotBite as excuse:
+                failure, doubt = None, str(excuse) or "the law has nothing to say about it"
+            return Verdict(self.law, self.subject, int(not doubt), 0, failure, doubt, self.waiver)
         try:
             with _without_trace():
                 search.explore()
@@ -68,8 +75,8 @@ class _Failed(Exception):
 
 
 @define
-class _Search:
-    trial: Trial
+class _Progress:
+    trial: Search
     deadline: float = Factory(lambda self: time.monotonic() + self.trial.seconds, takes_self=True)
     bites: int = 0
     raised: int = 0
@@ -106,17 +113,21 @@ class _Search:
     def is_over(self) -> bool:
         late = time.monotonic() > self.deadline
         if self.failure:
-            return late or takes_apart(self.failure.case)
+            return late or self.takes_apart
         settled = self.bites >= 2 * ENOUGH_BITES or (not self.bites and self.tries >= 100)
         return (late and settled) or self.tries >= 300 + 2 * self.trial.examples
+
+    @property
+    def takes_apart(self) -> bool:
+        return bool(self.trial.kind.simpler and not self.trial.law.cases)
 
     @property
     def tries(self) -> int:
         return self.bites + self.excuses.total()
 
     def simplify(self) -> None:
-        while self.failure and takes_apart(self.failure.case):
-            for case in simpler(self.failure.case):
+        while self.failure and self.takes_apart and self.trial.kind.simpler:
+            for case in self.trial.kind.simpler(self.failure.case):
                 if time.monotonic() > self.deadline:
                     return
                 with suppress(DoesNotBite):
@@ -135,7 +146,7 @@ class _Search:
             self.bites += 1
             if failure:  # A slower subject gets longer to shrink, up to a point.
                 now = time.monotonic()
-                least = 1 if takes_apart(case) else 2
+                least = 1 if self.takes_apart else 2
                 self.deadline = (
                     now + min(20, least + 60 * (now - started)) if self.trial.shrink else 0
                 )
@@ -151,7 +162,7 @@ class _Search:
         except DoesNotBite:
             raise
         except (Exception, SystemExit) as error:
-            if isinstance(error, NotImplementedError) and law.kind not in USUAL_CASES:
+            if isinstance(error, NotImplementedError) and self.trial.kind.may_be_incomplete:
                 raise DoesNotBite("the subject does not implement it") from error
             return Failure(case, error)
         require(returned is None, "what a law returns", "None: state claims with expect", returned)

@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from labelspec.data import Dataset, Split
 from labelspec.fields import Floats, Ints
+from labelspec.kind import Kind, offers
 from labelspec.law import DoesNotBite
 from labelspec.learners import KMeans
 from labelspec.oracle import Oracle
@@ -42,6 +43,14 @@ class Implementation(Protocol):
 
     def run(self, regime: Regime, split: Split, seed: int, /) -> Outcome:
         """The same, from a split. It is handed everything, so this is where a leak would be."""
+
+
+IMPLEMENTATION = Kind(
+    "implementation",
+    "A module or object with the regimes' functions.",
+    interface=offers("split_rows", "fit_tree", "cluster", "learn", "run"),
+    may_be_incomplete=True,
+)
 
 
 @frozen

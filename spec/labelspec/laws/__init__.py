@@ -5,7 +5,7 @@ import importlib
 import pkgutil
 
 from labelspec.fields import InputError
-from labelspec.law import KINDS, LAWS, Law
+from labelspec.law import LAWS, Law
 
 
 def catalogue() -> dict[str, Law]:
@@ -17,9 +17,9 @@ def catalogue() -> dict[str, Law]:
     for module in pkgutil.iter_modules(__path__):
         importlib.import_module(f"{__name__}.{module.name}")
 
-    def place(law: Law) -> tuple[int, bool, str]:
+    def place(law: Law) -> tuple[str, bool, str]:
         home = law.statement.__module__
-        return list(KINDS).index(law.kind), not home.startswith(__name__), home
+        return law.kind, not home.startswith(__name__), home
 
     return {law.name: law for law in sorted(LAWS.values(), key=place)}
 
@@ -27,8 +27,7 @@ def catalogue() -> dict[str, Law]:
 def law_named(name: str) -> Law:
     laws = catalogue()
     if name not in laws:
-        guesses = "".join(
-            f"; did you mean {it}?" for it in difflib.get_close_matches(name, laws, 1)
-        )
-        raise InputError(f"there is no law named {name!r}{guesses}")
+        close = difflib.get_close_matches(name, laws, n=1)
+        guess = f"; did you mean {close[0]}?" if close else ""
+        raise InputError(f"there is no law named {name!r}{guess}")
     return laws[name]

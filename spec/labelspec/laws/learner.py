@@ -12,7 +12,8 @@ import numpy as np
 from attrs import evolve
 
 from labelspec.fields import Floats, floats
-from labelspec.kinds.cases import LearnerCase, new_learner, predict, unless_it_raises
+from labelspec.kinds.cases import unless_it_raises
+from labelspec.kinds.learner import LearnerCase, new_learner, predict
 from labelspec.law import expect, expect_equal, law
 from labelspec.probes.calls import (
     comfortable,

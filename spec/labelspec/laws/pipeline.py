@@ -12,7 +12,7 @@ import numpy as np
 from attrs import evolve
 
 from labelspec.fields import Floats, Ints
-from labelspec.kinds.cases import PipelineAnswer, PipelineCase
+from labelspec.kinds.pipeline import PipelineAnswer, PipelineCase
 from labelspec.law import DoesNotBite, expect, expect_equal, given_that, law
 from labelspec.probes.calls import (
     comfortable,

@@ -7,7 +7,7 @@ import numpy as np
 from attrs import evolve
 
 from labelspec.fields import UNKNOWN
-from labelspec.kinds.cases import QueryCase
+from labelspec.kinds.query import QueryCase
 from labelspec.law import expect, expect_equal, given_that, law
 from labelspec.probes.calls import (
     expect_global_generators_untouched,

@@ -6,7 +6,7 @@ from typing import Any
 
 from attrs import evolve
 
-from labelspec.kinds.cases import SplitterCase
+from labelspec.kinds.splitter import SplitterCase
 from labelspec.law import expect, given_that, law
 from labelspec.probes.calls import expect_global_generators_untouched, expect_repeatable
 

@@ -1,17 +1,16 @@
 """Laws of the supervised workflow: its metrics, its least squares, and how it picks a winner."""
 
 import math
-from collections.abc import Sequence
-from typing import Any, Protocol
+from typing import Any
 
 import numpy as np
 from attrs import asdict, evolve
 
 from labelspec.data import Dataset
 from labelspec.fields import Floats, Ints
+from labelspec.kinds.workflow import Evaluation, Subject
 from labelspec.law import expect, expect_equal, given_that, law
 from labelspec.metrics import ConfusionMatrix, Residuals
-from labelspec.outcome import Model
 from labelspec.strategies.workflow import (
     evaluations,
     predictions,
@@ -20,40 +19,6 @@ from labelspec.strategies.workflow import (
     scores_and_thresholds,
 )
 from labelspec.workflow import Workflow
-
-
-class Candidate(Protocol):
-    """A technique, with its cross-validated losses."""
-
-    name: str
-    squared_error: float
-    error_rate: float | None
-
-
-class Evaluation(Protocol):
-    train_rows: Ints
-    test_rows: Ints
-    candidates: Sequence[Candidate]
-    winner: str
-
-    model: Model
-    """The winner, fitted on all of train. From a dict of columns it predicts classes, by name."""
-
-    test: Any
-    """The model's `ConfusionMatrix` or `Residuals` on the test rows."""
-
-
-class Subject(Protocol):
-    """What a subject of the kind "workflow" offers. A module will do."""
-
-    def confusion(self, truth: Ints, predicted: Ints, classes: int, /) -> ConfusionMatrix: ...
-    def residuals(self, truth: Floats, predicted: Floats, /) -> Residuals: ...
-    def decide(self, scores: Floats, threshold: float, /) -> Ints: ...
-    def least_squares(self, features: Floats, target: Floats, /) -> Model: ...
-
-    def evaluate(self, dataset: Dataset, /, **options: Any) -> Evaluation:
-        """The options are a `Workflow`'s fields. With task="regression", labels are numbers."""
-
 
 Guesses = tuple[Ints, Ints]
 Job = tuple[Dataset, Workflow]

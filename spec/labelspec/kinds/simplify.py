@@ -10,17 +10,11 @@ from typing import Any
 import numpy as np
 from attrs import asdict, evolve
 
-from labelspec.kinds.cases import LearnerCase, PipelineCase, QueryCase
-
-
-def takes_apart(case: object) -> bool:
-    return isinstance(case, QueryCase | PipelineCase | LearnerCase)
-
 
 def simpler(case: Any) -> Iterator[Any]:
     """Possible cases that are one step simpler, the boldest steps first."""
     for change in _changes(asdict(case, recurse=False)):
-        candidate = _within_means(evolve(case, **change))
+        candidate = evolve(case, **change).within_means()
         if candidate.is_possible and candidate != case:
             yield candidate
 
@@ -49,11 +43,3 @@ def _cuts(items: Any) -> Iterator[range]:
     size = len(items)
     while size := size // 2:
         yield from (range(at, min(at + size, len(items))) for at in range(0, len(items), size))
-
-
-def _within_means(case: Any) -> Any:
-    if isinstance(case, QueryCase):
-        return evolve(case, batch=min(case.batch, len(case.pool)))
-    if isinstance(case, PipelineCase):
-        return evolve(case, budget=min(case.budget, len(case.train)))
-    return case

@@ -6,20 +6,25 @@ from typing import Any, TypeVar, Unpack
 
 from labelspec.checking.plan import Data, Options, plan
 from labelspec.checking.report import Report, describe
-from labelspec.checking.runner import Trial
+from labelspec.checking.runner import Search
+from labelspec.kind import Kind, kind_named
 
 Test = TypeVar("Test", bound=Callable[..., object])
 
 
 def check(
-    subject: Any, kind: str, *, data: Data | None = None, **options: Unpack[Options]
+    subject: Any, kind: str | Kind, *, data: Data | None = None, **options: Unpack[Options]
 ) -> Report:
     """Run the laws of this kind on the subject, on generated tables or on samples of `data`."""
-    return Report(tuple(trial.run() for trial in plan({kind: subject}, data=data, **options)))
+    return Report(
+        tuple(
+            search.run() for search in plan({kind_named(kind).name: subject}, data=data, **options)
+        )
+    )
 
 
 def parametrize_with_laws(
-    subject: Any, kind: str, *, data: Data | None = None, **options: Unpack[Options]
+    subject: Any, kind: str | Kind, *, data: Data | None = None, **options: Unpack[Options]
 ) -> Callable[[Test], Test]:
     """Make one pytest test per law, of a function that takes `law` and calls it.
 
@@ -27,17 +32,17 @@ def parametrize_with_laws(
     """
     import pytest
 
-    def test(trial: Trial) -> None:
-        verdict = trial.run()
+    def test(search: Search) -> None:
+        verdict = search.run()
         if verdict.failure or verdict.doubt:
             pytest.fail(describe(verdict), pytrace=False)
 
     tests = [
         pytest.param(
-            partial(test, trial),
-            id=trial.law.name,
-            marks=[pytest.mark.xfail(reason=trial.waiver)] if trial.waiver else [],
+            partial(test, search),
+            id=search.law.name,
+            marks=[pytest.mark.xfail(reason=search.waiver)] if search.waiver else [],
         )
-        for trial in plan({kind: subject}, data=data, **options)
+        for search in plan({kind_named(kind).name: subject}, data=data, **options)
     ]
     return pytest.mark.parametrize("law", tests)

@@ -1,0 +1,51 @@
+"""The kind `workflow`: choosing, fitting and scoring a supervised model."""
+
+from collections.abc import Sequence
+from typing import Any, Protocol
+
+from labelspec.data import Dataset
+from labelspec.fields import Floats, Ints
+from labelspec.kind import Kind, offers
+from labelspec.metrics import ConfusionMatrix, Residuals
+from labelspec.outcome import Model
+
+
+class Candidate(Protocol):
+    """A technique, with its cross-validated losses."""
+
+    name: str
+    squared_error: float
+    error_rate: float | None
+
+
+class Evaluation(Protocol):
+    train_rows: Ints
+    test_rows: Ints
+    candidates: Sequence[Candidate]
+    winner: str
+
+    model: Model
+    """The winner, fitted on all of train. From a dict of columns it predicts classes, by name."""
+
+    test: Any
+    """The model's `ConfusionMatrix` or `Residuals` on the test rows."""
+
+
+class Subject(Protocol):
+    """What a subject of the kind "workflow" offers. A module will do."""
+
+    def confusion(self, truth: Ints, predicted: Ints, classes: int, /) -> ConfusionMatrix: ...
+    def residuals(self, truth: Floats, predicted: Floats, /) -> Residuals: ...
+    def decide(self, scores: Floats, threshold: float, /) -> Ints: ...
+    def least_squares(self, features: Floats, target: Floats, /) -> Model: ...
+
+    def evaluate(self, dataset: Dataset, /, **options: Any) -> Evaluation:
+        """The options are a `Workflow`'s fields. With task="regression", labels are numbers."""
+
+
+WORKFLOW = Kind(
+    "workflow",
+    "The supervised workflow.",
+    interface=offers("confusion", "residuals", "decide", "least_squares", "evaluate"),
+    may_be_incomplete=True,
+)
