@@ -1,9 +1,10 @@
 """The rows to learn from, and their division into train and held-out."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from attrs import field, frozen
+from attrs import converters, field, frozen, validators
 
 from labelspec.fields import (
     Floats,
@@ -18,10 +19,31 @@ from labelspec.fields import (
     vector_from,
 )
 
-_distinct_names = must_be(
-    "distinct strings",
-    lambda names: all(isinstance(name, str) for name in names) and len({*names}) == len(names),
-)
+
+def numbered_columns(features: Floats) -> tuple[str, ...]:
+    return tuple(f"x{column}" for column in range(np.atleast_2d(features).shape[1]))
+
+
+def numbered_classes(labels: Ints) -> tuple[str, ...]:
+    return tuple(str(label) for label in range(labels.max(initial=1) + 1))
+
+
+def check_table(
+    record: str, features: Floats, labels: Ints, columns: Sequence[str], classes: Sequence[str]
+) -> None:
+    """Refuse parts that do not make one table."""
+    shape = features.shape
+    require(len(shape) == 2 and all(shape), f"{record}.features", "at least 1 by 1", shape)
+    require(labels.shape == shape[:1], f"{record}.labels", f"a vector of {shape[0]}", labels.shape)
+    for part, names in ("columns", columns), ("classes", classes):
+        distinct = all(isinstance(name, str) for name in names) and len({*names}) == len(names)
+        require(distinct, f"{record}.{part}", "distinct strings", names)
+    require(len(columns) == shape[1], f"{record}.columns", f"{shape[1]} names", columns)
+    require(labels.max() < len(classes), f"{record}.classes", "a name for every label", classes)
+
+
+def _by_value_if_given(array: Any) -> object:
+    return None if array is None else by_value(array)
 
 
 def _names(names: Any) -> tuple[str, ...]:
@@ -38,27 +60,41 @@ class Dataset(Record):
     labels: Ints = field(converter=ints, validator=vector_from(0), eq=by_value)
     """Each row's true class: 0, 1, ..."""
 
-    columns: tuple[str, ...] = field(converter=_names, validator=_distinct_names)
+    columns: tuple[str, ...] = field(converter=_names)
     """The features' names; x0, x1, ... unless given."""
 
-    classes: tuple[str, ...] = field(converter=_names, validator=_distinct_names)
+    classes: tuple[str, ...] = field(converter=_names)
     """The classes' names; "0", "1", ... unless given. A class need not occur."""
 
+    groups: Ints | None = field(
+        default=None,
+        converter=converters.optional(ints),
+        validator=validators.optional(vector_from(0)),
+        eq=_by_value_if_given,
+    )
+    """Each row's entity (a patient, a shop), as a number. None if no two rows share one."""
+
+    time: Floats | None = field(
+        default=None,
+        converter=converters.optional(floats),
+        validator=validators.optional(finite(1)),
+        eq=_by_value_if_given,
+    )
+    """Each row's moment, in any unit. None if a model may learn from later rows than it scores."""
+
     @columns.default
-    def _numbered_columns(self) -> list[str]:
-        return [f"x{column}" for column in range(np.atleast_2d(self.features).shape[1])]
+    def _numbered_columns(self) -> tuple[str, ...]:
+        return numbered_columns(self.features)
 
     @classes.default
-    def _numbered_classes(self) -> list[str]:
-        return [str(label) for label in range(self.labels.max(initial=1) + 1)]
+    def _numbered_classes(self) -> tuple[str, ...]:
+        return numbered_classes(self.labels)
 
     def __attrs_post_init__(self) -> None:
-        rows, width = shape = self.features.shape
-        require(rows and width, "Dataset.features", "at least 1 row by 1 column", shape)
-        require(len(self.labels) == rows, "Dataset.labels", f"{rows} long", len(self.labels))
-        require(len(self.columns) == width, "Dataset.columns", f"{width} names", self.columns)
-        named = self.labels.max() < len(self.classes)
-        require(named, "Dataset.classes", "a name for every label", self.classes)
+        check_table("Dataset", self.features, self.labels, self.columns, self.classes)
+        for part, cells in ("groups", self.groups), ("time", self.time):
+            if cells is not None:
+                require(len(cells) == len(self), f"Dataset.{part}", f"{len(self)} long", len(cells))
 
     def __len__(self) -> int:
         return len(self.labels)
@@ -66,9 +102,15 @@ class Dataset(Record):
 
 @frozen
 class Split(Record):
-    """A dataset with each row either in train or held out, never both."""
+    """A dataset with each row either in train or held out, never both.
 
-    dataset: Dataset = field(validator=must_be("a Dataset", lambda it: isinstance(it, Dataset)))
+    No group lies on both sides, and no held-out row is earlier than a train row. Where a dataset
+    has both groups and time, that may take leaving some rows on neither side.
+    """
+
+    dataset: Dataset = field(
+        validator=must_be("a Dataset", lambda given: isinstance(given, Dataset))
+    )
     """The rows that are divided."""
 
     train: Ints = field(converter=ints, validator=vector_from(0), eq=by_value)
@@ -79,13 +121,18 @@ class Split(Record):
 
     def __attrs_post_init__(self) -> None:
         require(len(self.train), "Split.train", "at least one row", self.train)
-        listed = np.sort(np.concatenate([self.train, self.held_out]))
-        require(
-            np.array_equal(listed, np.arange(len(self.dataset))),
-            "Split.train and Split.held_out",
-            f"each of the {len(self.dataset)} rows exactly once",
-            (self.train, self.held_out),
-        )
+        rows, groups, time = len(self.dataset), self.dataset.groups, self.dataset.time
+        name, sides = "Split.train and Split.held_out", (self.train, self.held_out)
+        listed = np.sort(np.concatenate(sides))
+        covered = len(listed) == rows or (groups is not None and time is not None)
+        once = covered and listed[-1] < rows and np.diff(listed).all()
+        require(once, name, f"each of the {rows} rows exactly once", sides)
+        if groups is not None:
+            shared = np.intersect1d(groups[self.train], groups[self.held_out])
+            require(not len(shared), "the groups on both sides of a Split", "none", shared)
+        if time is not None:
+            early = self.held_out[time[self.held_out] < time[self.train].max()]
+            require(not len(early), "the held-out rows earlier than a train row", "none", early)
 
     @property
     def train_features(self) -> Floats:

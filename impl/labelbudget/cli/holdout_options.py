@@ -10,3 +10,5 @@ def declare(parser: argparse.ArgumentParser) -> None:
     add("--group", metavar="COL", help="the rows' entity, which never lies on both sides")
     add("--time", metavar="COL", help="the rows' order in time: the latest are held out")
     add("--independent", action="store_true", help="hold rows out at random")
+    add("--labelled-only", action="store_true", help="only rows like the labelled ones matter")
+    add("--audited", action="store_true", help="use only the rows that `next --audit` drew")

@@ -32,6 +32,8 @@ class Giveaways:
 
     def copies(self, column: Column, values: Floats) -> str | None:
         """Why the column is the target again, or a record of the visit, if it is."""
+        if column.whether_filled:
+            values = np.where(values, 1.0, np.nan)
         if len(self.rows) and len(self.unvisited) and self._marks_visits(values):
             return "filled in for visited rows only"
         if self._follows(values, column.kind == "category"):

@@ -8,6 +8,32 @@ from labelbudget.tables.encoder import MOST_LEVELS
 from labelbudget.tables.table import Column
 from labelspec.fields import Floats
 
+SERIAL = "a row number or an id"
+VARIED = "an id or free text"
+SCATTERED = "too many levels, none of them common"
+
+GLANCE = 1000
+"""About how many rows are looked at first, so that a long table is not searched in vain."""
+
+LEAST_COVER = 0.1
+"""The share of its rows that a category's commonest levels must hold for it to be a feature."""
+
+MOSTLY_DISTINCT, MOSTLY_DISTINCT_FROM = 0.9, 20
+"""Numbers named like a serial are one if this share of them differ, and more than so many do."""
+
+MOST_LEVELS_A_ROW, LEVELS_ALWAYS_ALLOWED = 0.5, 10
+"""Text with more levels than both of these allow is no category."""
+
+SHORTEST_COUNT, SHORTEST_RUN = 5, 10
+"""So many different values are no accident: as a count from 0 or 1, and as any other run."""
+
+CROWDED = 46
+"""Measurements repeat a value, as birthdays do, all but once in 100,000 times if the square of
+their number is this many times their interquartile range."""
+
+LEAST_CODE = 1e8
+"""Different whole numbers of one length, from this size on, are phone or account numbers."""
+
 _ID_NAME = re.compile(
     r"(?i:^(unnamed: ?\d+|row.?(names?|n\w*)?|index|__index_level_\d+__|\.{3}\d+|#)$"
     r"|(^|[\W_])(id|key)$|^id[\W_])|[a-z](Id|ID)$"
@@ -18,45 +44,45 @@ _SERIAL_NAME = re.compile(r"(?i)(^|[\W_])(no|nr|number)\.?$")
 def says_nothing(column: Column, values: Floats) -> str | None:
     """Why the column is no feature, if it is none."""
     if column.name == "rownames":  # R's, which need not be whole numbers.
-        return "a row number or an id"
-    id_name, serial_name = _ID_NAME.search(column.name), _SERIAL_NAME.search(column.name)
-    if column.kind != "category":  # A glance clears most columns, however long they are.
-        glance = np.sort(values[:1000][~np.isnan(values[:1000])])
-        repeats = (np.diff(glance) == 0).any() and not (id_name or serial_name)
-        if len(glance) and np.ptp(glance) and (repeats or (glance % 1).any()):
-            return None
-    distinct, counts = np.unique(values[~np.isnan(values)], return_counts=True)
-    rows = int(counts.sum())
-    if not rows:
+        return SERIAL
+    filled = values[~np.isnan(values)]
+    if not len(filled):
         return "empty"
-    if counts[0] == len(values) > 1:
+    if len(filled) == len(values) > 1 and not np.ptp(filled):
         return "the same in every row"
     if column.kind == "category":
-        if np.sort(counts)[-MOST_LEVELS:].sum() < 0.1 * rows:
-            return too_varied(len(distinct), rows) or "too many levels, none of them common"
-        return too_varied(len(distinct), rows)
-    if column.kind == "date" or (distinct % 1).any():
-        return None
-    mostly_distinct = len(distinct) == rows or len(distinct) > max(0.9 * rows, 20)
-    by_name = (id_name and len(distinct) > MOST_LEVELS) or (
-        (id_name or serial_name) and mostly_distinct
-    )
-    return (
-        "a row number or an id"
-        if by_name or (len(distinct) == rows and _is_serial(distinct))
-        else None
-    )
+        counts = np.sort(np.bincount(filled.astype(np.int64)))
+        scattered = counts[-MOST_LEVELS:].sum() < LEAST_COVER * len(filled)
+        reason = too_varied(int(np.count_nonzero(counts)), len(filled))
+        return reason or (SCATTERED if scattered else None)
+    return SERIAL if column.kind == "number" and _is_handed_out(column.name, filled) else None
 
 
 def too_varied(distinct: int, rows: int) -> str | None:
-    return "an id or free text" if distinct > max(rows / 2, 10) or distinct == rows > 4 else None
+    many = distinct > max(MOST_LEVELS_A_ROW * rows, LEVELS_ALWAYS_ALLOWED)
+    return VARIED if many or distinct == rows >= SHORTEST_COUNT else None
+
+
+def _is_handed_out(name: str, numbers: Floats) -> bool:
+    """Whether these numbers were handed out rather than measured."""
+    id_name, glance = _ID_NAME.search(name), numbers[:GLANCE]
+    named = id_name or _SERIAL_NAME.search(name)
+    if (glance % 1).any() or (not named and len(np.unique(glance)) < len(glance)):
+        return False
+    distinct, rows = np.unique(numbers), len(numbers)
+    if (distinct % 1).any():
+        return False
+    if len(distinct) == rows:
+        return bool(named) or _is_serial(distinct)
+    mostly_distinct = len(distinct) > max(MOSTLY_DISTINCT * rows, MOSTLY_DISTINCT_FROM)
+    return bool((id_name and len(distinct) > MOST_LEVELS) or (named and mostly_distinct))
 
 
 def _is_serial(numbers: Floats) -> bool:
-    """Whether these sorted, different whole numbers were handed out rather than measured."""
+    """Whether these sorted, different whole numbers show it without a name to go by."""
     rows, low, high = len(numbers), numbers[0], numbers[-1]
     if high - low == rows - 1:
-        return rows >= (5 if low in (0, 1) else 10)
-    # Measurements this crowded repeat a value, as birthdays do, all but once in 100,000 times.
-    crowded = rows**2 > 46 * (numbers[3 * rows // 4] - numbers[rows // 4]) > 0
-    return bool(crowded or (rows >= 10 and low >= 1e8 and len(f"{low:.0f}") == len(f"{high:.0f}")))
+        return rows >= (SHORTEST_COUNT if low in (0, 1) else SHORTEST_RUN)
+    crowded = rows**2 > CROWDED * (numbers[3 * rows // 4] - numbers[rows // 4]) > 0
+    codes = rows >= SHORTEST_RUN and low >= LEAST_CODE and len(f"{low:.0f}") == len(f"{high:.0f}")
+    return bool(crowded or codes)

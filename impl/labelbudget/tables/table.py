@@ -1,18 +1,21 @@
 """A table once it is read: numbers, with what is needed to show them in the user's words."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Any, Literal
 
 import numpy as np
-from attrs import cmp_using, field, frozen
+from attrs import cmp_using, evolve, field, frozen
 from numpy.typing import ArrayLike, NDArray
 
 from labelbudget.tables.spelling import Spelling
-from labelspec.data import Dataset
+from labelspec.data import Dataset, check_table, numbered_classes, numbered_columns
 from labelspec.fields import UNKNOWN, Floats, Ints, Record, ints, require
 
 Task = Literal["classification", "regression"]
+
+LARGEST = 1e150
+"""No cell is further from 0 than this, so that sums of squares stay finite."""
 
 _SAME_NUMBERS = cmp_using(
     eq=lambda a, b: a is b or np.array_equal(a, b, equal_nan=a is not None and b is not None)
@@ -30,6 +33,48 @@ class Column:
 
     levels: tuple[str, ...] = ()
     """A category's values. A cell holds its position in this list."""
+
+    whether_filled: bool = field(default=False, repr=False)
+    """Whether the source's cells count only as blank (0) or filled (1)."""
+
+    written: str | None = field(default=None, eq=False, repr=False)
+    """The decimal mark or the date order that its cells showed, which new rows share."""
+
+
+@frozen(eq=False)
+class Key:
+    """A column, perhaps no feature, that may say whose each row is, or when."""
+
+    column: Column
+
+    values: Floats
+    """One for each of the table's rows. NaN is a blank."""
+
+    is_id: bool = False
+    """Whether it was seen to hold names or numbers that were handed out."""
+
+
+@frozen(eq=False)
+class Unsettled:
+    """What reading saw besides the table, for `labelbudget.holdout.settle` to look into."""
+
+    left_out: tuple[Key, ...]
+    """The columns that are no features, but for ids that never repeat."""
+
+    unlabelled: Mapping[str, Floats]
+    """The rows with no target, by feature. Empty if only labelled rows matter."""
+
+    places: Ints
+    """Where each of the table's rows is among the source's, those with no target included."""
+
+    ids: Any
+    """The ids of all the source's rows, or else their places."""
+
+    declared: bool = False
+    """Whether the user said how rows are to be held out."""
+
+    audited: bool = False
+    """Whether only the rows of a campaign's audit are wanted."""
 
 
 def _read_only(array: NDArray[Any]) -> NDArray[Any]:
@@ -70,10 +115,26 @@ class Table(Record):
     """How its source wrote numbers and dates, which new rows are taken to do too."""
 
     groups: Ints | None = field(default=None, eq=_SAME_NUMBERS, repr=False)
-    """Each row's entity, numbered from 0, if rows are held out by entity."""
+    """Each row's entity, as a number from 0 up, if rows are held out by entity."""
 
     time: Floats | None = field(default=None, eq=_SAME_NUMBERS, repr=False)
     """Each row's moment, if the latest rows are held out."""
+
+    skipped: NDArray[np.bool_] | None = field(default=None, eq=_SAME_NUMBERS, repr=False)
+    """The rows that are neither visited nor to be listed. Their target is -1."""
+
+    own_ids: Any = field(default=None, eq=False, repr=False)
+    """The ids as the source holds them, to join back on, as a Polars series."""
+
+    group_name: str | None = field(default=None, eq=False)
+
+    time_name: str | None = field(default=None, eq=False)
+
+    source_columns: tuple[str, ...] = field(default=(), eq=False)
+    """The source's columns in its own order, less those given another role or dropped."""
+
+    unsettled: Unsettled | None = field(default=None, eq=False, repr=False)
+    """None once it is settled which rows may be scored, and how they are held out."""
 
     @cached_property
     def gaps(self) -> frozenset[int]:
@@ -82,6 +143,13 @@ class Table(Record):
 
     def __len__(self) -> int:
         return len(self.target)
+
+    def take(self, rows: Ints) -> "Table":
+        """These rows, as a table with nothing left to settle."""
+        by_row = "target", "ids", "groups", "time", "skipped", "own_ids"
+        parts = {name: getattr(self, name) for name in by_row}
+        taken = {name: cells[rows] for name, cells in parts.items() if cells is not None}
+        return evolve(self, values=self.values.T.take(rows, axis=1).T, unsettled=None, **taken)
 
     @classmethod
     def of(
@@ -93,19 +161,15 @@ class Table(Record):
     ) -> "Table":
         """Wrap a matrix and class codes as they are: nothing is inferred, moved or left out."""
         values, target = np.array(features, dtype=np.float64, order="F"), ints(labels)
-        require(values.ndim == 2 and values.size, "features", "rows by columns", values.shape)
-        require(not np.isinf(values).any(), "features", "finite or NaN", np.inf)
-        rows, width = values.shape
-        require(target.shape == (rows,), "labels", f"a vector of {rows}", target.shape)
-        require(target.min() >= UNKNOWN, "labels", "at least -1", int(target.min()))
-        if columns is None:
-            columns = [f"x{column}" for column in range(width)]
-        if classes is None:
-            classes = [str(label) for label in range(target.max(initial=1) + 1)]
-        require(len({*columns}) == len(columns) == width, "columns", f"{width} names", columns)
-        require(target.max() < len(classes), "classes", "a name for every label", classes)
+        columns = numbered_columns(values) if columns is None else columns
+        classes = numbered_classes(target) if classes is None else classes
+        check_table("Table", values, target, columns, classes)
+        huge = values[np.abs(values) > LARGEST][:1].tolist()
+        require(not huge, "Table.features", f"finite or NaN, and within {LARGEST:g} of 0", huge)
+        require(target.min() >= UNKNOWN, "Table.labels", "at least -1", int(target.min()))
         return cls(values, tuple(map(Column, columns)), target, classes=tuple(classes))
 
     @classmethod
     def from_dataset(cls, dataset: Dataset) -> "Table":
-        return cls.of(dataset.features, dataset.labels, dataset.columns, dataset.classes)
+        table = cls.of(dataset.features, dataset.labels, dataset.columns, dataset.classes)
+        return evolve(table, groups=dataset.groups, time=dataset.time)

@@ -1,0 +1,88 @@
+"""Giving a table its groups and its time, from columns that it has or that were left out."""
+
+import re
+
+import numpy as np
+from attrs import evolve
+
+from labelbudget.tables.request import Request
+from labelbudget.tables.table import Column, Key, Table
+from labelspec.fields import InputError
+from labelspec.text import counted, folded, quoted, suggestion
+
+
+def declare(table: Table, request: Request) -> Table:
+    """The table, as the request's options for holding out describe it."""
+    declared = request.group is not None or request.time is not None
+    if request.independent and declared:
+        raise InputError("--independent says that rows have no --group or --time: give one kind")
+    if request.audited and table.unsettled is None:
+        raise InputError("--audited needs the campaign's whole file, unvisited rows included")
+    keys = keys_of(table)
+    if request.independent:
+        table = evolve(table, groups=None, time=None, group_name=None, time_name=None)
+    if request.time is not None:
+        key = _find(keys, request.time, "time")
+        if not is_ordered(key.column):
+            raise InputError(f"time: column {quoted(key.column.name)} must hold dates or numbers")
+        if blanks := int(np.isnan(key.values).sum()):
+            rows = counted(blanks, "row")
+            raise InputError(f"time: column {quoted(key.column.name)} gives no moment for {rows}")
+        table = by_time(table, key)
+    if request.group is not None:
+        table = by_group(table, _find(keys, request.group, "group"))
+    if (unsettled := table.unsettled) is None:
+        return table
+    unsettled = evolve(
+        unsettled,
+        declared=unsettled.declared or declared or request.independent,
+        audited=unsettled.audited or request.audited,
+        unlabelled={} if request.labelled_only else unsettled.unlabelled,
+    )
+    return evolve(table, unsettled=unsettled)
+
+
+def keys_of(table: Table) -> list[Key]:
+    left_out = table.unsettled.left_out if table.unsettled else ()
+    return [*left_out, *map(Key, table.columns, table.values.T)]
+
+
+def by_group(table: Table, key: Key) -> Table:
+    """A blank is a group of its own. A category stops being a feature: its levels will be new."""
+    cells = np.where(np.isnan(key.values), -np.inf, key.values)
+    _, firsts, levels = np.unique(cells, return_index=True, return_inverse=True)
+    # Groups are numbered as they first come, so that their spelling cannot change a result.
+    leaders = np.where(np.isinf(cells), np.arange(len(cells)), firsts[levels])
+    groups = np.unique(leaders, return_inverse=True)[1]
+    table = evolve(table, groups=groups, group_name=key.column.name)
+    others = [column != key.column for column in table.columns]
+    if key.column.kind != "category" or all(others) or not any(others):
+        return table
+    columns = tuple(column for column in table.columns if column != key.column)
+    return evolve(table, values=table.values.T[others].T, columns=columns)
+
+
+def by_time(table: Table, key: Key) -> Table:
+    """A blank counts as the first moment, so that its row is never held out."""
+    time = np.nan_to_num(key.values, nan=np.nanmin(key.values))
+    return evolve(table, time=time, time_name=key.column.name)
+
+
+def is_ordered(column: Column) -> bool:
+    """Whether its values have an order in time, as levels such as 2024Q1 or "wave 2" do."""
+    if column.kind != "category":
+        return True
+    forms = {re.sub(r"\d+", "0", folded(level)) for level in column.levels}
+    year_first = all(re.match(r"\d{4}", level) for level in column.levels)
+    return len(forms) == 1 and (year_first or forms.pop().count("0") == 1)
+
+
+def _find(keys: list[Key], name: object, role: str) -> Key:
+    alike = [key for key in keys if folded(key.column.name) == folded(name)]
+    if not alike:
+        hint = suggestion(name, [key.column.name for key in keys])
+        raise InputError(f"{role}: no usable column is named {quoted(name)}; {hint}")
+    key = min(alike, key=lambda key: key.column.name != str(name))
+    if not np.fmin.reduce(key.values) < np.fmax.reduce(key.values):
+        raise InputError(f"{role}: column {quoted(key.column.name)} needs two different values")
+    return key
