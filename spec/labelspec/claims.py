@@ -13,15 +13,15 @@ from labelspec.fields import must_be, one_of, require
 DRAWS = 1000
 """How many independent draws a tendency's share is taken over."""
 
-_words = must_be("some text", lambda it: isinstance(it, str) and it.strip())
-_text = must_be("text", lambda it: isinstance(it, str))
+_words = must_be("some text", lambda text: isinstance(text, str) and text.strip())
+_text = must_be("text", lambda text: isinstance(text, str))
 
 
 @frozen
 class Claim:
     """One statement, with its standing."""
 
-    name: str = field(validator=must_be("an identifier", lambda it: str(it).isidentifier()))
+    name: str = field(validator=must_be("an identifier", lambda name: str(name).isidentifier()))
     """The name of the law that it is, or else of its measurement or counterexample."""
 
     standing: Literal["law", "tendency", "false"] = field(
@@ -32,7 +32,9 @@ class Claim:
     """The statement. A tendency's is measured as a difference, and holds where that is above 0."""
 
     ties_hold: bool = field(
-        default=False, kw_only=True, validator=must_be("a bool", lambda it: isinstance(it, bool))
+        default=False,
+        kw_only=True,
+        validator=must_be("a bool", lambda flag: isinstance(flag, bool)),
     )
     """Whether a tendency also holds where the difference is 0."""
 

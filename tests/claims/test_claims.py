@@ -58,8 +58,7 @@ def test_every_tendency_holds_on_the_published_draw():
 def test_a_new_population_is_the_lesson_at_its_seed():
     draw = redrawn(1, "population", published())
     tables = run_lesson(draw.seed)
-    rows = [(row.train, row.held_out) for row in tables.budgeted]
-    assert np.allclose([draw.row(regime) for regime in lesson.BUDGETED], rows)
+    assert tuple(map(draw.row, lesson.BUDGETED)) == tables.budgeted
     for regime in lesson.REGIMES:
         assert draw.accuracy(regime) == tables.regimes[regime.name].held_out
     found = tables.outcomes["reinforcement"].returns[-1]

@@ -1,64 +1,62 @@
-"""The `labelbudget` command. Each subcommand is a module here with `declare` and `run`."""
+"""The `labelbudget` command as a process. Each subcommand is a module with `declare` and `run`.
 
-import argparse
+This module imports next to nothing, so that Ctrl-C is handled from the first moments.
+"""
+
 import gc
-import importlib
 import io
 import os
-import shlex
+import signal
 import sys
 from collections.abc import Sequence
-from typing import NoReturn
+from types import FrameType
 
-from labelspec.fields import InputError
-
-COMMANDS = {
-    "lesson": "compute every table of the built-in lesson",
-    "compare": "run the regimes side by side, over repeats",
-    "next": "list whom to visit next",
-    "evaluate": "choose, fit and score a supervised model",
-    "claims": "test the lesson's claims over many draws, as a Markdown page",
-    "laws": "list the laws, or show one",
-    "check": "run the laws on your code, or on ours",
-}
-
-
-class _Parser(argparse.ArgumentParser):
-    def error(self, message: str) -> NoReturn:
-        self.exit(2, f"{self.prog}: {message} (see {self.prog} --help)\n")
+BAD_INPUT, INTERRUPTED, READER_GONE = 2, 130, 141
+"""Exit codes. The last two are what a shell gives for SIGINT and SIGPIPE."""
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    words = list(sys.argv[1:] if argv is None else argv)
-    parser = _Parser(prog="labelbudget", description="Learning under a label budget.")
-    commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for name, summary in COMMANDS.items():
-        command = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
-        if words[:1] == [name]:
-            module = importlib.import_module(f"labelbudget.cli.{name}")
-            module.declare(command)
-            command.set_defaults(run=module.run, command_line=shlex.join([parser.prog, *words]))
-    options = parser.parse_args(words)
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
+    from labelbudget.cli.commands import parse
+    from labelspec.fields import InputError
+
     try:
+        options = parse(sys.argv[1:] if argv is None else argv)
         status: int = options.run(options) or 0
         print(end="", flush=True)
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 141
+        return READER_GONE
     except (InputError, OSError) as error:
-        print(f"labelbudget: {error}", file=sys.stderr)
-        return 2
+        return _give_up(error, BAD_INPUT)
     except KeyboardInterrupt:
-        print("labelbudget: interrupted", file=sys.stderr)
-        return 130
+        return _give_up("interrupted", INTERRUPTED)
     return status
 
 
 def script() -> int:
     """`main` as a whole process, with the garbage collector kept from its start and its end."""
+    if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+        signal.signal(signal.SIGINT, _interrupt)
+    if sys.stderr is None:  # It is closed, and `print(file=None)` would write to stdout.
+        sys.stderr = open(os.devnull, "w", errors="ignore")  # noqa: SIM115
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     gc.set_threshold(50_000)
     status = main()
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
     gc.freeze()
     return status
+
+
+def _give_up(cause: object, status: int) -> int:
+    print(f"labelbudget: {cause}", file=sys.stderr, flush=True)
+    return status
+
+
+def _interrupt(_: int, frame: FrameType | None) -> None:
+    """A library that is half loaded may swallow the exception, or turn it into another one."""
+    while frame is not None:
+        if frame.f_code.co_filename == "<frozen importlib._bootstrap>":
+            os._exit(_give_up("interrupted", INTERRUPTED))
+        frame = frame.f_back
+    raise KeyboardInterrupt

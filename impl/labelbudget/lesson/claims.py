@@ -6,10 +6,11 @@ from typing import get_args
 
 import numpy as np
 from numpy.typing import NDArray
-from tqdm import tqdm
+from tabulate import tabulate
 
 from labelbudget.lesson import counterexamples, tendencies
 from labelbudget.lesson.draws import MOST_DRAWS, STRIDE, Afresh, Draw, published, redrawn
+from labelbudget.report.progress import with_progress
 from labelspec.claims import CLAIMS, CONCLUSIONS, DRAWS, RULES_OF_THUMB, Claim
 from labelspec.fields import Floats, is_whole, require
 from labelspec.lesson import SEED
@@ -58,7 +59,7 @@ def measure(draws: int, afresh: Afresh) -> Floats:
     fits = is_whole(draws, 1) and draws <= MOST_DRAWS
     require(fits, "draws", f"a whole number from 1 to {MOST_DRAWS:,}", draws)
     lesson = published()
-    numbers = tqdm(range(1, draws + 1), f"New {afresh}", leave=False, disable=None)
+    numbers = with_progress(range(1, draws + 1), draws, "draw")
     return np.array([differences(redrawn(number, afresh, lesson)) for number in numbers])
 
 
@@ -105,9 +106,9 @@ def _tables(claims: Sequence[Claim], cells: dict[Claim, list[str]], lesson: Draw
 
 
 def _refutation(claim: Claim, lesson: Draw) -> list[str]:
-    truth = claim.truth + f" Law: `{claim.law}`." * bool(claim.law)
+    truth = f"{claim.truth} Law: `{claim.law}`." if claim.law else claim.truth
     return [claim.says, truth, getattr(counterexamples, claim.name)(lesson).shows]
 
 
 def _table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
-    return "\n".join(f"| {' | '.join(row)} |" for row in (header, ["---"] * len(header), *rows))
+    return tabulate(rows, header, "github", stralign=None, disable_numparse=True)

@@ -64,14 +64,8 @@ def higher_threshold_misses_fewer(draw: Draw) -> Counterexample:
 
 
 def large_samples_overfit(draw: Draw) -> Counterexample:
-    few, every, wider = (
-        float(np.subtract(*it.row(regime)))
-        for it, regime in (
-            (draw, BUDGETED[0]),
-            (draw, BUDGETED[-1]),
-            (draw.with_noise(30), BUDGETED[0]),
-        )
-    )
+    few, every = draw.row(BUDGETED[0]).gap, draw.row(BUDGETED[-1]).gap
+    wider = draw.with_noise(30).row(BUDGETED[0]).gap
     return Counterexample(
         every < few < wider,
         f"Train accuracy is above held-out by {every:.4f} with every label, by {few:.4f} with 30, "
@@ -83,21 +77,21 @@ def zero_error_proves_overfitting(draw: Draw) -> Counterexample:
     dataset = draw.split.dataset
     has_a_zero = dataset.features[:, dataset.columns.index("zero_readings")] > 0
     separable = evolve(draw.split, dataset=evolve(dataset, labels=has_a_zero))
-    train, held_out = Draw(separable, draw.seed).scores(SUPERVISED)
+    tree = Draw(separable, draw.seed).score(SUPERVISED)
     return Counterexample(
-        train == held_out == 1,
-        f"Relabel the subscribers by whether they have a zero reading. The tree scores {train:.4f} "
-        f"on train and {held_out:.4f} on held-out rows.",
+        tree.train == tree.held_out == 1,
+        "Relabel the subscribers by whether they have a zero reading. The tree scores "
+        f"{tree.train:.4f} on train and {tree.held_out:.4f} on held-out rows.",
     )
 
 
 def training_score_validates(draw: Draw) -> Counterexample:
-    shallow = draw.scores(SUPERVISED)
-    deep = draw.scores(evolve(SUPERVISED, learner=TreeSettings(depth=30, min_size=2)))
+    shallow = draw.score(SUPERVISED)
+    deep = draw.score(evolve(SUPERVISED, learner=TreeSettings(depth=30, min_size=2)))
     return Counterexample(
-        deep[0] > shallow[0] and deep[1] < shallow[1],
-        f"A fully grown tree beats the lesson's on train, {deep[0]:.4f} to {shallow[0]:.4f}, and "
-        f"loses to it on held-out rows, {deep[1]:.4f} to {shallow[1]:.4f}.",
+        deep.train > shallow.train and deep.held_out < shallow.held_out,
+        f"A fully grown tree beats the lesson's on train, {deep.train:.4f} to {shallow.train:.4f}, "
+        f"and loses to it on held-out rows, {deep.held_out:.4f} to {shallow.held_out:.4f}.",
     )
 
 

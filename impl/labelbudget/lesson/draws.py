@@ -1,4 +1,4 @@
-"""The lesson, run again with something drawn afresh."""
+"""One draw of the lesson, and its scoring: the published one, or one with something afresh."""
 
 from functools import cached_property
 from typing import Literal
@@ -10,6 +10,8 @@ from labelbudget.lesson.subscribers import lesson_split
 from labelbudget.regimes.steps import run
 from labelspec import lesson
 from labelspec.data import Split
+from labelspec.fields import Ints
+from labelspec.lesson_figures import Scored
 from labelspec.outcome import Outcome
 from labelspec.regimes import BASELINE, Regime, Supervised
 
@@ -34,20 +36,33 @@ class Draw:
             self._outcomes[regime, repeat] = run(regime, self.split, self.seed + repeat)
         return self._outcomes[regime, repeat]
 
-    def scores(self, regime: Regime, repeat: int = 0) -> tuple[float, float]:
-        """Accuracy on the rows that it bought, and on the held-out rows."""
-        outcome, split = self.outcome(regime, repeat), self.split
-        right = outcome.model.predict(split.dataset.features) == split.dataset.labels
-        return right[split.train[outcome.ledger.rows]].mean(), right[split.held_out].mean()
+    def score(self, regime: Regime) -> Scored:
+        return self._score(self.outcome(regime), self.split.train)
+
+    def row(self, regime: Supervised) -> Scored:
+        """A row of the supervised table: means of five purchases, with train the bought rows."""
+        outcomes = [self.outcome(regime, repeat) for repeat in range(lesson.DRAWS)]
+        each = [self._score(bought, self.split.train[bought.ledger.rows]) for bought in outcomes]
+        train, held_out = np.mean([(one.train, one.held_out) for one in each], axis=0).tolist()
+        return Scored(each[0].labels, train, held_out)
+
+    def _score(self, outcome: Outcome, train: Ints) -> Scored:
+        dataset, held_out = self.split.dataset, self.split.held_out
+        right = outcome.model.predict(dataset.features) == dataset.labels
+        return Scored(
+            len(outcome.ledger), right[train].mean().item(), right[held_out].mean().item()
+        )
 
     def accuracy(self, regime: Regime) -> float:
-        return self.scores(regime)[1]
+        return self.score(regime).held_out
 
-    def row(self, regime: Supervised) -> tuple[float, float]:
-        """A row of the supervised table: those scores, as means of five purchases."""
-        each = [self.scores(regime, repeat) for repeat in range(lesson.DRAWS)]
-        bought, held_out = np.mean(each, axis=0)
-        return bought, held_out
+    @cached_property
+    def random_returns(self) -> tuple[int, ...]:
+        """Reinforcement's control: positives among the first rows of its pool, round by round."""
+        campaign = lesson.REINFORCEMENT
+        in_one_round = self.outcome(evolve(campaign, batch=campaign.budget)).ledger
+        by_round = evolve(in_one_round, rounds=self.outcome(campaign).ledger.rounds)
+        return by_round.returns(campaign.positive)
 
     @cached_property
     def baseline(self) -> float:

@@ -3,30 +3,19 @@
 from typing import Any
 
 import numpy as np
-from attrs import asdict, evolve, frozen
+from attrs import asdict, frozen
 
+from labelbudget.lesson.draws import Draw
 from labelbudget.lesson.subscribers import lesson_split
 from labelbudget.regimes.scoring import tally
-from labelbudget.regimes.steps import run
 from labelbudget.report.sections import Chart, Curve, Section, matrix_section, settings_section
 from labelbudget.report.shown import Shown
 from labelspec import lesson as settings
 from labelspec.data import Split
 from labelspec.fields import UNKNOWN, Ints
+from labelspec.lesson_figures import DECIMALS, Scored
 from labelspec.outcome import Outcome
-from labelspec.regimes import BASELINE, Regime
-
-
-@frozen
-class Scored:
-    """A row of one of the tables: labels spent, and accuracy on train and held-out."""
-
-    labels: int
-    train: float
-    held_out: float
-
-    def cells(self) -> list[str]:
-        return [str(self.labels), f"{self.train:.4f}", f"{self.held_out:.4f}"]
+from labelspec.regimes import BASELINE
 
 
 @frozen(repr=False)
@@ -50,11 +39,14 @@ class Lesson(Shown):
         guessed = self.outcomes["semi-supervised"].pseudo_labels
         return int((guessed == self.split.train_labels).sum()), int((guessed != UNKNOWN).sum())
 
+    def title(self) -> str:
+        return "Types of learning, on a water utility's subscribers"
+
     def sections(self) -> list[Section]:
         dataset, scores = self.split.dataset, ("Labels", "Train", "Held-out")
 
         def gain(row: Scored, over: Scored = self.baseline) -> str:
-            return f"{row.held_out - over.held_out:+.4f}"
+            return f"{row.held_out - over.held_out:+.{DECIMALS}f}"
 
         named = self.outcomes["unsupervised"]
         assert named.clustering is not None
@@ -73,15 +65,15 @@ class Lesson(Shown):
                 "Supervised",
                 (*scores, "Over baseline"),
                 [
-                    ["baseline", *self.baseline.cells()[1:], f"{0:.4f}"],
-                    *([*row.cells(), gain(row)] for row in self.budgeted),
+                    ["baseline", *_cells(self.baseline)[1:], f"{0:.{DECIMALS}f}"],
+                    *([*_cells(row), gain(row)] for row in self.budgeted),
                 ],
                 "Means of five draws; train is scored on the bought rows.",
             ),
             Section(
                 "Unsupervised",
                 ("Clusters = labels", *scores[1:], "Over baseline"),
-                [[*row.cells(), gain(row)] for row in self.clustered],
+                [[*_cells(row), gain(row)] for row in self.clustered],
                 f"Sizes at K = {len(sizes)}: {_descending(sizes)}. "
                 f"Named suspicious: {_descending(sizes[named.ledger.labels == 1]) or 'none'}.",
             ),
@@ -89,8 +81,8 @@ class Lesson(Shown):
                 "Semi-supervised",
                 ("Fitted on", *scores, "Gain"),
                 [
-                    ["bought rows alone", *alone.cells(), ""],
-                    [f"with {guessed} pseudo-labels", *semi.cells(), gain(semi, alone)],
+                    ["bought rows alone", *_cells(alone), ""],
+                    [f"with {guessed} pseudo-labels", *_cells(semi), gain(semi, alone)],
                 ],
                 f"Of {guessed} pseudo-labels, {right} are right ({right / guessed:.4f}).",
             ),
@@ -104,7 +96,7 @@ class Lesson(Shown):
             Section(
                 "The four regimes",
                 ("Regime", *scores),
-                [[name, *row.cells()] for name, row in self.regimes.items()],
+                [[name, *_cells(row)] for name, row in self.regimes.items()],
                 "This is one draw. `labelbudget compare` shows the range over many.",
             ),
             Section("The supervised tree", note=str(self.outcomes["supervised"].model)),
@@ -149,38 +141,25 @@ class Lesson(Shown):
         return [matrix, settings_section({"seed": self.seed})]
 
 
+def _cells(row: Scored) -> list[str]:
+    return [str(row.labels), f"{row.train:.{DECIMALS}f}", f"{row.held_out:.{DECIMALS}f}"]
+
+
 def _descending(sizes: Ints) -> str:
     return ", ".join(map(str, sorted(sizes, reverse=True)))
 
 
 def run_lesson(seed: int = settings.SEED) -> Lesson:
     """Generate the subscribers from this seed and run every regime as the lesson does."""
-    split = lesson_split(seed)
-
-    def score(outcome: Outcome, train: Ints = split.train) -> Scored:
-        right = outcome.model.predict(split.dataset.features) == split.dataset.labels
-        train_accuracy, held_out = float(right[train].mean()), float(right[split.held_out].mean())
-        return Scored(len(outcome.ledger), train_accuracy, held_out)
-
-    def mean_of_draws(regime: Regime) -> Scored:
-        outcomes = [run(regime, split, seed + draw) for draw in range(settings.DRAWS)]
-        rows = [score(outcome, split.train[outcome.ledger.rows]) for outcome in outcomes]
-        train, held_out = np.mean([(row.train, row.held_out) for row in rows], axis=0).tolist()
-        return Scored(rows[0].labels, train, held_out)
-
-    outcomes = {regime.name: run(regime, split, seed) for regime in settings.REGIMES}
-    campaign = settings.REINFORCEMENT
-    # One round that spends the whole budget visits the first rows of the pool.
-    at_random = run(evolve(campaign, batch=campaign.budget), split, seed).ledger
-    by_round = evolve(at_random, rounds=outcomes[campaign.name].ledger.rounds)
+    draw = Draw(lesson_split(seed), seed)
     return Lesson(
         seed,
-        split,
-        baseline=score(run(BASELINE, split, seed)),
-        budgeted=tuple(map(mean_of_draws, settings.BUDGETED)),
-        clustered=tuple(score(run(regime, split, seed)) for regime in settings.CLUSTERED),
-        regimes={name: score(outcome) for name, outcome in outcomes.items()},
-        outcomes=outcomes,
-        labelled_alone=score(run(settings.SEMI_SUPERVISED.control(), split, seed)),
-        random_returns=by_round.returns(campaign.positive),
+        draw.split,
+        baseline=draw.score(BASELINE),
+        budgeted=tuple(map(draw.row, settings.BUDGETED)),
+        clustered=tuple(map(draw.score, settings.CLUSTERED)),
+        regimes={regime.name: draw.score(regime) for regime in settings.REGIMES},
+        outcomes={regime.name: draw.outcome(regime) for regime in settings.REGIMES},
+        labelled_alone=draw.score(settings.SEMI_SUPERVISED.control()),
+        random_returns=draw.random_returns,
     )

@@ -1,7 +1,6 @@
 """Each tendency as a difference on one draw: above 0 where it holds. The names are the claims'."""
 
 import numpy as np
-from attrs import evolve
 
 from labelbudget.lesson.draws import Draw
 from labelspec.fields import UNKNOWN
@@ -14,18 +13,12 @@ from labelspec.lesson import (
     SUPERVISED,
     UNSUPERVISED,
 )
-from labelspec.regimes import Supervised
 
 AT_30, _, AT_150, AT_400, AT_883 = BUDGETED
 
 
-def _gap(draw: Draw, regime: Supervised) -> float:
-    bought, held_out = draw.row(regime)
-    return bought - held_out
-
-
 def few_labels_beat_baseline(draw: Draw) -> float:
-    return draw.row(AT_30)[1] - draw.baseline
+    return draw.row(AT_30).held_out - draw.baseline
 
 
 def all_labels_beat_baseline(draw: Draw) -> float:
@@ -33,12 +26,13 @@ def all_labels_beat_baseline(draw: Draw) -> float:
 
 
 def every_budget_helps(draw: Draw) -> float:
-    return float(np.diff([draw.row(regime)[1] for regime in BUDGETED]).min())
+    return float(np.diff([draw.row(regime).held_out for regime in BUDGETED]).min())
 
 
 def labels_pay_less_and_less(draw: Draw) -> float:
-    last = AT_883.price(len(draw.split.train)) - 400
-    return few_labels_beat_baseline(draw) / 30 - (draw.row(AT_883)[1] - draw.row(AT_400)[1]) / last
+    first, most, every = map(draw.row, (AT_30, AT_400, AT_883))
+    early = (first.held_out - draw.baseline) / first.labels
+    return early - (every.held_out - most.held_out) / (every.labels - most.labels)
 
 
 def two_clusters_add_nothing(draw: Draw) -> float:
@@ -54,7 +48,7 @@ def six_clusters_beat_two(draw: Draw) -> float:
 
 
 def six_clusters_beat_150_labels(draw: Draw) -> float:
-    return draw.accuracy(UNSUPERVISED) - draw.row(AT_150)[1]
+    return draw.accuracy(UNSUPERVISED) - draw.row(AT_150).held_out
 
 
 def pseudo_labels_beat_a_guess(draw: Draw) -> float:
@@ -68,9 +62,7 @@ def unlabelled_rows_help(draw: Draw) -> float:
 
 
 def directed_visits_find_more(draw: Draw) -> float:
-    # One round that spends the whole budget visits the first rows of the shuffled pool.
-    at_random = evolve(REINFORCEMENT, batch=REINFORCEMENT.budget)
-    return float(draw.outcome(REINFORCEMENT).returns[-1] - draw.outcome(at_random).returns[-1])
+    return float(draw.outcome(REINFORCEMENT).returns[-1] - draw.random_returns[-1])
 
 
 def last_round_finds_more(draw: Draw) -> float:
@@ -93,19 +85,19 @@ def supervised_is_most_accurate(draw: Draw) -> float:
 
 def unsupervised_is_best_value(draw: Draw) -> float:
     value = {
-        it: (draw.accuracy(it) - draw.baseline) / len(draw.outcome(it).ledger) for it in REGIMES
+        regime: (draw.accuracy(regime) - draw.baseline) / len(draw.outcome(regime).ledger)
+        for regime in REGIMES
     }
     return value.pop(UNSUPERVISED) - max(value.values())
 
 
 def more_rows_narrow_the_gap(draw: Draw) -> float:
-    return _gap(draw, AT_30) - _gap(draw, AT_883)
+    return draw.row(AT_30).gap - draw.row(AT_883).gap
 
 
 def more_columns_widen_the_gap(draw: Draw) -> float:
-    return _gap(draw.with_noise(30), AT_150) - _gap(draw, AT_150)
+    return draw.with_noise(30).row(AT_150).gap - draw.row(AT_150).gap
 
 
 def error_is_higher_on_test(draw: Draw) -> float:
-    train, held_out = draw.scores(SUPERVISED)
-    return train - held_out
+    return draw.score(SUPERVISED).gap

@@ -2,12 +2,14 @@
 
 import io
 import os
+from html import escape
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
 from labelbudget.report.sections import Chart, Section, as_html
 from labelspec.fields import InputError
+from labelspec.text import plain
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -16,10 +18,10 @@ _HEAD = """<!DOCTYPE html>
 <html lang="en">
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
-<title>labelbudget report</title>
 <style>
 body { font: 15px/1.5 system-ui, sans-serif; color: #222; background: #fff;
        max-width: 64rem; margin: 2rem auto; padding: 0 1rem; overflow-wrap: break-word; }
+h1 { font-size: 1.7rem; line-height: 1.2; }
 h3 { margin: 2rem 0 .5rem; }
 svg { width: 31rem; max-width: 100%; height: auto; }
 table { display: block; overflow-x: auto; border-collapse: collapse;
@@ -51,11 +53,12 @@ def draw(chart: Chart) -> "Figure":
 
 
 def _svg(chart: Chart) -> str:
-    from matplotlib import rc_context
+    from matplotlib import style
 
     text = io.StringIO()
     # The salt makes the page repeatable, and keeps one chart's ids apart from another's.
-    with rc_context({"svg.hashsalt": chart.title, "text.parse_math": False}):
+    ours = {"svg.hashsalt": chart.title, "text.parse_math": False}
+    with style.context(ours, after_reset=True):  # A user's own settings may need LaTeX.
         unsigned = dict.fromkeys(("Date", "Creator", "Format", "Type"))
         draw(chart).savefig(text, format="svg", metadata=unsigned)
     return text.getvalue()[text.getvalue().index("<svg") :]
@@ -65,10 +68,11 @@ def page(title: str, sections: list[Section], charts: list[Chart], command: str)
     from importlib.metadata import version
 
     made = Section(f"Made by labelbudget {version('labelbudget')}", note=command)
+    heading = escape(plain(title))
     first, *rest = sections
     return "\n".join(
         [
-            f"{_HEAD}<h1>{title}</h1>",
+            f"{_HEAD}<title>{heading}</title>\n<h1>{heading}</h1>",
             as_html([first]),
             *map(_svg, charts),
             as_html([*rest, made]),

@@ -6,6 +6,7 @@ from html import escape
 from typing import Any
 
 from attrs import frozen
+from tabulate import tabulate
 
 from labelspec.text import plain
 
@@ -42,14 +43,16 @@ def as_text(sections: Iterable[Section]) -> str:
     """Each table's first column is set to the left, and the rest to the right."""
     blocks = []
     for section in sections:
-        table = [[plain(cell) for cell in row] for row in (section.header, *section.rows) if row]
-        widths = [max(map(len, column)) for column in zip(*table, strict=True)]
-        lines = [
-            "  ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])]).rstrip()
-            for row in table
-        ]
-        note = [plain(line) for line in section.note.split("\n") if line]
-        blocks.append("\n".join([plain(section.title), *lines, *note]))
+        table = tabulate(
+            [[*map(plain, row)] for row in section.rows],
+            [*map(plain, section.header)],
+            "plain",
+            disable_numparse=True,
+            colglobalalign="right",
+            colalign=["left"],
+        )
+        lines = [plain(section.title), *table.split("\n"), *map(plain, section.note.split("\n"))]
+        blocks.append("\n".join(filter(None, lines)))
     return "\n\n".join(blocks)
 
 

@@ -18,6 +18,10 @@ class Shown:
     def records(self) -> list[dict[str, Any]]:
         raise NotImplementedError
 
+    def title(self) -> str:
+        """What the page is headed. Under it comes the first section, and then the charts."""
+        return type(self).__name__
+
     def charts(self) -> list[Chart]:
         return []
 
@@ -38,7 +42,7 @@ class Shown:
     def save_report(self, path: str | PathLike[str], command: str = "") -> None:
         """Write one self-contained HTML page, whole or not at all."""
         sections = [*self.sections(), *self.details()]
-        write_whole(path, page(type(self).__name__, sections, self.charts(), command))
+        write_whole(path, page(self.title(), sections, self.charts(), command))
 
     def __repr__(self) -> str:
         return as_text(self.sections())

@@ -7,7 +7,7 @@ from typing import Any, Literal
 import numpy as np
 from attrs import evolve
 
-from labelbudget.lesson.subscribers import CLASSES, FEATURES, READINGS, subscriber_table
+from labelbudget.lesson.subscribers import subscriber_table
 from labelbudget.regimes.splitting import held_out_rows
 from labelbudget.report.sections import as_json
 from labelbudget.study.results import Study
@@ -16,6 +16,7 @@ from labelbudget.tables import Table, read_table
 from labelspec.data import Dataset
 from labelspec.fields import InputError, is_whole, require
 from labelspec.learners import KMeans, Learner
+from labelspec.lesson_data import CLASSES, FEATURES, READINGS
 from labelspec.regimes import (
     Regime,
     Reinforcement,
@@ -104,7 +105,7 @@ def _table(data: Any, target: Any, positive: object, series: bool, reading: Any)
         given = {"target": target, "positive": positive, **reading}
         unused = [name for name, value in given.items() if value is not None]
         require(not unused, "a table", f"given along with {' and '.join(unused)}", data)
-        people, names = subscriber_table(), FEATURES + READINGS * series
+        people, names = subscriber_table(), (*FEATURES, *READINGS * series)
         return Table.of(np.array([people[n] for n in names]).T, people["suspicion"], names, CLASSES)
     if isinstance(data, Dataset):
         return Table.from_dataset(data)
