@@ -7,8 +7,10 @@ from .diagnosis import Diagnosis as Diagnosis
 from .diagnosis import Skill as Skill
 from .fields import UNKNOWN as UNKNOWN
 from .fields import InputError as InputError
+from .kind import Kind as Kind
 from .learners import Committee as Committee
 from .learners import KMeans as KMeans
+from .learners import Linear as Linear
 from .metrics import ConfusionMatrix as ConfusionMatrix
 from .metrics import Residuals as Residuals
 from .oracle import Ledger as Ledger

@@ -1,7 +1,8 @@
 """The kinds of field that records are made of, and the error for a value that does not fit."""
 
+import sys
 from collections.abc import Callable
-from numbers import Integral
+from numbers import Integral, Real
 from typing import Any
 
 import attrs
@@ -40,6 +41,17 @@ def is_whole(value: object, least: int = 0) -> bool:
 
 def whole(least: int) -> Validator:
     return must_be(f"a whole number of at least {least}", lambda value: is_whole(value, least))
+
+
+def number_from(least: float, most: float = sys.float_info.max) -> Validator:
+    span = f"of at least {least}" if most == sys.float_info.max else f"from {least} to {most}"
+    return must_be(
+        f"a number {span}", lambda value: isinstance(value, Real) and least <= float(value) <= most
+    )
+
+
+def of_type(kind: type) -> Validator:
+    return must_be(f"of the type {kind.__name__}", lambda value: isinstance(value, kind))
 
 
 def one_of(*choices: str) -> Validator:

@@ -1,37 +1,89 @@
-"""What a regime learns with: the tree, a committee of trees, k-means, or your own classifier."""
+"""What a regime learns with: the tree, a linear model, a committee, k-means, or your own."""
 
 import copy
+import io
+import math
+import pickle
+from types import FunctionType
 from typing import Any, Literal, Protocol, runtime_checkable
 
 from attrs import field, frozen
+from attrs.validators import optional
 
-from labelspec.fields import must_be, one_of, whole
+from labelspec.fields import must_be, number_from, of_type, one_of, whole
 from labelspec.tree import TreeSettings
+
+_positive = must_be("a number above 0", lambda value: isinstance(value, int | float) and value > 0)
+
+
+@frozen(kw_only=True)
+class Linear:
+    """A weight for each standardised column, and a constant.
+
+    For a number it is least squares. For two classes it is a logistic model. For more there is one
+    for each class against the rest, and a row's chances are scaled to sum to 1.
+    """
+
+    ridge: float = field(default=1, validator=number_from(0))
+    """Half of this times the squared weights is added to the log loss, or to half the squared
+    error. It is 1 / C in scikit-learn's terms."""
+
+    constant_ridge: float = field(default=0.1, validator=_positive)
+    """The same for a logistic model's constant, so that a class with no row has a finite one."""
+
+    clip: float = field(default=3, validator=_positive)
+    """A logistic model clips cells at so many deviations: one wild cell should not decide a row."""
 
 
 @frozen(kw_only=True)
 class Committee:
-    """Trees fitted on resamples of the known rows, and a logistic model, scoring rows together."""
+    """Trees fitted on resamples of the known rows, and a linear model, scoring rows together."""
 
     trees: int = field(default=30, validator=whole(1))
     """How many trees. Each is fitted on m rows drawn with replacement from the m known."""
 
     tree: TreeSettings = field(
-        default=TreeSettings(depth=5, min_size=4),
-        validator=must_be("TreeSettings", lambda it: isinstance(it, TreeSettings)),
+        default=TreeSettings(depth=5, min_size=4), validator=of_type(TreeSettings)
     )
     """How far each may grow."""
 
     columns: Literal["some", "all"] = field(default="some", validator=one_of("some", "all"))
-    """Whether each level of a tree tries a random few of the columns, or all of them."""
+    """Whether each node tries a random few of the columns that vary in it, or all of them."""
+
+    column_factor: float = field(default=1.5, validator=number_from(0))
+    """Of d columns, "some" is this times the root of d. A table's category counts as one."""
+
+    bins: int = field(default=128, validator=whole(2))
+    """A column with more values than this is cut into so many runs of about as many rows each, and
+    is split only between them."""
+
+    most_rows: int = field(default=50_000, validator=whole(1))
+    """No tree draws more rows than this, however many are known."""
 
     votes: Literal["shared", "whole"] = field(default="shared", validator=one_of("shared", "whole"))
     """Whether a tree divides its vote as its leaf's classes are divided, or gives it to one."""
 
-    linear_weight: float = field(
-        default=0.5, validator=must_be("from 0 to 1", lambda weight: 0 <= weight <= 1)
-    )
-    """The logistic model's part in a score. The trees' votes make up the rest."""
+    linear: Linear = field(default=Linear(ridge=6), validator=of_type(Linear))
+    """With few labels most columns are noise, so it is held back."""
+
+    linear_weight: float = field(default=0.5, validator=number_from(0, 1))
+    """The linear model's part in a score. The trees' votes make up the rest."""
+
+    linear_rows: int | None = field(default=None, validator=optional(whole(1)))
+    """With more known rows than this, that part shrinks in proportion: trees go on learning."""
+
+    def tried(self, columns: int) -> int:
+        """How many of so many columns a node tries."""
+        some = round(self.column_factor * math.sqrt(columns))
+        return columns if self.columns == "all" else min(max(some, 1), columns)
+
+    def linear_part(self, rows: int) -> float:
+        """The linear model's part in a score, with so many rows known."""
+        return self.linear_weight * min(1, (self.linear_rows or rows) / rows)
+
+
+FINAL = Committee(tree=TreeSettings(depth=24, min_size=4), bins=64, linear_rows=500)
+"""What every regime ends with by default, so that regimes differ only in their labels."""
 
 
 @frozen(kw_only=True)
@@ -62,26 +114,39 @@ class Estimator(Protocol):
     def predict(self, X: Any) -> Any: ...
 
 
-Learner = TreeSettings | Committee | Estimator
+Settings = TreeSettings | Linear | Committee
+Learner = Settings | Estimator
 
 
-def _settings_of(learner: Any) -> object:
-    if hasattr(learner, "get_params"):
-        return type(learner), repr(learner.get_params())
-    return learner if isinstance(learner, TreeSettings | Committee) else type(learner)
+class _Describer(pickle.Pickler):
+    """Writes equal objects as equal bytes, though they share no string and their class is local."""
+
+    def persistent_id(self, value: Any) -> object:
+        if isinstance(value, type | FunctionType):
+            return id(value)
+        return value.encode(errors="surrogatepass") if isinstance(value, str) else None
+
+
+def identity_of(learner: object) -> object:
+    """Equal for two learners only if they are of one class and hold the same state."""
+    if isinstance(learner, Settings):
+        return learner
+    state = io.BytesIO()
+    _Describer(state).dump(learner)
+    return state.getvalue()
 
 
 def _own_copy(learner: Learner) -> Learner:
-    return learner if isinstance(learner, TreeSettings | Committee) else copy.deepcopy(learner)
+    return learner if isinstance(learner, Settings) else copy.deepcopy(learner)
 
 
-def learner_field(default: Learner) -> Any:
+def learner_field(default: Learner = FINAL) -> Any:
     return field(
         default=default,
         converter=_own_copy,
         validator=must_be(
-            "TreeSettings, a Committee or a classifier with fit and predict",
-            lambda it: isinstance(it, Learner) and not isinstance(it, type),
+            "TreeSettings, Linear, a Committee or a classifier with fit and predict",
+            lambda learner: isinstance(learner, Learner) and not isinstance(learner, type),
         ),
-        eq=_settings_of,
+        eq=identity_of,
     )

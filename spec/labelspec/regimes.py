@@ -4,21 +4,19 @@ Every regime sees the features of the train rows and an oracle. None sees a labe
 bought, or anything of a held-out row. The defaults are the safe ones for a table of your own;
 `labelspec.lesson` holds the lesson's choices, as other values of the same fields.
 
-FC12. Labels are a budget: regimes are compared by labels spent per unit of accuracy. What only
-scoring reads (the baseline, accuracy on train, a control's labels) is on no regime's ledger.
+Labels are a budget: regimes are compared by labels spent per unit of accuracy. What only scoring
+reads (the baseline, accuracy on train, a control's labels) is on no regime's ledger.
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
-from typing import ClassVar, Literal
+from collections.abc import Callable, Iterable
+from typing import Any, ClassVar, Literal, Self
 
-from attrs import evolve, field, frozen, validators
+from attrs import evolve, field, fields_dict, frozen, validators
 
-from labelspec.fields import is_whole, must_be, one_of, require, whole
+from labelspec.fields import is_whole, number_from, of_type, one_of, require, whole
 from labelspec.learners import Committee, KMeans, Learner, learner_field
 from labelspec.tree import TreeSettings
-
-_k_means = must_be("KMeans settings", lambda it: isinstance(it, KMeans))
 
 
 @frozen(kw_only=True)
@@ -26,6 +24,9 @@ class Regime(ABC):
     """A way to turn train features, and the labels that it pays for, into a model."""
 
     name: ClassVar[str]
+
+    nested: ClassVar[bool] = False
+    """Whether a smaller budget buys the start of the same rows, and fits on those alone."""
 
     streams: Literal["independent", "lesson"] = field(
         default="independent", validator=one_of("independent", "lesson")
@@ -41,11 +42,34 @@ class Regime(ABC):
         """The plainer way to spend as many labels, which it has to beat to be worth its trouble."""
         return None
 
+    @property
+    def chosen_budget(self) -> int | None:
+        """Its `budget`, if it has one that a study can vary."""
+        return getattr(self, "budget", None)
+
+    @property
+    def sought(self) -> int | None:
+        """The class that counts as a find, if it is judged by its finds."""
+        return None
+
+    @property
+    def k_means(self) -> KMeans | None:
+        """Its `clustering`, if it has one."""
+        return getattr(self, "clustering", None)
+
+    def having(self, **settings: Any) -> Self:
+        """The same regime, with those of these settings that it has."""
+        own = settings.keys() & fields_dict(type(self))
+        return evolve(self, **{name: settings[name] for name in own})
+
+    def encoded(self, place: Callable[[int], int], flag: Callable[[int], int | None]) -> Self:
+        """The same regime once a table's columns have new places, and flags for their gaps."""
+        return self
+
 
 @frozen(kw_only=True)
 class Supervised(Regime):
-    """FC8. Every example's label is known, and the mapping from features to label is sought
-    directly.
+    """Every example's label is known, and the mapping from features to label is sought directly.
 
     It buys the labels of rows drawn uniformly, in one round, and fits its learner on those alone.
     """
@@ -55,7 +79,7 @@ class Supervised(Regime):
     budget: int | None = field(default=None, validator=validators.optional(whole(1)))
     """How many labels it buys. With None, or with fewer rows than this, it buys them all."""
 
-    learner: Learner = learner_field(TreeSettings(min_size=40))
+    learner: Learner = learner_field()
     """What is fitted on the bought rows."""
 
     def price(self, rows: int) -> int:
@@ -71,8 +95,8 @@ BASELINE = Supervised(learner=TreeSettings(depth=0))
 
 @frozen(kw_only=True)
 class Unsupervised(Regime):
-    """FC9. No label is read. The result is a structure; making it a decision is a second job,
-    which costs labels.
+    """No label is read. The result is a structure; making it a decision is a second job, which
+    costs labels.
 
     It clusters the rows, then buys one member's label per cluster. A row is predicted to have the
     label bought for its nearest centre.
@@ -80,7 +104,7 @@ class Unsupervised(Regime):
 
     name: ClassVar[str] = "unsupervised"
 
-    clustering: KMeans = field(default=KMeans(), validator=_k_means)
+    clustering: KMeans = field(default=KMeans(), validator=of_type(KMeans))
     """How the structure is found."""
 
     named_by: Literal["central", "random"] = field(
@@ -88,19 +112,22 @@ class Unsupervised(Regime):
     )
     """Which member's label names a cluster: the one nearest its centre, or a random one."""
 
+    learner: Learner = learner_field()
+    """What its control fits. It fits nothing itself."""
+
     def price(self, rows: int) -> int:
         return self.clustering.clusters
 
     def control(self) -> Supervised:
         return Supervised(
-            budget=self.clustering.clusters, learner=TreeSettings(), streams=self.streams
+            budget=self.clustering.clusters, learner=self.learner, streams=self.streams
         )
 
 
 @frozen(kw_only=True)
 class SemiSupervised(Regime):
-    """FC10. Few labelled rows plus many unlabelled ones; what the unlabelled rows add is a
-    measurable number.
+    """Few labelled rows plus many unlabelled ones; what the unlabelled rows add is a measurable
+    number.
 
     It buys the rows that `Supervised` would, clusters all rows, and names each cluster by its
     bought members' commonest class, the lowest on a tie. Each unbought row takes its cluster's
@@ -112,7 +139,7 @@ class SemiSupervised(Regime):
     budget: int = field(default=120, validator=whole(1))
     """How many labels it buys; all, if there are fewer rows."""
 
-    clustering: KMeans = field(default=KMeans(), validator=_k_means)
+    clustering: KMeans = field(default=KMeans(), validator=of_type(KMeans))
     """How labels spread to unbought rows."""
 
     unbought_cluster: Literal["commonest", "zero"] = field(
@@ -120,7 +147,7 @@ class SemiSupervised(Regime):
     )
     """The name of a cluster with no bought member: the commonest class bought, or class 0."""
 
-    learner: Learner = learner_field(TreeSettings(min_size=40))
+    learner: Learner = learner_field()
     """What is fitted on all rows, bought and pseudo-labelled."""
 
     def price(self, rows: int) -> int:
@@ -134,18 +161,36 @@ class SemiSupervised(Regime):
 
 
 @frozen(kw_only=True)
+class Lean:
+    """How far an outlying opening favours unusual rows. Each row is drawn by its weight."""
+
+    power: float = field(default=5, validator=number_from(0, 20))
+    """A row's weight is this power of its squared distance from the centre, in deviations."""
+
+    clip: float = field(default=3, validator=number_from(0, 100))
+    """No column counts for more deviations than this, so that one wild cell is not enough."""
+
+    even_share: float = field(default=0.4, validator=number_from(0))
+    """Positives may be ordinary rows, so each row also gets this share of the mean weight."""
+
+    later_even_share: float = field(default=1.5, validator=number_from(0))
+    """The same, once a round of leaning has seen only one class."""
+
+
+@frozen(kw_only=True)
 class Reinforcement(Regime):
-    """FC11. A label is the return on an action. Only the visited row's label opens, and it informs
-    the next choice.
+    """A label is the return on an action. Only the visited row's label opens, and it informs the
+    next choice.
 
     It visits rows in rounds. After the first, each round fits the scout on the rows visited so far
     and visits the unvisited rows that the scout scores highest.
 
-    FC13. Reinforcement is judged by its return, the positives found, against random visits;
-    accuracy is reported beside it.
+    It is judged by its return, the positives found, against random visits; accuracy is reported
+    beside it.
     """
 
     name: ClassVar[str] = "reinforcement"
+    nested: ClassVar[bool] = True
 
     budget: int = field(default=120, validator=whole(1))
     """How many rows it visits; all, if there are fewer."""
@@ -165,18 +210,25 @@ class Reinforcement(Regime):
     """How it draws rows until it knows two classes. Rare cases tend to be unusual, so a search for
     finds leans to rows far from the centre. Such a draw is no sample of the population."""
 
+    lean: Lean = field(default=Lean(), validator=of_type(Lean))
+    """The weights of an outlying opening."""
+
     ties: Literal["random", "first"] = field(default="random", validator=one_of("random", "first"))
     """Which of equally scored rows goes first. With "first" the return follows the file's order."""
 
     scout: Learner = learner_field(Committee())
     """What scores the unvisited rows."""
 
-    learner: Learner = learner_field(Committee())
+    learner: Learner = learner_field()
     """What is fitted on all visited rows at the end."""
 
     @opening.default
     def _opening_for_the_aim(self) -> str:
         return "outlying" if self.aim == "finds" else "uniform"
+
+    @property
+    def sought(self) -> int:
+        return self.positive
 
     def price(self, rows: int) -> int:
         return min(self.budget, rows)
@@ -210,7 +262,7 @@ class SelfSupervised(Regime):
     budget: int = field(default=120, validator=whole(1))
     """How many labels it buys; all, if there are fewer rows."""
 
-    learner: Learner = learner_field(TreeSettings())
+    learner: Learner = learner_field()
     """What is fitted on the bought rows, with the two extra columns last."""
 
     def __attrs_post_init__(self) -> None:
@@ -224,3 +276,7 @@ class SelfSupervised(Regime):
 
     def control(self) -> Supervised:
         return Supervised(budget=self.budget, learner=self.learner, streams=self.streams)
+
+    def encoded(self, place: Callable[[int], int], flag: Callable[[int], int | None]) -> Self:
+        flags = [column for column in map(flag, self.series) if column is not None]
+        return evolve(self, series=map(place, self.series), gaps=[*map(place, self.gaps), *flags])

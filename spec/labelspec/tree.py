@@ -1,17 +1,20 @@
 """The decision tree: what one is, what it predicts and how it reads."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from attrs import field, frozen
 
 from labelspec.fields import Floats, must_be, require, whole
+from labelspec.text import plain
 
 TOLERANCE = 1e-9
 """A split replaces the best so far only when it costs less by more than this."""
 
-_a_number = must_be("a finite number", lambda it: isinstance(it, int | float) and math.isfinite(it))
-_a_node = must_be("a Leaf or a Branch", lambda it: isinstance(it, Leaf | Branch))
+_a_number = must_be(
+    "a finite number", lambda value: isinstance(value, int | float) and math.isfinite(value)
+)
+_a_node = must_be("a Leaf or a Branch", lambda node: isinstance(node, Leaf | Branch))
 
 
 @frozen
@@ -68,6 +71,17 @@ def decide(node: Node, row: Floats) -> int | float:
     return node.value
 
 
+def questions(root: Node) -> tuple[object, ...]:
+    """Each branch's column and threshold, and each leaf, in order. It says all, at any depth."""
+    nodes = [root]
+    for node in nodes:
+        if isinstance(node, Branch):
+            nodes += node.left, node.right
+    return tuple(
+        node if isinstance(node, Leaf) else (node.column, node.threshold) for node in nodes
+    )
+
+
 class Statement(str):
     """The name of a 0/1 column that says whether something is so, such as "Home = rent"."""
 
@@ -76,19 +90,20 @@ class Statement(str):
 
 def rules(node: Node, columns: Sequence[str] = (), classes: Sequence[str] = ()) -> str:
     """The tree as nested rules, in the given names. Thresholds are exact."""
-
-    def lines(node: Node, indent: str) -> Iterator[str]:
-        if isinstance(node, Leaf):
-            yield f"{indent}predict {classes[int(node.value)] if classes else node.value}"
-            return
-        name = columns[node.column] if columns else f"x{node.column}"
-        threshold = repr(node.threshold).removesuffix(".0")
-        question, yes, no = f"{name} < {threshold}", node.left, node.right
-        if isinstance(name, Statement):
-            question, yes, no = name, no, yes
-        yield f"{indent}if {question}:"
-        yield from lines(yes, indent + "    ")
-        yield f"{indent}else:"
-        yield from lines(no, indent + "    ")
-
-    return "\n".join(lines(node, ""))
+    lines = []
+    waiting: list[tuple[Node | None, str]] = [(node, "")]  # None stands for an "else".
+    while waiting:
+        here, indent = waiting.pop()
+        if here is None:
+            lines.append(f"{indent}else:")
+        elif isinstance(here, Leaf):
+            lines.append(f"{indent}predict {classes[int(here.value)] if classes else here.value}")
+        else:
+            name = columns[here.column] if columns else f"x{here.column}"
+            threshold = repr(here.threshold).removesuffix(".0")
+            question, yes, no = f"{name} < {threshold}", here.left, here.right
+            if isinstance(name, Statement):
+                question, yes, no = name, no, yes
+            lines.append(f"{indent}if {question}:")
+            waiting += (no, indent + "    "), (None, indent), (yes, indent + "    ")
+    return "\n".join(map(plain, lines))

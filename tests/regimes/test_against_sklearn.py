@@ -10,8 +10,16 @@ from sklearn.svm import LinearSVC
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 from labelbudget import cluster, compare, fit_tree, lesson_split, run
-from labelbudget.learners.logistic import CLIP, fit_logistic
-from labelspec import Dataset, KMeans, Reinforcement, SemiSupervised, Supervised, TreeSettings
+from labelspec import (
+    Dataset,
+    KMeans,
+    Linear,
+    Reinforcement,
+    SemiSupervised,
+    Split,
+    Supervised,
+    TreeSettings,
+)
 
 
 @pytest.mark.parametrize("classes", [2, 3, 7, None])
@@ -41,12 +49,10 @@ def test_k_means_agrees_from_the_same_first_centres(seed):
 
 def test_the_logistic_model_agrees():
     X, y = load_wine(return_X_y=True)
-    clipped = ((X - X.mean(0)) / X.std(0)).clip(-CLIP, CLIP)
+    clipped = ((X - X.mean(0)) / X.std(0)).clip(-3, 3)
     peer = LogisticRegression(tol=1e-8).fit(clipped, y == 1).predict_proba(clipped)[:, 1]
-    columns = np.ascontiguousarray(X.T)
-    np.testing.assert_allclose(
-        fit_logistic(columns, 1.0 * (y == 1)).chances(columns), peer, atol=0.02
-    )
+    ours = run(Supervised(learner=Linear()), Split(Dataset(X, y == 1), range(len(y)), [])).model
+    np.testing.assert_allclose(ours.shares(X)[:, 1], peer, atol=0.02)
 
 
 @pytest.mark.parametrize("learner", [RandomForestClassifier(5), LinearSVC()])

@@ -43,8 +43,8 @@ def test_what_is_learned_comes_from_the_train_rows():
     ]
     assert encoded.flags.f_contiguous
     assert encoder.transform(TABLE)[[4, 1, 3]].tolist() == encoded.tolist()
-    assert (encoder.position("years"), encoder.position("pay")) == (8, 1)
-    assert (encoder.missing_position("pay"), encoder.missing_position("age")) == (2, None)
+    assert encoder.starts == [0, 1, 3, 7, 8, 9]
+    assert (encoder.flag(1), encoder.flag(0)) == (2, None)
 
 
 def test_a_column_with_no_train_value_is_still_finite():
@@ -53,7 +53,7 @@ def test_a_column_with_no_train_value_is_still_finite():
 
 def test_a_plain_table_is_not_copied():
     table = Table.of([[1, 2], [3, 4]], [0, 1])
-    assert Encoder.fit(table).transform(table) is table.values
+    assert np.shares_memory(Encoder.fit(table).transform(table), table.values)
 
 
 @pytest.mark.parametrize(("categories", "each"), [(1, 64), (8, 64), (16, 32)])
@@ -83,7 +83,6 @@ def test_a_table_and_its_encoder_survive_pickling():
         (lambda: Encoder.fit(TABLE, [5]), "row numbers below 5"),
         (lambda: Encoder.fit(TABLE).transform(TABLE, [-1]), "row numbers below 5"),
         (lambda: Encoder.fit(TABLE).transform(Table.of([[1]], [0])), "fitted on"),
-        (lambda: Encoder.fit(TABLE).position("home"), "no number or date column"),
         (lambda: Table.of([[np.inf]], [0]), "finite or NaN"),
         (lambda: Table.of([[1]], [0, 1]), "a vector of 1"),
         (lambda: Table.of([[1]], [2], classes=["a", "b"]), "a name for every label"),

@@ -10,11 +10,13 @@ from numpy.typing import NDArray
 
 from labelbudget.evaluation.scoring import decisions
 from labelbudget.learners.estimators import FittedEstimator, fit_estimator
-from labelbudget.learners.linear import Line, Odds, fit_odds, least_squares
-from labelbudget.learners.matrices import as_columns, sort_order, standardise
-from labelbudget.learners.tree import Tree, fit_tree, grow_trees
+from labelbudget.learners.features import as_features
+from labelbudget.learners.fitting import fit as fit_learner
+from labelbudget.learners.linear import Line, Odds
+from labelbudget.learners.streams import FITTING, stream
+from labelbudget.learners.tree import Tree, fit_tree
 from labelspec.fields import Floats, InputError
-from labelspec.learners import Estimator
+from labelspec.learners import Estimator, Linear
 from labelspec.tree import TreeSettings
 from labelspec.workflow import Technique, Workflow, spelled
 
@@ -59,16 +61,21 @@ def fit(
     if technique == "baseline" or target.min() == target.max():  # Many estimators refuse one class.
         technique = TreeSettings(depth=0)
     if isinstance(technique, TreeSettings):
+        tree = fit_tree(features, target, technique)
         if not classes:
-            return fit_tree(features, target, technique)
-        flat = grow_trees(as_columns(features), target, technique)
+            return tree
         # The leaves follow the threshold, so that the printed rules are the decisions made.
-        return Tree(flat, decisions(_widened(flat.means[0], classes), workflow.threshold))
+        return evolve(
+            tree, leaves=decisions(_widened(tree.flat.means, classes), workflow.threshold)
+        )
     if isinstance(technique, str):
-        return fit_odds(features, target) if classes else least_squares(features, target)
-    mean, scale, columns = np.zeros(1), np.ones(1), as_columns(features)
+        linear = Linear(ridge=1 if classes else 0)
+        line: Fitted = fit_learner(linear, features, target, stream(workflow.seed, FITTING))
+        return line
+    mean, scale = np.zeros(1), np.ones(1)
     if workflow.standardise:
-        mean, scale, columns = standardise(columns)
+        mean, scale = as_features(features).moments
+    columns = ((features - mean) / scale).T
     with _blaming(technique):
         return Scaled(mean, scale, fit_estimator(technique, columns.T, target, workflow.seed))
 
@@ -92,14 +99,9 @@ def estimate_by_each(
     """
     trees = [it for it in workflow.techniques if isinstance(it, TreeSettings)]
     deepest = {it.min_size: it for it in sorted(trees, key=lambda it: it.depth)}
-    columns, asked = as_columns(features), as_columns(unseen)
-    order = sort_order(columns) if trees else None
-    (mean,), (scale,), (taught,) = ([0], [1], [target]) if classes else standardise(target[None])
-    grown = {size: grow_trees(columns, taught, it, order=order) for size, it in deepest.items()}
+    grown = {size: fit_tree(features, target, it) for size, it in deepest.items()}
     for technique in workflow.techniques:
         if isinstance(technique, TreeSettings):
-            flat = grown[technique.min_size]
-            sums = evolve(flat, depth=min(flat.depth, technique.depth)).add_up(asked, flat.means)
-            yield _widened(sums.T, classes) if classes else mean + scale * sums[0]
+            yield estimate(grown[technique.min_size].cut(technique.depth), unseen, classes)
         else:
             yield estimate(fit(technique, features, target, classes, workflow), unseen, classes)

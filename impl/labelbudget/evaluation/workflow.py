@@ -161,7 +161,7 @@ def _predictor(
         model = evolve(model, columns=encoder.names, **names)
     medians = np.median(features, axis=0)
     fills = {
-        index: float(medians[encoder.position(column.name)])
+        index: float(medians[encoder.starts[index]])
         for index, column in enumerate(table.columns)
         if column.kind != "category" and index not in table.gaps
     }

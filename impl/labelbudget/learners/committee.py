@@ -1,67 +1,80 @@
-"""Trees on resamples, blended with a logistic model."""
+"""Trees on resamples, blended with a linear model."""
 
-import math
+from typing import Any
 
 import numpy as np
-from attrs import field, frozen
-from numpy.typing import ArrayLike
+from attrs import frozen
+from numpy.typing import ArrayLike, NDArray
 
-from labelbudget.learners.logistic import Logistic, fit_logistic
-from labelbudget.learners.matrices import as_columns
+from labelbudget.learners.features import Features, TakesFeatures, as_features
+from labelbudget.learners.linear import Line, Odds, fit_linear
 from labelbudget.learners.streams import Stream, indices
+from labelbudget.learners.targets import is_numeric
 from labelbudget.learners.tree import Trees, grow_trees
-from labelspec.fields import Floats, Ints, by_value
+from labelspec.fields import Floats
 from labelspec.learners import Committee
 
-RIDGE, STEPS = 6.0, 5
-"""With few labels most columns are noise, so the line is held back, and need not converge."""
+_SEEDS = 2**31 - 2
 
 
-@frozen
-class FittedCommittee:
-    """Class 0 has no votes or model of its own here: it gets what the other classes leave."""
-
+@frozen(repr=False)
+class FittedCommittee(TakesFeatures):
     settings: Committee
-    _trees: Trees = field(repr=False)
-    _votes: Floats = field(repr=False, eq=by_value)
-    _lines: tuple[Logistic, ...] = field(repr=False)
+    members: tuple[Trees, ...]
+    linear: Line | Odds | None
+    linear_part: float
+    classes: int
+    """How many there are, or 0 for a numeric target."""
 
-    def shares_of(self, columns: Floats) -> Floats:
-        """Classes by rows, for columns that are known to be sound."""
-        linear = self.settings.linear_weight
-        others = self._trees.add_up(columns, self._votes) * ((1 - linear) / self.settings.trees)
-        if self._lines:
-            chances = np.array([line.chances(columns) for line in self._lines])
-            others += linear * chances / np.maximum(1, chances.sum(axis=0))
-        return np.vstack([1 - others.sum(axis=0), others])
+    def _votes(self, rows: Features) -> Floats:
+        """Slots by rows: the trees' part of each estimate. Class 0 is left out, to save time."""
+        votes = sum(trees.add_up(rows, self._ballots(trees)) for trees in self.members)
+        return np.asarray(votes * ((1 - self.linear_part) / self.settings.trees))
+
+    def _ballots(self, trees: Trees) -> NDArray[Any]:
+        if not self.classes:
+            return trees.means
+        if self.settings.votes == "shared":
+            return trees.means[:, 1:]
+        return np.asarray(trees.means.argmax(axis=1, keepdims=True) == np.arange(1, self.classes))
 
     def shares(self, features: ArrayLike, /) -> Floats:
-        return self.shares_of(as_columns(features, self._trees.width)).T
+        rows = as_features(features)
+        others = self._votes(rows)
+        if isinstance(self.linear, Odds):
+            others += self.linear_part * self.linear.shares(rows).T[1:]
+        return np.concatenate([(1 - others.sum(axis=0, keepdims=True)).clip(0), others]).T
 
-    def predict(self, features: ArrayLike, /) -> Ints:
-        return np.asarray(self.shares(features).argmax(axis=1))
+    def predict(self, features: ArrayLike, /) -> NDArray[Any]:
+        if self.classes:
+            return np.asarray(self.shares(features).argmax(axis=1))
+        rows = as_features(features)
+        line = self.linear_part * self.linear.predict(rows) if self.linear else 0
+        return np.asarray(self._votes(rows)[0] + line)
+
+    def __repr__(self) -> str:
+        return (
+            f"{self.settings.trees} trees, with {1 - self.linear_part:.0%} of the say, "
+            "and a linear model with the rest"
+        )
 
 
 def fit_committee(
-    settings: Committee, columns: Floats, labels: Ints, draws: Stream
+    settings: Committee, rows: Features, target: NDArray[Any], draws: Stream
 ) -> FittedCommittee:
-    (width, rows), count = columns.shape, settings.trees
-    resamples = indices(draws, count * rows, rows).reshape(count, rows)
-    resamples += rows * np.arange(count)[:, None]
-    weights = np.bincount(resamples.ravel(), minlength=count * rows).reshape(count, rows)
-    tried = None
-    if settings.columns == "some":
-        shape = count, min(settings.tree.depth, rows - 1), min(width, round(1.5 * math.sqrt(width)))
-        tried = indices(draws, math.prod(shape), width).astype(np.uint32).reshape(shape)
-    trees = grow_trees(columns, labels, settings.tree, weights.astype(float), tried)
-    classes = np.arange(1, trees.means.shape[2])
-    if settings.votes == "whole":
-        votes = (trees.means.argmax(axis=2)[:, :, None] == classes).astype(float)
-    else:
-        votes = np.ascontiguousarray(trees.means[:, :, 1:])
-    lines = [
-        fit_logistic(columns, 1.0 * (labels == k), RIDGE, STEPS)
-        for k in classes
-        if settings.linear_weight
-    ]
-    return FittedCommittee(settings, trees, votes, tuple(lines))
+    classes = 0 if is_numeric(target) else int(target.max()) + 1
+    size, tried = min(len(rows), settings.most_rows), settings.tried(len(rows.cells))
+
+    def grown(rows: Features, target: NDArray[Any], resamples: NDArray[Any] | None) -> Trees:
+        seed = 1 + int(indices(draws, 1, _SEEDS)[0]) if settings.columns == "some" else 1
+        terms = {"slots": classes, "bins": settings.bins, "tried": tried, "seed": seed}
+        return grow_trees(rows, target, settings.tree, resamples, **terms)
+
+    resamples = indices(draws, settings.trees * size, len(rows)).astype(np.uint32).reshape(-1, size)
+    if len(rows) <= settings.trees * size:
+        members = [grown(rows, target, resamples)]
+    else:  # Most rows are in no tree, and so need no bin.
+        members = [grown(rows.take(drawn), target[drawn], None) for drawn in np.sort(resamples)]
+    part = settings.linear_part(len(rows))
+    linear = fit_linear(settings.linear, rows, target) if part else None
+    return FittedCommittee(settings, tuple(members), linear, part, classes)

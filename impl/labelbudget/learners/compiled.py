@@ -1,18 +1,31 @@
-"""Compiles the few hot loops. They are plain Python, and also run with NUMBA_DISABLE_JIT=1."""
+"""Compiles the few hot loops. They are plain Python, and also run with NUMBA_DISABLE_JIT=1.
+
+A compiled loop checks no bound, so whatever a caller passes is checked before it gets there.
+"""
 
 import sys
 from collections.abc import Callable
+from pickle import UnpicklingError
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
 from numba.core import event
+from numba.extending import register_jitable
+from numpy.typing import NDArray
 
 Loop = TypeVar("Loop", bound=Callable[..., Any])
 
+Indices = NDArray[np.uint32]
+"""Unsigned, which spares a test for negative ones at each look-up."""
 
-def array(dtype: str, dimensions: int, *, written: bool = False, strided: bool = False) -> Any:
-    layout = "A" if strided else "C"
-    return numba.types.Array(getattr(numba, dtype), dimensions, layout, readonly=not written)
+
+def array(dtype: str, dimensions: int = 1, *, written: bool = False) -> Any:
+    return numba.types.Array(getattr(numba, dtype), dimensions, "C", readonly=not written)
+
+
+FEATURES = array("float64", 2), array("int64")
+"""The `cells` and `starts` of `Features`."""
 
 
 class _Notice(event.Listener):  # type: ignore[misc]
@@ -29,14 +42,28 @@ class _Notice(event.Listener):  # type: ignore[misc]
 
 def compiled(*arguments: Any) -> Callable[[Loop], Loop]:
     """Compile for these argument types alone, so that no input can set off a second compile."""
-    types = tuple({int: numba.int64, float: numba.float64}.get(it, it) for it in arguments)
+    types = tuple({int: numba.int64, float: numba.float64}.get(kind, kind) for kind in arguments)
+    options = {"nogil": True, "error_model": "numpy"}
 
     def compile_loop(loop: Loop) -> Loop:
-        options = {"nogil": True, "error_model": "numpy"}
         with event.install_listener("numba:compile", _Notice()):
             try:
-                return cast(Loop, numba.njit(types, cache=True, **options)(loop))
-            except RuntimeError:  # Numba found no writable folder for its cache.
+                try:
+                    return cast(Loop, numba.njit(types, cache=True, **options)(loop))
+                except (EOFError, UnpicklingError):  # A file of the cache was cut short.
+                    numba.njit(cache=True)(loop).recompile()  # This empties the cache.
+                    return cast(Loop, numba.njit(types, cache=True, **options)(loop))
+            except (RuntimeError, OSError):  # There is no cache that can be written.
                 return cast(Loop, numba.njit(types, **options)(loop))
 
     return compile_loop
+
+
+def step(part: Loop) -> Loop:
+    """A named part of a compiled loop in the same file. It makes no array of its own."""
+    return cast(Loop, register_jitable(error_model="numpy", forceinline=True)(part))
+
+
+def summing_step(part: Loop) -> Loop:
+    """A step whose sums may be taken in any order, so several terms at a time."""
+    return cast(Loop, register_jitable(error_model="numpy", fastmath={"reassoc"})(part))

@@ -1,30 +1,31 @@
-"""One way to fit whichever learner a regime names."""
+"""One way to fit any learner, on classes or on a number."""
 
-from collections.abc import Callable
+from typing import Any
 
-import numpy as np
+from numpy.typing import ArrayLike
 
-from labelbudget.learners.committee import FittedCommittee, fit_committee
-from labelbudget.learners.estimators import FittedEstimator, fit_estimator
-from labelbudget.learners.streams import Stream
-from labelbudget.learners.tree import Tree, fit_tree
-from labelbudget.learners.tree_loops import Indices
-from labelspec.fields import Floats, Ints
-from labelspec.learners import Committee, Learner
+from labelbudget.learners.committee import fit_committee
+from labelbudget.learners.estimators import fit_estimator
+from labelbudget.learners.features import as_features
+from labelbudget.learners.linear import fit_linear
+from labelbudget.learners.streams import Stream, indices
+from labelbudget.learners.targets import as_target
+from labelbudget.learners.tree import fit_tree
+from labelspec.learners import Committee, Learner, Linear
 from labelspec.tree import TreeSettings
 
 
-def fit(
-    learner: Learner,
-    features: Floats,
-    labels: Ints,
-    draws: Stream,
-    order: Callable[[], Indices | None] = lambda: None,
-) -> Tree | FittedCommittee | FittedEstimator:
-    if isinstance(learner, TreeSettings):
-        return fit_tree(features, labels, learner, order=order())
-    if labels.min() == labels.max():  # Many estimators refuse one class, and a budget can buy one.
-        return fit_tree(features, labels, TreeSettings(depth=0))
-    if isinstance(learner, Committee):
-        return fit_committee(learner, np.ascontiguousarray(features.T), labels, draws)
-    return fit_estimator(learner, features, labels, int(draws.random(1)[0] * 2**32))
+def fit(learner: Learner, features: ArrayLike, target: ArrayLike, draws: Stream) -> Any:
+    """A model with `predict` and, if the target is of classes, `shares`."""
+    rows = as_features(features)
+    target = as_target(target, len(rows))
+    if target.min() == target.max():  # Many estimators refuse one class, and a budget can buy one.
+        return fit_tree(rows, target, TreeSettings(depth=0))
+    match learner:
+        case TreeSettings():
+            return fit_tree(rows, target, learner)
+        case Committee():
+            return fit_committee(learner, rows, target, draws)
+        case Linear():
+            return fit_linear(learner, rows, target)
+    return fit_estimator(learner, rows, target, int(indices(draws, 1, 2**32)[0]))

@@ -1,27 +1,44 @@
-"""The linear technique: least squares for a number, and logistic models for classes."""
+"""The linear models: least squares for a number, and ridge logistic models for classes."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from attrs import field, frozen
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
-from labelbudget.learners.logistic import CLIP, Logistic, fit_logistic
-from labelbudget.learners.matrices import as_columns, standardise
-from labelspec.fields import Floats, Ints, by_value, require
+from labelbudget.learners.features import Features, Moments, TakesFeatures, as_features
+from labelbudget.learners.linear_loops import combine, fit_log_odds
+from labelbudget.learners.targets import as_target, is_numeric
+from labelspec.fields import Floats, Ints, by_value
+from labelspec.learners import Linear
+from labelspec.text import plain
 
 COLLINEAR = 1e-9
 """A direction in which standardised columns vary this little is rounding, and gets no weight."""
 
+_BLOCK = 2**22  # Cells of the plain matrix that least squares holds at once.
+
+
+def _sums(rows: Features, moments: Moments, clip: float, weights: Floats, power: int = 1) -> Floats:
+    sums = np.empty(len(rows))
+    combine(rows.cells, rows.starts, *moments, clip, weights, power, sums)
+    return sums
+
+
+def squared_lengths(rows: Features, clip: float) -> Floats:
+    """Each row's squared distance from their centre, in standardised and clipped columns."""
+    return _sums(rows, rows.moments, clip, np.append(np.ones(rows.width), 0), power=2)
+
 
 def _terms(constant: float, weights: Floats, columns: Sequence[str]) -> str:
-    names = columns or [f"x{column}" for column in range(len(weights))]
+    names = map(plain, columns or [f"x{column}" for column in range(len(weights))])
     terms = (f"    {weight:+.6g} * ({name})" for weight, name in zip(weights, names, strict=True))
     return "\n".join([f"{constant:.6g}", *terms])
 
 
 @frozen(repr=False)
-class Line:
+class Line(TakesFeatures):
     """A fitted linear regression. It prints as its equation, in the columns' own units."""
 
     centre: Floats = field(eq=by_value)
@@ -36,48 +53,74 @@ class Line:
         return float(self.level - self.weights @ self.centre)
 
     def predict(self, features: ArrayLike, /) -> Floats:
-        columns = as_columns(features, len(self.centre))
-        return self.level + self.weights @ (columns - self.centre[:, None])
+        rows = as_features(features, len(self.centre))
+        unscaled = Moments(self.centre, np.ones(rows.width))
+        return _sums(rows, unscaled, np.inf, np.append(self.weights, self.level))
 
     def __repr__(self) -> str:
         return f"predict {_terms(self.intercept, self.weights, self.columns)}"
 
 
-def least_squares(features: ArrayLike, target: ArrayLike) -> Line:
+def least_squares(features: ArrayLike, target: ArrayLike, ridge: float = 0) -> Line:
     """Fit a number, with an intercept. Collinear columns share their weight."""
-    columns, target = as_columns(features), np.asarray(target, dtype=np.float64)
-    rows = columns.shape[1]
-    require(rows and target.shape == (rows,), "target", "one value for each row", target.shape)
-    require(np.isfinite(target).all(), "target", "finite numbers", target)
-    centre, scale, scaled = standardise(columns)
-    weights = np.linalg.lstsq(scaled.T, target - target.mean(), rcond=COLLINEAR)[0]
-    return Line(centre, float(target.mean()), weights / scale)
+    rows = as_features(features)
+    numbers = as_target(np.asarray(target, np.float64), len(rows))
+    (centre, scale), level = rows.moments, float(numbers.mean())
+    # The triangle of a QR factorisation stands for all the rows that went into it.
+    triangle, at_once = np.empty((0, rows.width + 1)), max(_BLOCK // rows.width, rows.width)
+    for block in np.split(np.arange(len(rows)), range(at_once, len(rows), at_once)):
+        scaled = np.column_stack(
+            [(np.asarray(rows.take(block)) - centre) / scale, numbers[block] - level]
+        )
+        triangle = np.linalg.qr(np.vstack([triangle, scaled]), "r")
+    left, sizes, right = np.linalg.svd(triangle[:, :-1], full_matrices=False)
+    kept = sizes > COLLINEAR * sizes[0]
+    along = (triangle[:, -1] @ left[:, kept]) * sizes[kept] / (sizes[kept] ** 2 + ridge)
+    return Line(centre, level, along @ right[kept] / scale)
 
 
 @frozen(repr=False)
-class Odds:
+class Odds(TakesFeatures):
     """Each class's logistic model against the rest. Two classes need only the positive's."""
 
-    models: tuple[Logistic, ...]
+    mean: Floats = field(eq=by_value)
+    scale: Floats = field(eq=by_value)
+    clip: float
+
+    weights: Floats = field(eq=by_value)
+    """A row for each model: the standardised columns' weights, and last the constant."""
+
     columns: tuple[str, ...] = ()
     classes: tuple[str, ...] = ()
 
     def shares(self, features: ArrayLike, /) -> Floats:
-        columns = as_columns(features, len(self.models[0].mean))
-        chances = np.array([model.chances(columns) for model in self.models])
+        rows, moments = as_features(features, len(self.mean)), Moments(self.mean, self.scale)
+        logits = np.array([_sums(rows, moments, self.clip, weights) for weights in self.weights])
+        chances = 1 / (1 + np.exp(np.minimum(-logits, 500)))  # So that no chance is quite 0.
         if len(chances) == 1:
-            return np.vstack([1 - chances, chances]).T
+            return np.concatenate([1 - chances, chances]).T
         return np.asarray(chances / chances.sum(axis=0)).T
 
+    def predict(self, features: ArrayLike, /) -> Ints:
+        return np.asarray(self.shares(features).argmax(axis=1))
+
     def __repr__(self) -> str:
-        lines = [f"Columns are standardised, and clipped at {CLIP:g} deviations."]
-        for name, model in zip(self.classes[-len(self.models) :], self.models, strict=False):
-            terms = _terms(model.weights[-1], model.weights[:-1], self.columns)
-            lines.append(f"log odds of {name} = {terms}")
+        lines = [f"Columns are standardised, and clipped at {self.clip:g} deviations."]
+        for name, weights in zip(self.classes[-len(self.weights) :], self.weights, strict=False):
+            lines.append(
+                f"log odds of {plain(name)} = {_terms(weights[-1], weights[:-1], self.columns)}"
+            )
         return "\n".join(lines)
 
 
-def fit_odds(features: Floats, labels: Ints) -> Odds:
-    columns, last = as_columns(features), int(labels.max())
+def fit_linear(settings: Linear, rows: Features, target: NDArray[Any]) -> Line | Odds:
+    if is_numeric(target):
+        return least_squares(rows, target, settings.ridge)
+    last = int(target.max())
     sought = [1] if last == 1 else range(last + 1)
-    return Odds(tuple(fit_logistic(columns, 1.0 * (labels == label)) for label in sought))
+    weights, ridges = np.zeros((len(sought), rows.width + 1)), np.empty(rows.width + 1)
+    ridges[:-1], ridges[-1] = settings.ridge, settings.constant_ridge
+    design = rows.cells, rows.starts, *rows.moments, float(settings.clip)
+    for label, row in zip(sought, weights, strict=True):
+        fit_log_odds(*design, np.asarray(target == label, np.float64), ridges, row)
+    return Odds(*rows.moments, float(settings.clip), weights)

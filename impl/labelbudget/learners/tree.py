@@ -1,16 +1,19 @@
 """Fitting the tree, alone or many at once."""
 
-from functools import lru_cache
+from functools import cached_property
 from typing import Any
 
 import numpy as np
-from attrs import field, frozen
+from attrs import evolve, field, frozen
 from numpy.typing import ArrayLike, NDArray
 
-from labelbudget.learners.matrices import as_columns, sort_order, standardise
-from labelbudget.learners.tree_loops import Indices, descend, grow
-from labelspec.fields import Floats, by_value, require
-from labelspec.tree import Branch, Leaf, Node, TreeSettings, rules
+from labelbudget.learners.compiled import Indices
+from labelbudget.learners.feature_loops import Bins
+from labelbudget.learners.features import Features, TakesFeatures, as_features
+from labelbudget.learners.targets import as_target, is_numeric
+from labelbudget.learners.tree_loops import descend, grow
+from labelspec.fields import Floats, Ints, by_value, require
+from labelspec.tree import Branch, Leaf, Node, TreeSettings, questions, rules
 
 
 @frozen
@@ -19,122 +22,119 @@ class Trees:
 
     width: int
     depth: int
+    """How many levels a row is sent down. A shallow tree is the top of a deeper one."""
+
+    roots: Ints = field(eq=by_value)
     column: Indices = field(eq=by_value)
     threshold: Floats = field(eq=by_value)
     left: Indices = field(eq=by_value)
-    means: Floats = field(eq=by_value)
 
-    def add_up(self, columns: Floats, values: Floats) -> Floats:
-        """For each slot and row, the sum over trees of `values[tree, the row's leaf, slot]`."""
-        sums = np.zeros((values.shape[2], columns.shape[1]))
-        values = np.ascontiguousarray(values, dtype=np.float64)
-        descend(columns, self.column, self.threshold, self.left, values, self.depth, sums)
+    means: Floats = field(eq=by_value)
+    """`means[node]` is its rows' share of each class, or their mean number."""
+
+    def add_up(self, rows: ArrayLike, values: ArrayLike) -> Floats:
+        """For each slot and row, the sum over the trees of `values[the row's leaf, slot]`."""
+        features, by_node = as_features(rows, self.width), np.ascontiguousarray(values, np.float64)
+        require(len(by_node) == len(self.left), "values", "given for each node", by_node.shape)
+        sums = np.zeros((by_node.shape[1], len(features)))
+        nodes = self.roots, self.column, self.threshold, self.left
+        descend(features.cells, features.starts, *nodes, self.depth, by_node, sums)
         return sums
 
 
-@lru_cache(16)
-def _every_column(trees: int, depth: int, width: int) -> Indices:
-    return np.tile(np.arange(width, dtype=np.uint32), (trees, depth, 1))
-
-
-def _ones(*shape: int) -> Floats:
-    """Ones that take no memory, and so none of the processor's cache."""
-    return np.ndarray(shape, buffer=np.ones(1), strides=(0,) * len(shape))
+_NO_BINS = Bins(np.empty((0, 0), np.uint32), np.ones(1, np.int64))
 
 
 def grow_trees(
-    columns: Floats,
+    features: Features,
     target: NDArray[Any],
     settings: TreeSettings,
-    weights: Floats | None = None,
-    tried: Indices | None = None,
-    order: Indices | None = None,
+    resamples: Indices | None = None,
+    *,
+    slots: int | None = None,
+    bins: int | None = None,
+    tried: int | None = None,
+    seed: int = 1,
 ) -> Trees:
-    """One tree per row of `weights`, trying the columns `tried[tree, level]`."""
-    width, rows = columns.shape
-    depth = min(settings.depth, rows - 1)
-    weights = _ones(1, rows) if weights is None else weights
-    if target.dtype.kind == "f":
-        slot, amount, slots = np.zeros(rows, np.uint32), target, 1
+    """One tree for each resample, or one of all rows. By default it tries every split."""
+    sources, rows = features.cells.shape
+    drawn = np.arange(rows, dtype=np.uint32)[None] if resamples is None else resamples
+    depth, min_size = min(settings.depth, rows), min(settings.min_size, rows + 1)
+    if is_numeric(target):  # In units of its deviation, so that one tolerance suits any target.
+        (mean,), (scale,) = as_features(target[:, None]).moments
+        taught, slots = (np.zeros(rows, np.uint32), (target - mean) / scale), 1
     else:
-        slot, amount, slots = target.astype(np.uint32), _ones(rows), int(target.max()) + 1
-    shape = len(weights), min(2 << depth, 2 * rows)
-    grown = np.zeros(shape, np.uint32), np.zeros(shape), np.zeros(shape, np.uint32)
-    means = np.zeros((*shape, slots))
-    tried = _every_column(len(weights), depth, width) if tried is None else tried
-    order = sort_order(columns if depth else columns[:0]) if order is None else order
-    depth = grow(columns, order, slot, amount, weights, tried, settings.min_size, *grown, means)
-    return Trees(width, depth, *grown, means)
+        mean, scale = 0, 1
+        taught, slots = (target.astype(np.uint32), np.ones(rows)), slots or int(target.max()) + 1
+    binned = features.bins(min(bins or rows, rows)) if depth else _NO_BINS
+    room = len(drawn) * min(2 << min(depth, 32), 2 * drawn.shape[1])
+    roots, means = np.empty(len(drawn), np.int64), np.empty((room, slots))
+    grown = np.empty(room, np.uint32), np.empty(room), np.empty(room, np.uint32)
+    nodes = grow(
+        features.cells, features.starts, *binned, *taught, drawn,
+        depth, min_size, tried or sources, seed, roots, *grown, means,
+    )  # fmt: skip
+    column, threshold, left = (array[:nodes].copy() for array in grown)
+    means = mean + scale * means[:nodes]
+    return Trees(features.width, depth, roots, column, threshold, left, means)
 
 
 @frozen(eq=False, repr=False)
-class Tree:
+class Tree(TakesFeatures):
     """A fitted tree. It prints as rules, and equals any tree with the same `root`."""
 
-    _flat: Trees
-    _leaves: NDArray[Any]
+    flat: Trees
+    leaves: NDArray[Any]
+    """What each node predicts, if it is a leaf."""
+
     columns: tuple[str, ...] = ()
     classes: tuple[str, ...] = ()
 
-    @property
+    @cached_property
     def root(self) -> Node:
-        return self._node(0)
+        flat = self.flat
+        nodes: list[Node] = [Leaf(value) for value in self.leaves.tolist()]
+        for node, child in reversed([*enumerate(flat.left.tolist())]):  # Children come later.
+            if child != node:
+                left, right = nodes[child : child + 2]
+                question = int(flat.column[node]), float(flat.threshold[node])
+                nodes[node] = left if left == right else Branch(*question, left, right)
+        return nodes[0]
 
-    def _node(self, node: int) -> Node:
-        child = int(self._flat.left[0, node])
-        if child == node:
-            return Leaf(self._leaves[node].item())
-        left, right = self._node(child), self._node(child + 1)
-        if left == right:
-            return left
-        column, threshold = self._flat.column[0, node], self._flat.threshold[0, node]
-        return Branch(int(column), float(threshold), left, right)
+    def cut(self, depth: int) -> "Tree":
+        """The top so many levels, to estimate with: the tree that this depth would have grown."""
+        return evolve(self, flat=evolve(self.flat, depth=min(depth, self.flat.depth)))
 
     def predict(self, features: ArrayLike, /) -> NDArray[Any]:
-        columns = as_columns(features, self._flat.width)
-        reached = self._flat.add_up(columns, self._leaves[None, :, None])
-        return np.asarray(reached[0], self._leaves.dtype)
+        return np.asarray(self.flat.add_up(features, self.leaves[:, None])[0], self.leaves.dtype)
 
     def shares(self, features: ArrayLike, /) -> Floats:
         """Rows by classes: how the fitted rows in each row's leaf were divided."""
-        return self._flat.add_up(as_columns(features, self._flat.width), self._flat.means).T
+        return self.flat.add_up(features, self.flat.means).T
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Tree) and self.root == other.root
+        return isinstance(other, Tree) and questions(self.root) == questions(other.root)
 
     def __hash__(self) -> int:
-        return hash(self.root)
+        return hash(questions(self.root))
 
     def __repr__(self) -> str:
         return rules(self.root, self.columns, self.classes)
 
 
 def fit_tree(
-    features: ArrayLike,
-    target: ArrayLike,
-    settings: TreeSettings = TreeSettings(),
-    *,
-    order: Indices | None = None,
+    features: ArrayLike, target: ArrayLike, settings: TreeSettings = TreeSettings()
 ) -> Tree:
-    """Fit classes 0, 1, ... if the target is of integers, or a number if it is of floats.
-
-    `order` is `sort_order(features.T)`, for a caller who fits several trees on the same rows.
-    """
-    columns, target = as_columns(features), np.asarray(target)
-    rows = columns.shape[1]
-    require(rows and target.shape == (rows,), "target", "one value for each row", target.shape)
-    if target.dtype.kind != "f":
-        is_class = target.dtype.kind in "biu" and target.min() >= 0
-        require(is_class, "target", "classes 0, 1, ... or floats", target)
-        flat = grow_trees(columns, target, settings, order=order)
-        return Tree(flat, flat.means[0].argmax(axis=1))
-    require(np.isfinite(target).all(), "target", "finite numbers", target)
-    target = target.astype(np.float64)
-    flat = grow_trees(columns, standardise(target[None])[2][0], settings, order=order)
+    """Fit classes 0, 1, ... if the target is of integers, or a number if it is of floats."""
+    require(isinstance(settings, TreeSettings), "settings", "TreeSettings", settings)
+    rows = as_features(features)
+    target = as_target(target, len(rows))
+    flat = grow_trees(rows, target, settings)
+    if not is_numeric(target):
+        return Tree(flat, flat.means.argmax(axis=1))
     # Leaves are averaged from the target as given, so that a pure leaf is exact.
-    nodes = np.arange(flat.left.shape[1])
-    leaf = flat.add_up(columns, nodes[None, :, None].astype(float))[0].astype(np.int64)
-    sample = np.zeros(len(nodes))
+    nodes = len(flat.left)
+    leaf, sample = flat.add_up(rows, np.c_[:nodes])[0].astype(np.int64), flat.means[:, 0].copy()
     sample[leaf] = target
-    sizes = np.bincount(leaf, minlength=len(nodes)).clip(1)
-    return Tree(flat, sample + np.bincount(leaf, target - sample[leaf], len(nodes)) / sizes)
+    sizes = np.bincount(leaf, minlength=nodes).clip(1)
+    return Tree(flat, sample + np.bincount(leaf, target - sample[leaf], nodes) / sizes)

@@ -2,42 +2,42 @@
 
 import numpy as np
 from attrs import field, frozen
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
-from labelbudget.learners.matrices import as_columns, standardise
+from labelbudget.learners.features import Features, TakesFeatures, as_features
+from labelbudget.learners.linear import least_squares
 from labelspec.fields import Floats, Ints, by_value, require
 from labelspec.outcome import Model
 from labelspec.regimes import SelfSupervised
 
 
-def _is_whole(regime: SelfSupervised, columns: Floats) -> np.ndarray:
-    return np.asarray(~columns[list(regime.gaps)].any(axis=0))
-
-
-def fit_pretext(regime: SelfSupervised, columns: Floats) -> Floats:
-    """Least-squares weights on the earlier values, then a constant. All 0 if no series is whole."""
+def _series(regime: SelfSupervised, rows: Features) -> tuple[Floats, Floats, NDArray[np.bool_]]:
+    """The earlier values by column, the last value, and whether a row's series is whole."""
     named = (*regime.series, *regime.gaps)
-    require(max(named) < len(columns), "series and gaps", f"among {len(columns)} columns", named)
-    series = columns[list(regime.series)][:, _is_whole(regime, columns)]
-    if not series.size:
-        return np.zeros(len(series))
-    mean, scale, scaled = standardise(series)
-    products = np.einsum("ik,jk->ij", scaled, scaled)
-    weights = np.linalg.lstsq(products[:-1, :-1], products[:-1, -1], rcond=1e-12)[0]
-    weights *= scale[-1] / scale[:-1]
-    return np.append(weights, mean[-1] - weights @ mean[:-1])
+    require(max(named) < rows.width, "series and gaps", f"among {rows.width} columns", named)
+    *earlier, last = map(rows.column, regime.series)
+    flags = np.reshape([*map(rows.column, regime.gaps)], (-1, len(rows)))
+    return np.array(earlier), last, np.asarray(~flags.any(axis=0))
 
 
-def extend(regime: SelfSupervised, pretext: Floats, features: ArrayLike) -> Floats:
+def fit_pretext(regime: SelfSupervised, rows: Features) -> Floats:
+    """Least-squares weights on the earlier values, then a constant. All 0 if no series is whole."""
+    earlier, last, whole = _series(regime, rows)
+    if not whole.any():
+        return np.zeros(len(regime.series))
+    line = least_squares(earlier.T[whole], last[whole])
+    return np.append(line.weights, line.intercept)
+
+
+def extend(regime: SelfSupervised, pretext: Floats, rows: Features) -> Features:
     """The rows, with the forecast and the surprise as two more columns."""
-    columns = as_columns(features)
-    *earlier, last = columns[list(regime.series)]
+    earlier, last, whole = _series(regime, rows)
     forecast = pretext[-1] + sum(map(np.multiply, pretext, earlier))
-    return np.vstack([columns, forecast, (last - forecast) * _is_whole(regime, columns)]).T
+    return rows.with_columns(forecast, np.where(whole, last - forecast, 0))
 
 
 @frozen
-class Extended:
+class Extended(TakesFeatures):
     """A model that is shown the two extra columns."""
 
     regime: SelfSupervised
@@ -45,4 +45,4 @@ class Extended:
     model: Model
 
     def predict(self, features: ArrayLike, /) -> Ints:
-        return self.model.predict(extend(self.regime, self.pretext, features))
+        return self.model.predict(extend(self.regime, self.pretext, as_features(features)))

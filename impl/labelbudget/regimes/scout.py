@@ -1,25 +1,23 @@
 """Whom to visit next. The reinforcement regime and the field loop both ask here."""
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from labelbudget.learners.committee import fit_committee
+from labelbudget.learners.features import as_features
 from labelbudget.learners.fitting import fit
-from labelbudget.learners.logistic import CLIP
-from labelbudget.learners.matrices import standardise, take
+from labelbudget.learners.linear import squared_lengths
 from labelbudget.learners.streams import VISITS, stream
 from labelspec.fields import Floats, Ints
 from labelspec.learners import Committee
 from labelspec.regimes import Reinforcement
 
-LEAN = 5
-"""An outlying opening draws a row in proportion to this power of its squared distance."""
-
 
 class Scout:
     """One campaign's chooser. It is shown the labels of visited rows, and no others."""
 
-    def __init__(self, regime: Reinforcement, features: Floats, seed: int) -> None:
-        self._regime, self._features = regime, features
+    def __init__(self, regime: Reinforcement, features: ArrayLike, seed: int) -> None:
+        self._regime, self._features = regime, (features := as_features(features))
         self._draws = stream(seed, VISITS, regime.streams)
         self._place = np.empty(len(features))  # Each row's place in one shuffle of them all.
         self._place[self._draws.permutation(len(features))] = np.arange(len(features))
@@ -40,9 +38,9 @@ class Scout:
         return chosen, scores[chosen] if informed else None
 
     def _scores(self, visited: Ints, known: Ints) -> Floats:
-        scout, seen = self._regime.scout, take(self._features, visited)
+        scout, seen = self._regime.scout, self._features.take(visited)
         if isinstance(scout, Committee):  # Even on one class, as the lesson's stream moves on.
-            shares = fit_committee(scout, seen.T, known, self._draws).shares_of(self._features.T)
+            shares = fit_committee(scout, seen, known, self._draws).shares(self._features).T
         else:
             shares = fit(scout, seen, known, self._draws).shares(self._features).T
         if known.min() == known.max():
@@ -59,11 +57,7 @@ class Scout:
 
     def _outlying(self, first: bool) -> Floats:
         """A weighted draw without replacement, as a race: weight over an exponential wait."""
-        distance = np.zeros(len(self._features))
-        for block in np.array_split(self._features.T, min(self._features.shape[1], 4)):
-            scaled = standardise(block)[2]
-            distance += np.einsum("ij,ij->j", scaled.clip(-CLIP, CLIP, out=scaled), scaled)
-        weight = distance**LEAN
-        # Positives may be ordinary rows. So some weight is spread evenly: more, if leaning failed.
-        weight += weight.mean() * (0.4 if first else 1.5)
+        lean = self._regime.lean
+        weight = squared_lengths(self._features, lean.clip) ** lean.power
+        weight += weight.mean() * (lean.even_share if first else lean.later_even_share)
         return np.asarray(weight / -np.log1p(-(self._place + 0.5) / len(weight)))

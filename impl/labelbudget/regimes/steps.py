@@ -1,14 +1,15 @@
 """The regimes. Each gets the train features and an oracle, and nothing else."""
 
 from functools import singledispatch
+from typing import Any
 
 import numpy as np
 from attrs import evolve
 from numpy.typing import ArrayLike
 
+from labelbudget.learners.features import as_features
 from labelbudget.learners.fitting import fit
 from labelbudget.learners.kmeans import NamedClusters
-from labelbudget.learners.matrices import take
 from labelbudget.learners.streams import FITTING, stream
 from labelbudget.learners.tree import Tree
 from labelbudget.regimes.pool import Pool
@@ -31,7 +32,7 @@ from labelspec.regimes import (
 def run(regime: Regime, split: Split, seed: int = 0) -> Outcome:
     """Run a regime on a split's train rows, with an oracle that holds exactly its price."""
     oracle = Oracle(split.train_labels, regime.price(len(split.train)))
-    outcome = learn(regime, take(split.dataset.features, split.train), oracle, seed)
+    outcome = learn(regime, as_features(split.dataset.features).take(split.train), oracle, seed)
     if isinstance(outcome.model, Tree):
         named = evolve(outcome.model, columns=split.dataset.columns, classes=split.dataset.classes)
         return evolve(outcome, model=named)
@@ -49,15 +50,12 @@ def play(regime: Regime, pool: Pool, oracle: Oracle, seed: int) -> Outcome:
     raise NotImplementedError(f"no steps are registered for {type(regime).__name__}")
 
 
-def fit_bought(
-    regime: Supervised | Reinforcement, pool: Pool, rows: Ints, labels: Ints, seed: int
-) -> Model:
-    draws = stream(seed, FITTING, regime.streams)
-    if len(rows) < len(pool):
-        return fit(regime.learner, take(pool.features, rows), labels, draws)
-    in_order = np.empty_like(labels)
-    in_order[rows] = labels
-    return fit(regime.learner, pool.features, in_order, draws, pool.order)
+def fit_bought(regime: Any, pool: Pool, rows: Ints, labels: Ints, seed: int) -> Model:
+    """Fit the regime's final learner. It cannot depend on the order of purchase."""
+    order = rows.argsort()
+    bought = pool.compact if len(rows) == len(pool) else pool.compact.take(rows[order])
+    model: Model = fit(regime.learner, bought, labels[order], stream(seed, FITTING, regime.streams))
+    return model
 
 
 @play.register
@@ -89,14 +87,13 @@ def _semi_supervised(regime: SemiSupervised, pool: Pool, oracle: Oracle, seed: i
     pseudo_labels = tally.argmax(axis=1)[found.members]
     taught = pseudo_labels.copy()
     taught[rows], pseudo_labels[rows] = bought, UNKNOWN
-    draws = stream(seed, FITTING, regime.streams)
-    model = fit(regime.learner, pool.features, taught, draws, pool.order)
+    model = fit_bought(regime, pool, np.arange(len(pool)), taught, seed)
     return Outcome(model, oracle.ledger, found, pseudo_labels)
 
 
 @play.register
 def _reinforcement(regime: Reinforcement, pool: Pool, oracle: Oracle, seed: int) -> Outcome:
-    scout, visits = Scout(regime, pool.features, seed), regime.price(len(pool))
+    scout, visits = Scout(regime, pool.compact, seed), regime.price(len(pool))
     for made in range(0, visits, regime.batch):
         count = min(regime.batch, visits - made)
         oracle.buy(scout.choose(oracle.ledger.rows, oracle.ledger.labels, count)[0])
@@ -107,6 +104,6 @@ def _reinforcement(regime: Reinforcement, pool: Pool, oracle: Oracle, seed: int)
 
 @play.register
 def _self_supervised(regime: SelfSupervised, pool: Pool, oracle: Oracle, seed: int) -> Outcome:
-    pretext = fit_pretext(regime, pool.columns)
-    outcome = learn(regime.control(), extend(regime, pretext, pool.features), oracle, seed)
+    pretext = fit_pretext(regime, pool.compact)
+    outcome = learn(regime.control(), extend(regime, pretext, pool.compact), oracle, seed)
     return evolve(outcome, model=Extended(regime, pretext, outcome.model), pretext=pretext)

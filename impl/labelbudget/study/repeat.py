@@ -89,10 +89,7 @@ def _most(plan: Plan, regime: Reinforcement) -> int:
 
 def _fitted_to(regime: Any, table: Table, encoder: Encoder, pool: Pool, seed: int) -> Regime:
     """The regime as this split allows it: with encoded columns, and no more clusters than rows."""
-    if hasattr(regime, "series"):
-        names = [table.columns[column].name for column in regime.series]
-        gaps = [gap for gap in map(encoder.missing_position, names) if gap is not None]
-        regime = evolve(regime, series=map(encoder.position, names), gaps=gaps)
+    regime = regime.encoded(encoder.starts.__getitem__, encoder.flag)
     if hasattr(regime, "clustering"):
         try:
             pool.clustering(regime.clustering, seed, regime.streams)

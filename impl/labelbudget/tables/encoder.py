@@ -1,15 +1,19 @@
 """From a table to a finite matrix, by rules learned from the train rows alone."""
 
-from typing import NamedTuple
+from collections.abc import Iterator
+from itertools import accumulate
+from typing import TYPE_CHECKING
 
 import numpy as np
-from attrs import field, frozen
+from attrs import evolve, field, frozen
 from numpy.typing import ArrayLike
 
 from labelbudget.tables.table import Column, Table
 from labelspec.fields import Floats, InputError, Ints, require
-from labelspec.text import quoted
 from labelspec.tree import Statement
+
+if TYPE_CHECKING:
+    from labelbudget.learners.features import Features
 
 MOST_LEVELS = 64
 """Of one category, only this many of the commonest levels get a column."""
@@ -18,82 +22,93 @@ MOST_LEVELS_IN_ALL = 512
 """Shared equally among the categories, once they would need more. Each gets at least one."""
 
 
-class _Rule(NamedTuple):
-    """How a column with gaps or levels is encoded. Any other column is copied."""
+@frozen
+class Rule:
+    """How one of a table's columns is encoded."""
 
-    fill: float | None
-    levels: tuple[int, ...]
-    flags_gaps: bool
+    levels: tuple[int, ...] | None = None
+    """The codes that get a 0/1 column each. None for a number."""
+
+    fill: float | None = None
+    """What a number's gaps become. None if the table has none."""
+
+    flags_gaps: bool = False
+
+    @property
+    def widths(self) -> tuple[int, ...]:
+        """The columns in each of the sources that it makes."""
+        if self.levels is None:
+            return (1, 1) if self.flags_gaps else (1,)
+        return (len(self.levels) + self.flags_gaps,)
 
 
 @frozen
 class Encoder:
     """Fills gaps with medians, flags them, and gives each level a 0/1 column."""
 
-    names: tuple[str, ...]
-    """The encoded columns, such as "Age", "Income is missing" and "Home = rent"."""
-
-    _columns: tuple[Column, ...] = field(repr=False)
-    _rules: dict[int, _Rule] = field(repr=False)
-    _starts: tuple[int, ...] = field(repr=False)
+    columns: tuple[Column, ...] = field(repr=False)
+    rules: tuple[Rule, ...] = field(repr=False)
 
     @classmethod
     def fit(cls, table: Table, train_rows: ArrayLike | None = None) -> "Encoder":
-        rules = _learn(table, _checked(table, train_rows))
-        taken = {column.name for column in table.columns}
-        names: list[str] = []
-        starts = [0]
-        for index, column in enumerate(table.columns):
-            if column.kind != "category":
-                names.append(column.name)
-            if rule := rules.get(index):
-                endings = [f"= {column.levels[level]}" for level in rule.levels]
-                for ending in endings + ["is missing"] * rule.flags_gaps:
-                    name = f"{column.name} {ending}"
-                    while name in taken:
-                        name += "'"
-                    taken.add(name)
-                    names.append(Statement(name))
-            starts.append(len(names))
-        return cls(tuple(names), table.columns, rules, tuple(starts))
+        rows = _checked(table, train_rows)
+        rules, most = (
+            [_rule(table, index, rows) for index in range(len(table.columns))],
+            MOST_LEVELS,
+        )
+        sizes = [len(rule.levels) for rule in rules if rule.levels]
+        while most > 1 and sum(min(size, most) for size in sizes) > MOST_LEVELS_IN_ALL:
+            most -= 1
+        cut = (evolve(r, levels=(*sorted(r.levels[:most]),)) if r.levels else r for r in rules)
+        return cls(table.columns, (*cut,))
+
+    @property
+    def starts(self) -> list[int]:
+        """Where each of the table's columns starts among `names`, and last their number."""
+        return [0, *accumulate(sum(rule.widths) for rule in self.rules)]
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        """The encoded columns, such as "Age", "Income is missing" and "Home = rent"."""
+        return (*self._names({column.name for column in self.columns}),)
+
+    def _names(self, taken: set[str]) -> Iterator[str]:
+        for column, rule in zip(self.columns, self.rules, strict=True):
+            if rule.levels is None:
+                yield column.name
+            names = [f"{column.name} = {column.levels[level]}" for level in rule.levels or ()]
+            for name in [*names, f"{column.name} is missing"] if rule.flags_gaps else names:
+                while name in taken:
+                    name += "'"
+                taken.add(name)
+                yield Statement(name)
+
+    def flag(self, index: int) -> int | None:
+        """Where a column's "is missing" is among `names`. None if the train rows had no gap."""
+        return self.starts[index + 1] - 1 if self.rules[index].flags_gaps else None
+
+    def encode(self, table: Table, rows: ArrayLike | None = None) -> "Features":
+        """The rows as the learners take them. A table that needs no encoding is not copied."""
+        from labelbudget.learners.features import Features
+
+        unfilled = (self.rules[index] == Rule() for index in table.gaps)
+        if table.columns != self.columns or any(unfilled):
+            raise InputError("an encoder transforms only the table that it was fitted on")
+        chosen = _checked(table, rows)
+        starts = np.cumsum([0, *(width for rule in self.rules for width in rule.widths)])
+        if {*self.rules} == {Rule()}:
+            whole = Features(table.values.T, starts)
+            return whole if chosen is None else whole.take(chosen)
+        cells = np.empty((len(starts) - 1, len(table if chosen is None else chosen)))
+        sources = iter(cells)
+        for index, (column, rule) in enumerate(zip(self.columns, self.rules, strict=True)):
+            for encoded in _encoded(column, rule, _cells(table, index, chosen)):
+                next(sources)[:] = encoded
+        return Features(cells, starts)
 
     def transform(self, table: Table, rows: ArrayLike | None = None) -> Floats:
-        """The rows, encoded. All rows of a table that needs no encoding are its own matrix."""
-        if table.columns != self._columns or not table.gaps <= self._rules.keys():
-            raise InputError("an encoder transforms only the table that it was fitted on")
-        chosen, source = _checked(table, rows), table.values.T
-        if chosen is None and not self._rules:
-            return table.values
-        encoded = np.empty((len(self.names), len(table if chosen is None else chosen)))
-        done = 0
-        for index in [*self._rules, len(source)]:
-            start = self._starts[index]
-            copies = encoded[self._starts[done] : start]
-            if chosen is None:
-                copies[:] = source[done:index]
-            else:  # The default mode would write to a buffer first.
-                np.take(source[done:index], chosen, axis=1, out=copies, mode="clip")
-            if rule := self._rules.get(index):
-                cells = _cells(table, index, chosen)
-                _apply(rule, cells, encoded[start : self._starts[index + 1]])
-            done = index + 1
-        return encoded.T
-
-    def position(self, name: str) -> int:
-        """Where the number or date column of this name is among `names`."""
-        return self._starts[self._index(name, ("number", "date"))]
-
-    def missing_position(self, name: str) -> int | None:
-        """Where its "is missing" column is, or None if the train rows had no gap in it."""
-        index = self._index(name, ("number", "date", "category"))
-        flagged = index in self._rules and self._rules[index].flags_gaps
-        return self._starts[index + 1] - 1 if flagged else None
-
-    def _index(self, name: str, kinds: tuple[str, ...]) -> int:
-        for index, column in enumerate(self._columns):
-            if column.name == name and column.kind in kinds:
-                return index
-        raise InputError(f"no {' or '.join(kinds)} column is named {quoted(name)}")
+        """The rows as a plain matrix, with a column for each of `names`."""
+        return np.asarray(self.encode(table, rows))
 
 
 def _checked(table: Table, rows: ArrayLike | None) -> Ints | None:
@@ -112,32 +127,30 @@ def _cells(table: Table, index: int, rows: Ints | None) -> Floats:
     return table.values[:, index] if rows is None else table.values[:, index].take(rows)
 
 
-def _learn(table: Table, rows: Ints | None) -> dict[int, _Rule]:
-    rules = {}
-    for index, column in enumerate(table.columns):
-        if index not in table.gaps and column.kind != "category":
-            continue
-        cells = _cells(table, index, rows)
-        filled = cells[~np.isnan(cells)] if index in table.gaps else cells
-        gaps = len(filled) < len(cells)
-        if column.kind == "category":
-            counts = np.bincount(filled.astype(np.int64))
-            commonest = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
-            levels = [commonest.max()] if len(commonest) == 2 else commonest[:MOST_LEVELS]
-            rules[index] = _Rule(None, tuple(map(int, levels)), gaps)
-        else:
-            rules[index] = _Rule(float(np.median(filled)) if len(filled) else 0.0, (), gaps)
-    sizes, most = [len(rule.levels) for rule in rules.values()], MOST_LEVELS
-    while most > 1 and sum(min(size, most) for size in sizes) > MOST_LEVELS_IN_ALL:
-        most -= 1
-    return {i: rule._replace(levels=(*sorted(rule.levels[:most]),)) for i, rule in rules.items()}
+def _rule(table: Table, index: int, rows: Ints | None) -> Rule:
+    """A category's levels come commonest first. Two levels share one column."""
+    is_number = table.columns[index].kind != "category"
+    if is_number and index not in table.gaps:
+        return Rule()
+    cells = _cells(table, index, rows)
+    filled = cells[~np.isnan(cells)] if index in table.gaps else cells
+    has_gaps = len(filled) < len(cells)
+    if is_number:
+        return Rule(None, float(np.median(filled)) if len(filled) else 0.0, has_gaps)
+    counts = np.bincount(filled.astype(np.int64))
+    levels = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)].tolist()
+    return Rule((max(levels),) if len(levels) == 2 else (*levels,), None, has_gaps)
 
 
-def _apply(rule: _Rule, cells: Floats, encoded: Floats) -> None:
-    if rule.fill is None:
-        np.equal(cells, np.array(rule.levels, float)[:, None], out=encoded[: len(rule.levels)])
-    else:
-        encoded[0] = cells
-        encoded[0, np.isnan(cells)] = rule.fill
-    if rule.flags_gaps:
-        encoded[-1] = np.isnan(cells)
+def _encoded(column: Column, rule: Rule, cells: Floats) -> Iterator[ArrayLike]:
+    """The cells of each source that the rule makes."""
+    if rule.levels is None:
+        yield cells if rule.fill is None else np.where(np.isnan(cells), rule.fill, cells)
+        if rule.flags_gaps:
+            yield np.isnan(cells)
+        return
+    # After the levels' codes come one for a gap and, as -1, one for a level never seen.
+    gap, (width,) = len(column.levels), rule.widths
+    recoded = np.full(gap + 2, float(width))
+    recoded[[*rule.levels, gap][:width]] = range(width)
+    yield (recoded if width > 1 else 1 - recoded)[np.fmin(cells, gap).astype(np.int64)]

@@ -2,6 +2,7 @@
 
 from typing import Any, Protocol
 
+import numpy as np
 from attrs import evolve, field, frozen
 from numpy.typing import ArrayLike, NDArray
 
@@ -12,7 +13,7 @@ from labelspec.law import DoesNotBite
 from labelspec.learners import KMeans
 from labelspec.oracle import Oracle
 from labelspec.outcome import Clustering, Model, Outcome, TooFewDistinctRows
-from labelspec.regimes import Regime
+from labelspec.regimes import BASELINE, Regime
 from labelspec.tree import Node, TreeSettings
 
 
@@ -25,6 +26,8 @@ class Implementation(Protocol):
     """A module will do. It may raise NotImplementedError for a regime or setting that it lacks.
 
     If it has an `Oracle` of its own, the oracle's laws are tried on that, and otherwise on ours.
+    `split_rows` may also take the keywords `groups` and `time`, and there may be a
+    `fold_rows(rows, folds, seed)` that takes them too and gives (seen, unseen) pairs.
     """
 
     def split_rows(self, rows: int, share: float, seed: int, /) -> tuple[Ints, Ints]:
@@ -120,5 +123,7 @@ class SaleCase:
     """The rows asked for, round by round. Some orders cannot be met."""
 
     def oracle(self, subject: Implementation) -> Oracle:
+        if not hasattr(subject, "Oracle"):  # Ours stands in only if the subject does buy from it.
+            subject.learn(BASELINE, np.zeros((1, 1)), Oracle([0], 1), 0)
         oracle: Oracle = getattr(subject, "Oracle", Oracle)(self.labels, self.budget)
         return oracle

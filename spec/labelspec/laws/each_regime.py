@@ -30,7 +30,7 @@ _CLUSTERED = Unsupervised, SemiSupervised
 def the_model_is_the_tree_of_what_is_known(subject: Implementation, case: RunCase) -> None:
     """The final model is the tree of the bought rows, and of the pseudo-labelled ones if any.
 
-    Every label that was paid for is used (FC8), and none is overwritten.
+    Every label that was paid for is used, and none is overwritten.
     """
     outcome, X = case.run(subject), case.split.train_features
     taught = np.array(outcome.pseudo_labels if outcome.pseudo_labels.size else [UNKNOWN] * len(X))
@@ -44,7 +44,7 @@ def the_model_is_the_tree_of_what_is_known(subject: Implementation, case: RunCas
 def a_sample_is_blind_and_shared(subject: Implementation, case: RunCase) -> None:
     """A regime that samples buys, in one round, the rows that its control buys, whatever they hold.
 
-    So the gain over the control is due to the unlabelled rows, and not to luckier labels (FC10).
+    So the gain over the control is due to the unlabelled rows, and not to luckier labels.
     """
     ledger = case.run(subject).ledger
     blank = case.having(features=np.zeros_like(case.split.dataset.features))
@@ -56,7 +56,7 @@ def a_sample_is_blind_and_shared(subject: Implementation, case: RunCase) -> None
 def clustering_reads_no_label(subject: Implementation, case: RunCase) -> None:
     """A regime's clustering is the one that the train features give with no label at hand.
 
-    This is the first half of FC9.
+    The structure is free.
     """
     found = case.run(subject).clustering
     blind = subject.cluster(case.split.train_features, case.regime.clustering, case.seed)
@@ -85,7 +85,7 @@ def too_few_rows_are_refused_for_free(subject: Implementation, case: RunCase) ->
 def naming_buys_one_label_per_cluster(subject: Implementation, case: RunCase) -> None:
     """Naming buys exactly one member of each cluster: if "central", one nearest to its centre.
 
-    This is the second half of FC9: turning K clusters into a decision costs K labels.
+    Turning K clusters into a decision costs K labels.
     """
     outcome = case.run(subject)
     found, rows = _clustering(outcome), outcome.ledger.rows

@@ -44,7 +44,9 @@ def same_outcome_in_another_process(subject: Implementation, cases: list[RunCase
 
     The order of a set of strings is enough to break this, and no test in one process shows it.
     """
-    expect_equal(in_another_process(_seen_of_each, subject, cases), _seen_of_each(subject, cases))
+    here = _seen_of_each(subject, cases)
+    given_that(any(here), "the subject ran none of the regimes")
+    expect_equal(in_another_process(_seen_of_each, subject, cases), here)
 
 
 def _seen_of_each(subject: Implementation, cases: list[RunCase]) -> list[object]:
@@ -114,7 +116,7 @@ def unbought_labels_change_nothing(subject: Implementation, case: RunCase) -> No
 def a_regime_pays_its_price(subject: Implementation, case: RunCase) -> None:
     """A regime buys exactly as many labels as its record says, which is never above its budget.
 
-    FC12 compares regimes by this number.
+    Regimes are compared by this number.
     """
     spent, rows = len(case.run(subject).ledger), len(case.split.train)
     expect_equal(spent, case.regime.price(rows))
