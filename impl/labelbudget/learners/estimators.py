@@ -30,7 +30,7 @@ class FittedEstimator:
 
 
 def fit_estimator(
-    estimator: Estimator, features: Floats, target: NDArray[Any], seed: int
+    estimator: Estimator, features: ArrayLike, target: NDArray[Any], seed: int
 ) -> FittedEstimator:
     """Fit a fresh copy, with every `random_state` that was left unset taken from the seed."""
     clone = getattr(estimator, "__sklearn_clone__", None)

@@ -61,12 +61,13 @@ def cluster(
     count, clusters = len(given), settings.clusters
     if count < clusters:
         raise TooFewDistinctRows(f"{clusters} clusters need as many rows, and there are {count}")
-    rows = _Standardised(given, *given.moments)
+    mean, scale = given.moments
+    rows = _Standardised(given, mean, scale)
     mixed = stream(seed, MIXING, streams).permutation(count)
     centres = rows.points(mixed[indices(stream(seed, CENTRES, streams), clusters, count)])
     if settings.start == "distinct":
         centres = _filled(rows, centres, 0)[0]
-    return Clustering(*given.moments, *_filled(rows, centres, settings.rounds))
+    return Clustering(mean, scale, *_filled(rows, centres, settings.rounds))
 
 
 @frozen

@@ -72,7 +72,7 @@ def least_squares(features: ArrayLike, target: ArrayLike, ridge: float = 0) -> L
         scaled = np.column_stack(
             [(np.asarray(rows.take(block)) - centre) / scale, numbers[block] - level]
         )
-        triangle = np.linalg.qr(np.vstack([triangle, scaled]), "r")
+        triangle = np.asarray(np.linalg.qr(np.vstack([triangle, scaled]), mode="r"))
     left, sizes, right = np.linalg.svd(triangle[:, :-1], full_matrices=False)
     kept = sizes > COLLINEAR * sizes[0]
     along = (triangle[:, -1] @ left[:, kept]) * sizes[kept] / (sizes[kept] ** 2 + ridge)

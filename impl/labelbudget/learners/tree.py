@@ -66,17 +66,16 @@ def grow_trees(
     else:
         mean, scale = 0, 1
         taught, slots = (target.astype(np.uint32), np.ones(rows)), slots or int(target.max()) + 1
-    binned = features.bins(min(bins or rows, rows)) if depth else _NO_BINS
+    binned, counts = features.bins(min(bins or rows, rows)) if depth else _NO_BINS
     room = len(drawn) * min(2 << min(depth, 32), 2 * drawn.shape[1])
     roots, means = np.empty(len(drawn), np.int64), np.empty((room, slots))
-    grown = np.empty(room, np.uint32), np.empty(room), np.empty(room, np.uint32)
+    column, threshold, left = np.empty(room, np.uint32), np.empty(room), np.empty(room, np.uint32)
     nodes = grow(
-        features.cells, features.starts, *binned, *taught, drawn,
-        depth, min_size, tried or sources, seed, roots, *grown, means,
+        features.cells, features.starts, binned, counts, *taught, drawn,
+        depth, min_size, tried or sources, seed, roots, column, threshold, left, means,
     )  # fmt: skip
-    column, threshold, left = (array[:nodes].copy() for array in grown)
-    means = mean + scale * means[:nodes]
-    return Trees(features.width, depth, roots, column, threshold, left, means)
+    grown = column[:nodes].copy(), threshold[:nodes].copy(), left[:nodes].copy()
+    return Trees(features.width, depth, roots, *grown, mean + scale * means[:nodes])
 
 
 @frozen(eq=False, repr=False)
