@@ -1,6 +1,7 @@
 """Stand-ins for the tree: any scikit-learn estimator."""
 
 import copy
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -9,12 +10,14 @@ from numpy.typing import ArrayLike, NDArray
 
 from labelspec.fields import Floats
 from labelspec.learners import Estimator
+from labelspec.workflow import spelled
 
 
-@frozen
+@frozen(repr=False)
 class FittedEstimator:
     estimator: Any
     slots: int
+    """How many classes there are, up to the last that it was taught."""
 
     def predict(self, features: ArrayLike, /) -> NDArray[Any]:
         return np.asarray(self.estimator.predict(np.array(features)))
@@ -28,16 +31,34 @@ class FittedEstimator:
         shares[:, self.estimator.classes_] = known
         return shares
 
+    def __repr__(self) -> str:
+        return spelled(self.estimator)
+
 
 def fit_estimator(
     estimator: Estimator, features: ArrayLike, target: NDArray[Any], seed: int
 ) -> FittedEstimator:
     """Fit a fresh copy, with every `random_state` that was left unset taken from the seed."""
-    clone = getattr(estimator, "__sklearn_clone__", None)
-    fresh: Any = clone() if clone else copy.deepcopy(estimator)
-    if hasattr(fresh, "get_params"):
-        for name, value in fresh.get_params().items():
-            if name.endswith("random_state") and value is None:
-                fresh.set_params(**{name: seed % 2**32})
+    fresh = unfitted(estimator)
+    for part in parts(fresh):
+        if getattr(part, "random_state", seed) is None:
+            part.random_state = seed % 2**32
     fresh.fit(np.array(features), np.array(target))
     return FittedEstimator(fresh, 1 if target.dtype.kind == "f" else int(target.max()) + 1)
+
+
+def unfitted(estimator: Estimator) -> Any:
+    clone = getattr(estimator, "__sklearn_clone__", None)
+    return clone() if clone else copy.deepcopy(estimator)
+
+
+def parts(whole: Any) -> Iterator[Any]:
+    """An estimator and its parameters, however deep: a pipeline's steps, a grid, a `cv`."""
+    yield whole
+    if hasattr(whole, "get_params") and not isinstance(whole, type):
+        whole = whole.get_params(deep=False)
+    if isinstance(whole, Mapping):
+        whole = [*whole.values()]
+    if isinstance(whole, list | tuple):
+        for part in whole:
+            yield from parts(part)
