@@ -70,7 +70,8 @@ class Committee:
     """The linear model's part in a score. The trees' votes make up the rest."""
 
     linear_rows: int | None = field(default=None, validator=optional(whole(1)))
-    """With more known rows than this, that part shrinks in proportion: trees go on learning."""
+    """With more known rows than this, that part shrinks in proportion, as trees go on learning.
+    The linear model then sees no more rows than this, evenly spaced."""
 
     def tried(self, columns: int) -> int:
         """How many of so many columns a node tries."""

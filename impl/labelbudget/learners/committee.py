@@ -1,5 +1,6 @@
 """Trees on resamples, blended with a linear model."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -76,5 +77,7 @@ def fit_committee(
     else:  # Most rows are in no tree, and so need no bin.
         members = [grown(rows.take(drawn), target[drawn], None) for drawn in np.sort(resamples)]
     part = settings.linear_part(len(rows))
-    linear = fit_linear(settings.linear, rows, target) if part else None
+    seen = np.arange(0, len(rows), math.ceil(len(rows) / (settings.linear_rows or len(rows))))
+    sample = rows if len(seen) == len(rows) else rows.take(seen)
+    linear = fit_linear(settings.linear, sample, target[seen], classes) if part else None
     return FittedCommittee(settings, tuple(members), linear, part, classes)

@@ -113,11 +113,12 @@ class Odds(TakesFeatures):
         return "\n".join(lines)
 
 
-def fit_linear(settings: Linear, rows: Features, target: NDArray[Any]) -> Line | Odds:
+def fit_linear(settings: Linear, rows: Features, target: NDArray[Any], classes: int = 0) -> Line | Odds:
+    """There are as many classes as the target shows, unless `classes` says more."""
     if is_numeric(target):
         return least_squares(rows, target, settings.ridge)
-    last = int(target.max())
-    sought = [1] if last == 1 else range(last + 1)
+    classes = classes or int(target.max()) + 1
+    sought = [1] if classes == 2 else range(classes)
     weights, ridges = np.zeros((len(sought), rows.width + 1)), np.empty(rows.width + 1)
     ridges[:-1], ridges[-1] = settings.ridge, settings.constant_ridge
     design = rows.cells, rows.starts, *rows.moments, float(settings.clip)

@@ -60,22 +60,24 @@ def grow_trees(
     sources, rows = features.cells.shape
     drawn = np.arange(rows, dtype=np.uint32)[None] if resamples is None else resamples
     depth, min_size = min(settings.depth, rows), min(settings.min_size, rows + 1)
+    slot, amount, classes = np.zeros(rows, np.uint32), np.asarray(target, np.float64), 0
     if is_numeric(target):  # In units of its deviation, so that one tolerance suits any target.
-        (mean,), (scale,) = as_features(target[:, None]).moments
-        taught, slots = (np.zeros(rows, np.uint32), (target - mean) / scale), 1
-    else:
-        mean, scale = 0, 1
-        taught, slots = (target.astype(np.uint32), np.ones(rows)), slots or int(target.max()) + 1
+        (mean,), (scale,) = as_features(amount[:, None]).moments
+        amount = (amount - mean) / scale
+    elif (classes := slots or int(target.max()) + 1) != 2:  # Two are as one number, 0 or 1.
+        slot, amount = target.astype(np.uint32), np.ones(rows)
     binned, counts = features.bins(min(bins or rows, rows)) if depth else _NO_BINS
     room = len(drawn) * min(2 << min(depth, 32), 2 * drawn.shape[1])
-    roots, means = np.empty(len(drawn), np.int64), np.empty((room, slots))
+    roots, means = np.empty(len(drawn), np.int64), np.empty((room, classes if classes > 2 else 1))
     column, threshold, left = np.empty(room, np.uint32), np.empty(room), np.empty(room, np.uint32)
     nodes = grow(
-        features.cells, features.starts, binned, counts, *taught, drawn,
+        features.cells, features.starts, binned, counts, slot, amount, drawn,
         depth, min_size, tried or sources, seed, roots, column, threshold, left, means,
     )  # fmt: skip
     grown = column[:nodes].copy(), threshold[:nodes].copy(), left[:nodes].copy()
-    return Trees(features.width, depth, roots, *grown, mean + scale * means[:nodes])
+    means = means[:nodes].copy() if classes else mean + scale * means[:nodes]
+    means = np.hstack([1 - means, means]) if classes == 2 else means
+    return Trees(features.width, depth, roots, *grown, means)
 
 
 @frozen(eq=False, repr=False)

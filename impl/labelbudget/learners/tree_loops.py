@@ -3,8 +3,8 @@
 Trees are flat arrays indexed by node. A branch's children are `left` and `left + 1`, and a leaf is
 its own `left`. Both loops keep a node's rows side by side, and part them for its children.
 
-A row adds its `amount` to one `slot` of its node's totals: 1 to its class, or its numeric target to
-slot 0. Either way a node's cost is a constant less sum(totals^2) / size, which is its "purity".
+A row adds its `amount` to one `slot` of its node's totals: 1 to its class or, if there is only one
+slot, a number. Either way a node's cost is a constant less sum(totals^2) / size, its "purity".
 """
 
 from typing import Any
@@ -18,10 +18,10 @@ from labelspec.tree import TOLERANCE
 
 _BLOCK = 4096  # Rows that stay in the processor's cache while every tree is applied to them.
 _SPARSE = 128  # With more bins than this for each row, sorting the rows beats reading every bin.
-_MULTIPLIER, _MODULUS = 48271, 2**31 - 1  # Lehmer's generator, for the columns that a node tries.
+_CACHED_TALLIES = 2**15  # As many sources are tallied at once as keep their tallies in the cache.
+_MULTIPLIER, _MODULUS = 48271, 2**31 - 1  # Lehmer's generator, for the sources that a node tries.
 
-_Taught = tuple[Floats, Indices, Floats]  # Each row's weight, slot and weighted amount.
-_Tallies = tuple[Floats, Floats, Indices]  # Each bin's size and totals, and the bins in use.
+_Taught = tuple[Floats, Indices, Floats]  # Each row's weight, slot and amount.
 
 
 @step
@@ -39,47 +39,63 @@ def _part(values: NDArray[Any], low: Any, high: Any, rows: Indices, spare: Indic
 
 
 @step
-def _draw(resample: Indices, amount: Floats, taught: _Taught, rows: Indices) -> int:
+def _draw(resample: Indices, weight: Floats, rows: Indices) -> int:
     """Weigh each row by how often it was drawn, list those that were, and count them."""
-    weight, _, weighted = taught
-    weight[:] = 0.0
-    for row in resample:
-        weight[row] += 1
-    count = 0
+    weight[:], count = 0.0, 0
+    for place in range(len(resample)):
+        weight[resample[place]] += 1
     for row in range(len(weight)):
-        rows[count], weighted[row] = row, weight[row] * amount[row]
+        rows[np.uint32(count)] = row
         count += int(weight[row] > 0)
     return count
 
 
 @step
-def _add_up(rows: Indices, taught: _Taught, totals: Floats) -> tuple[float, float]:
-    """Fill in a node's totals, and give its size and its purity."""
-    weight, slot, weighted = taught
-    totals[:], size, squares = 0.0, 0.0, 0.0
+def _add_up(rows: Indices, taught: _Taught, totals: Floats) -> tuple[float, float, float]:
+    """Fill in a node's totals, and give its size, its purity and its cost."""
+    weight, slot, amount = taught
+    totals[:], size, total, squares = 0.0, 0.0, 0.0, 0.0
     for place in range(len(rows)):
-        size += weight[rows[place]]
-        totals[slot[rows[place]]] += weighted[rows[place]]
+        row = rows[place]
+        size += weight[row]
+        total += weight[row] * amount[row]
+        squares += weight[row] * amount[row] ** 2
+        if len(totals) > 1:
+            totals[slot[row]] += weight[row] * amount[row]
+    if len(totals) == 1:
+        totals[0] = total
+    purity = 0.0
     for k in range(len(totals)):
-        squares += totals[k] ** 2
-    return size, squares / size
+        purity += totals[k] ** 2 / size
+    return size, purity, squares - purity
 
 
 @step
-def _tally(bins: Indices, count: int, rows: Indices, taught: _Taught, tallies: _Tallies) -> Indices:
-    """Add the rows up by bin, and list the bins that have any, in order."""
-    (weight, slot, weighted), (sizes, totals, in_use) = taught, tallies
-    for place in range(len(rows)):
-        row = rows[place]
-        sizes[bins[row]] += weight[row]
-        totals[bins[row], slot[row]] += weighted[row]
+def _tally(bins: Indices, sources: Indices, rows: Indices, taught: _Taught, tallies: Floats) -> None:
+    """Add up `tallies[place, bin]`, a size and then totals, for the source in each place.
+
+    Rows often share a bin. Taking several sources in turn spares the wait for its last sum.
+    """
+    weight, slot, amount = taught
+    for at in range(len(rows)):
+        row = rows[at]
+        size, k, total = weight[row], np.uint32(1 + slot[row]), weight[row] * amount[row]
+        for place in range(len(sources)):
+            bin = bins[sources[place], row]
+            tallies[place, bin, 0] += size
+            tallies[place, bin, k] += total
+
+
+@step
+def _in_use(bins: Indices, count: int, rows: Indices, tallies: Floats, spare: Indices) -> Indices:
+    """The bins that hold any of these rows, in order."""
     if count > _SPARSE * len(rows):
-        return _distinct(bins, rows, in_use)
+        return _distinct(bins, rows, spare)
     used = 0
     for bin in range(count):
-        in_use[np.uint32(used)] = bin
-        used += int(sizes[bin] > 0)
-    return in_use[:used]
+        spare[np.uint32(used)] = bin
+        used += int(tallies[bin, 0] > 0)
+    return spare[:used]
 
 
 @step
@@ -104,24 +120,25 @@ def _distinct(bins: Indices, rows: Indices, spare: Indices) -> Indices:
 
 @step
 def _best_bin(
-    used: Indices, levels: int, tallies: _Tallies, size: float, totals: Floats, side: Floats,
-    best: float,
+    used: Indices, levels: int, tallies: Floats, size: float, totals: Floats, side: Floats,
+    best: float, slots: int,
 ) -> tuple[int, float]:  # fmt: skip
     """The bin where a split beats the best purity so far, or -1. The tallies are left empty.
 
     A number is split below a bin. A category, of more than one level, is split by that bin alone.
     """
-    sizes, by_bin, _ = tallies
-    side[:], chosen, inside = 0.0, -1, 0.0
+    chosen, inside = -1, 0.0
+    for k in range(slots):
+        side[k] = 0.0
     for place in range(len(used)):
         bin, inner, outer = used[place], 0.0, 0.0
-        part = sizes[bin] if levels > 1 else inside
-        for k in range(len(totals)):
-            total = by_bin[bin, k] if levels > 1 else side[k]
+        part = tallies[bin, 0] if levels > 1 else inside
+        for k in range(slots):
+            total = tallies[bin, k + 1] if levels > 1 else side[k]
             inner += total**2
             outer += (totals[k] - total) ** 2
-            side[k], by_bin[bin, k] = side[k] + by_bin[bin, k], 0.0
-        inside, sizes[bin], rest = inside + sizes[bin], 0.0, size - part
+            side[k], tallies[bin, k + 1] = side[k] + tallies[bin, k + 1], 0.0
+        inside, tallies[bin, 0], rest = inside + tallies[bin, 0], 0.0, size - part
         purity = inner * rest + outer * part  # Multiplied out, as division is slow.
         if purity > best * part * rest and part * rest > 0 and (levels == 1 or bin < levels):
             chosen, best = int(bin), purity / (part * rest) + TOLERANCE
@@ -129,12 +146,45 @@ def _best_bin(
 
 
 @step
-def _shuffle_in(sources: Indices, place: int, state: int) -> int:
-    """Swap a random one of the sources from this place on into it, and give the next state."""
-    state = state * _MULTIPLIER % _MODULUS
-    other = place + (state * (len(sources) - place) >> 31)
-    sources[place], sources[other] = sources[other], sources[place]
-    return state
+def _shuffle_in(sources: Indices, first: int, end: int, state: Ints) -> None:
+    """Fill these places with random ones of the sources from the first on."""
+    for place in range(first, end):
+        state[0] = state[0] * _MULTIPLIER % _MODULUS
+        other = place + (state[0] * (len(sources) - place) >> 31)
+        sources[place], sources[other] = sources[other], sources[place]
+
+
+@step
+def _best_split(
+    table: tuple[Indices, Ints, Ints], rows: Indices, taught: _Taught, node: tuple[float, float, Floats],
+    tried: int, scratch: tuple[Indices, Ints, Floats, Indices, Floats],
+) -> tuple[int, int]:  # fmt: skip
+    """The source and bin of the cheapest split, or -1 and -1 if none beats the node itself.
+
+    It tries so many of the sources that vary in the node: in order if that is all, else at random.
+    """
+    (bins, counts, starts), (size, purity, totals) = table, node
+    sources, state, tallies, spare, side = scratch
+    best, best_source, best_bin = purity + TOLERANCE, -1, -1
+    first, left_to_try = 0, tried
+    while left_to_try and first < len(sources):
+        end = min(first + left_to_try, first + len(tallies), len(sources))
+        if tried < len(sources):
+            _shuffle_in(sources, first, end, state)
+        _tally(bins, sources[first:end], rows, taught, tallies)
+        for place in range(end - first):
+            source, tally = np.int64(sources[first + place]), tallies[place]
+            used = _in_use(bins[source], counts[source], rows, tally, spare)
+            levels = starts[source + 1] - starts[source]
+            if len(totals) == 1:  # The same call, which compiles to far less for this usual case.
+                bin, best = _best_bin(used, levels, tally, size, totals, side, best, 1)
+            else:
+                bin, best = _best_bin(used, levels, tally, size, totals, side, best, len(totals))
+            if bin >= 0:
+                best_source, best_bin = int(source), bin
+            left_to_try -= int(len(used) > 1)
+        first = end
+    return best_source, best_bin
 
 
 @step
@@ -159,41 +209,26 @@ _NODES = (
 )  # fmt: skip
 def grow(
     cells: Floats, starts: Ints, bins: Indices, counts: Ints, slot: Indices, amount: Floats,
-    resamples: Indices, depth: int, min_size: int, tried: int, state: int,
+    resamples: Indices, depth: int, min_size: int, tried: int, seed: int,
     roots: Ints, column: Indices, threshold: Floats, left: Indices, means: Floats,
 ) -> int:  # fmt: skip
-    """Grow a tree on each resample, into the last five arrays, and give the number of nodes.
-
-    A node tries so many of the sources that vary in it: in order if that is all, else at random.
-    """
-    slots, sources = means.shape[1], np.arange(len(cells)).astype(np.uint32)
+    """Grow a tree on each resample, into the last five arrays, and give the number of nodes."""
+    slots, most, sources = means.shape[1], counts.max(), np.arange(len(cells)).astype(np.uint32)
     rows, spare = np.empty(len(slot), np.uint32), np.empty(len(slot), np.uint32)
-    taught, side = (np.empty(len(slot)), slot, np.empty(len(slot))), np.empty(slots)
-    most = counts.max()
-    tallies = np.zeros(most), np.zeros((most, slots)), np.empty(most, np.uint32)
+    weight = np.empty(len(slot))
+    taught, table = (weight, slot, amount), (bins, counts, starts)
+    tallies = np.zeros((min(tried, 1 + _CACHED_TALLIES // (most * slots)), most, 1 + slots))
+    scratch = sources, np.full(1, seed), tallies, np.empty(most, np.uint32), np.empty(slots)
     spans, nodes = np.empty((len(left), 3), np.int64), 0  # Where a node's rows lie, and its level.
     for tree in range(len(resamples)):
-        spans[nodes] = 0, _draw(resamples[tree], amount, taught, rows), 0
+        spans[nodes] = 0, _draw(resamples[tree], weight, rows), 0
         roots[tree], node, nodes = nodes, nodes, nodes + 1
         while node < nodes:
             begin, end, level = spans[node]
-            here, totals = rows[begin:end], means[node]
-            size, purity = _add_up(here, taught, totals)
-            one_class = slots > 1 and purity == size
-            to_try = 0 if level == depth or size < min_size or one_class else tried
-            best, source, bin = purity + TOLERANCE, -1, -1
-            for place in range(len(sources)):
-                if not to_try:
-                    break
-                if tried < len(sources):
-                    state = _shuffle_in(sources, place, state)
-                trial = int(sources[place])
-                used = _tally(bins[trial], counts[trial], here, taught, tallies)
-                levels = starts[trial + 1] - starts[trial]
-                better, best = _best_bin(used, levels, tallies, size, totals, side, best)
-                if better >= 0:
-                    source, bin = trial, better
-                to_try -= int(len(used) > 1)
+            here, totals, source, bin = rows[begin:end], means[node], -1, -1
+            size, purity, cost = _add_up(here, taught, totals)
+            if level < depth and size >= min_size and cost > TOLERANCE:
+                source, bin = _best_split(table, here, taught, (size, purity, totals), tried, scratch)
             column[node], threshold[node], left[node] = 0, np.inf, node
             if source >= 0:
                 is_level = starts[source + 1] - starts[source] > 1
