@@ -57,6 +57,11 @@ class Committee:
     """A column with more values than this is cut into so many runs of about as many rows each, and
     is split only between them."""
 
+    thresholds: Literal["value", "midway"] = field(
+        default="value", validator=one_of("value", "midway")
+    )
+    """Whether a threshold is a value in the column, as a tree's is, or midway between two."""
+
     most_rows: int = field(default=50_000, validator=whole(1))
     """No tree draws more rows than this, however many are known."""
 
@@ -83,7 +88,13 @@ class Committee:
         return self.linear_weight * min(1, (self.linear_rows or rows) / rows)
 
 
-FINAL = Committee(tree=TreeSettings(depth=24, min_size=4), bins=64, linear_rows=500)
+FINAL = Committee(
+    trees=24,
+    tree=TreeSettings(depth=24, min_size=6),
+    column_factor=1,
+    thresholds="midway",
+    linear_rows=500,
+)
 """What every regime ends with by default, so that regimes differ only in their labels."""
 
 

@@ -68,8 +68,10 @@ def fit_committee(
 
     def grown(rows: Features, target: NDArray[Any], resamples: NDArray[Any] | None) -> Trees:
         seed = 1 + int(indices(draws, 1, _SEEDS)[0]) if settings.columns == "some" else 1
-        terms = {"slots": classes, "bins": settings.bins, "tried": tried, "seed": seed}
-        return grow_trees(rows, target, settings.tree, resamples, **terms)
+        return grow_trees(
+            rows, target, settings.tree, resamples, slots=classes, bins=settings.bins,
+            tried=tried, seed=seed, midway=settings.thresholds == "midway",
+        )  # fmt: skip
 
     resamples = indices(draws, settings.trees * size, len(rows)).astype(np.uint32).reshape(-1, size)
     if len(rows) <= settings.trees * size:

@@ -42,7 +42,10 @@ class _Notice(event.Listener):  # type: ignore[misc]
 
 def compiled(*arguments: Any) -> Callable[[Loop], Loop]:
     """Compile for these argument types alone, so that no input can set off a second compile."""
-    types = tuple({int: numba.int64, float: numba.float64}.get(kind, kind) for kind in arguments)
+    types = tuple(
+        {bool: numba.boolean, int: numba.int64, float: numba.float64}.get(kind, kind)
+        for kind in arguments
+    )
     options = {"nogil": True, "error_model": "numpy"}
 
     def compile_loop(loop: Loop) -> Loop:

@@ -113,7 +113,9 @@ class Odds(TakesFeatures):
         return "\n".join(lines)
 
 
-def fit_linear(settings: Linear, rows: Features, target: NDArray[Any], classes: int = 0) -> Line | Odds:
+def fit_linear(
+    settings: Linear, rows: Features, target: NDArray[Any], classes: int = 0
+) -> Line | Odds:
     """There are as many classes as the target shows, unless `classes` says more."""
     if is_numeric(target):
         return least_squares(rows, target, settings.ridge)

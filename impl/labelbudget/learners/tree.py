@@ -55,6 +55,7 @@ def grow_trees(
     bins: int | None = None,
     tried: int | None = None,
     seed: int = 1,
+    midway: bool = False,
 ) -> Trees:
     """One tree for each resample, or one of all rows. By default it tries every split."""
     sources, rows = features.cells.shape
@@ -72,7 +73,7 @@ def grow_trees(
     column, threshold, left = np.empty(room, np.uint32), np.empty(room), np.empty(room, np.uint32)
     nodes = grow(
         features.cells, features.starts, binned, counts, slot, amount, drawn,
-        depth, min_size, tried or sources, seed, roots, column, threshold, left, means,
+        depth, min_size, tried or sources, seed, midway, roots, column, threshold, left, means,
     )  # fmt: skip
     grown = column[:nodes].copy(), threshold[:nodes].copy(), left[:nodes].copy()
     means = means[:nodes].copy() if classes else mean + scale * means[:nodes]

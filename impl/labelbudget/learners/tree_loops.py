@@ -22,6 +22,9 @@ _CACHED_TALLIES = 2**15  # As many sources are tallied at once as keep their tal
 _MULTIPLIER, _MODULUS = 48271, 2**31 - 1  # Lehmer's generator, for the sources that a node tries.
 
 _Taught = tuple[Floats, Indices, Floats]  # Each row's weight, slot and amount.
+_Table = tuple[Indices, Ints, Ints]  # The bins, their counts, and the sources' first columns.
+_Node = tuple[float, float, Floats]  # Its size, purity and totals.
+_Scratch = tuple[Indices, Ints, Floats, Indices, Floats]  # What `_best_split` may write to.
 
 
 @step
@@ -71,7 +74,9 @@ def _add_up(rows: Indices, taught: _Taught, totals: Floats) -> tuple[float, floa
 
 
 @step
-def _tally(bins: Indices, sources: Indices, rows: Indices, taught: _Taught, tallies: Floats) -> None:
+def _tally(
+    bins: Indices, sources: Indices, rows: Indices, taught: _Taught, tallies: Floats
+) -> None:
     """Add up `tallies[place, bin]`, a size and then totals, for the source in each place.
 
     Rows often share a bin. Taking several sources in turn spares the wait for its last sum.
@@ -156,9 +161,8 @@ def _shuffle_in(sources: Indices, first: int, end: int, state: Ints) -> None:
 
 @step
 def _best_split(
-    table: tuple[Indices, Ints, Ints], rows: Indices, taught: _Taught, node: tuple[float, float, Floats],
-    tried: int, scratch: tuple[Indices, Ints, Floats, Indices, Floats],
-) -> tuple[int, int]:  # fmt: skip
+    table: _Table, rows: Indices, taught: _Taught, node: _Node, tried: int, scratch: _Scratch
+) -> tuple[int, int]:
     """The source and bin of the cheapest split, or -1 and -1 if none beats the node itself.
 
     It tries so many of the sources that vary in the node: in order if that is all, else at random.
@@ -188,11 +192,15 @@ def _best_split(
 
 
 @step
-def _lowest(values: Floats, rows: Indices) -> float:
-    lowest = np.inf
-    for place in range(len(rows)):
+def _threshold(values: Floats, rows: Indices, below: int, midway: bool) -> float:
+    """The lowest value after so many rows, or a value midway to the highest among them."""
+    highest, lowest = -np.inf, np.inf
+    for place in range(below, len(rows)):
         lowest = min(lowest, values[rows[place]])
-    return lowest
+    for place in range(below if midway else 0):
+        highest = max(highest, values[rows[place]])
+    middle = highest / 2 + lowest / 2
+    return middle if middle > highest else lowest
 
 
 _NODES = (
@@ -204,12 +212,12 @@ _NODES = (
 
 @compiled(
     *FEATURES, array("uint32", 2), array("int64"), array("uint32"), array("float64"),
-    array("uint32", 2), int, int, int, int,
+    array("uint32", 2), int, int, int, int, bool,
     array("int64", written=True), *_NODES, array("float64", 2, written=True),
 )  # fmt: skip
 def grow(
     cells: Floats, starts: Ints, bins: Indices, counts: Ints, slot: Indices, amount: Floats,
-    resamples: Indices, depth: int, min_size: int, tried: int, seed: int,
+    resamples: Indices, depth: int, min_size: int, tried: int, seed: int, midway: bool,
     roots: Ints, column: Indices, threshold: Floats, left: Indices, means: Floats,
 ) -> int:  # fmt: skip
     """Grow a tree on each resample, into the last five arrays, and give the number of nodes."""
@@ -228,13 +236,17 @@ def grow(
             here, totals, source, bin = rows[begin:end], means[node], -1, -1
             size, purity, cost = _add_up(here, taught, totals)
             if level < depth and size >= min_size and cost > TOLERANCE:
-                source, bin = _best_split(table, here, taught, (size, purity, totals), tried, scratch)
+                source, bin = _best_split(
+                    table, here, taught, (size, purity, totals), tried, scratch
+                )
             column[node], threshold[node], left[node] = 0, np.inf, node
             if source >= 0:
                 is_level = starts[source + 1] - starts[source] > 1
                 below = _part(bins[source], bin, bin if is_level else most, here, spare)
                 column[node] = starts[source] + (bin if is_level else 0)
-                threshold[node] = 1.0 if is_level else _lowest(cells[source], here[below:])
+                threshold[node] = (
+                    1.0 if is_level else _threshold(cells[source], here, below, midway)
+                )
                 spans[nodes] = begin, begin + below, level + 1
                 spans[nodes + 1] = begin + below, end, level + 1
                 left[node], nodes = nodes, nodes + 2
