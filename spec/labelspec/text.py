@@ -5,6 +5,10 @@ import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 
+from labelspec.fields import InputError
+
+LONGEST_QUOTE = 60
+
 # Control characters, line breaks, marks that reverse the writing direction, and lone surrogates.
 _ACTIVE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
@@ -17,7 +21,7 @@ def plain(text: object) -> str:
 def quoted(text: object) -> str:
     """A name or a cell, as a message shows it."""
     shown = plain(text)
-    return f"'{shown if len(shown) <= 60 else shown[:57] + '...'}'"
+    return f"'{shown if len(shown) <= LONGEST_QUOTE else shown[: LONGEST_QUOTE - 3] + '...'}'"
 
 
 def listed(words: Sequence[str], most: int = 8) -> str:
@@ -46,3 +50,22 @@ def suggestion(word: object, choices: Iterable[str]) -> str:
     if close := difflib.get_close_matches(folded(word), spelled, n=1):
         return f"did you mean {spelled[close[0]]}?"
     return f"found {listed([*spelled.values()])}"
+
+
+class Names:
+    """Finds a name whatever its case, unless only case tells two apart."""
+
+    def __init__(self, names: Sequence[str], noun: str = "column") -> None:
+        self.names, self.noun = names, noun
+        self.alike: dict[str, dict[str, int]] = {}
+        for place, name in enumerate(names):
+            self.alike.setdefault(folded(name), {})[name] = place
+
+    def find(self, name: object, role: str) -> int:
+        alike = self.alike.get(folded(name), {})
+        if len(alike) == 1 or str(name) in alike:
+            return alike.get(str(name), min(alike.values()))
+        if alike:
+            raise InputError(f"{role}: {quoted(name)} could be {' or '.join(map(quoted, alike))}")
+        hint = suggestion(name, self.names)
+        raise InputError(f"{role}: no {self.noun} is named {quoted(name)}; {hint}")

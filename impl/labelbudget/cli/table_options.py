@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 
 _ONCE = {
     "sheet": ("NAME", "the workbook's sheet (default: the first that has the target)"),
-    "separator": ("CHAR", "what parts the cells, or 'tab' (default: as in the header)"),
+    "separator": ("CHAR", "what parts the cells, or 'tab' or 'space' (default: as in the file)"),
     "encoding": ("NAME", "needed unless the file is UTF-8, UTF-16 or Windows-1252"),
     "decimal": ("point|comma", "the decimal mark, where 1,234 could be read either way"),
     "dates": ("day-first|month-first", "the order, where 01/02/2024 could be read either way"),
@@ -20,6 +20,7 @@ _REPEATED = {
     "drop": ("COL", "leave this column out"),
     "keep": ("COL", "use this column even if it looks like an id or a copy of the target"),
     "blank": ("VALUE", "a target that means 'no label', such as n/a"),
+    "skip": ("VALUE", "a target that means 'no label, and not to be listed', such as pending"),
     "outcome": ("VALUE", "a target that is a real class, though it looks like a blank or a typo"),
 }
 
@@ -46,13 +47,15 @@ def declare(
         )
     for name, (metavar, summary) in _ONCE.items():
         group.add_argument(f"--{name}", metavar=metavar, help=summary)
+    summary = "whether a row names the columns; with none, they are x0, x1, ..."
+    group.add_argument("--header", action=argparse.BooleanOptionalAction, help=summary)
 
 
 def read(options: argparse.Namespace, **overrides: Any) -> "Table":
     """Read the table, and say on stderr how. The overrides go to `read_table`."""
     from labelbudget.tables import read_table
 
-    names = ["target", "positive", "id", *_REPEATED, *_ONCE, *holdout_options.NAMES]
+    names = ["target", "positive", "id", "header", *_REPEATED, *_ONCE, *holdout_options.NAMES]
     given: dict[str, Any] = {name: getattr(options, name, None) for name in names}
     table = read_table(options.file, **given | overrides)
     print(*table.notes, sep="\n", file=sys.stderr)

@@ -2,7 +2,8 @@
 
 from labelbudget.tables.encoder import Encoder
 from labelbudget.tables.read import read_table
+from labelbudget.tables.request import OPTIONS
 from labelbudget.tables.table import Column, Table
 from labelspec.text import plain
 
-__all__ = ["Column", "Encoder", "Table", "plain", "read_table"]
+__all__ = ["OPTIONS", "Column", "Encoder", "Table", "plain", "read_table"]

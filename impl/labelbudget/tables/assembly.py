@@ -11,8 +11,7 @@ from attrs import evolve
 from labelbudget.tables.cells import Cells
 from labelbudget.tables.declaring import declare
 from labelbudget.tables.encoder import MOST_LEVELS
-from labelbudget.tables.features import _BLANKS as BLANK_CELLS
-from labelbudget.tables.features import Feature, as_feature
+from labelbudget.tables.features import BLANK_CELLS, Feature, as_feature
 from labelbudget.tables.giveaways import COPY, Giveaways
 from labelbudget.tables.opening import open_source
 from labelbudget.tables.ordering import canonical_order

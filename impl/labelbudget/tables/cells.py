@@ -1,18 +1,21 @@
-"""What the cells of one column mean: numbers, dates or the levels of a category."""
+"""A column's cells, and the different words that they hold."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Collection, Sequence
-from typing import NoReturn
+from typing import Any, NoReturn, Self
 
 import numpy as np
 import polars as pl
 from attrs import evolve, frozen
 from numpy.typing import NDArray
 
+from labelbudget.tables.table import LARGEST
 from labelspec.fields import UNKNOWN, Floats, InputError, Ints
 from labelspec.text import folded, natural, quoted
 
-EXPORTED_BLANKS = {"", "na", "nan", "nat", "null", "<na>", "#n/a", "\\n"}
+EXPORTED_BLANKS = {"", "na", "nan", "nat", "null", "<na>", "\\n"}
+EXPORTED_BLANKS |= {"#n/a", "#name?", "#div/0!", "#value!", "#ref!", "#num!", "#null!"}
 """What programs write for a missing cell."""
 
 TYPED_BLANKS = {"n/a", "n.a", "n.a.", "?", "-", "--", "\N{EN DASH}", "\N{EM DASH}", "."}
@@ -20,18 +23,7 @@ TYPED_BLANKS = {"n/a", "n.a", "n.a.", "?", "-", "--", "\N{EN DASH}", "\N{EM DASH
 
 BLANKS = EXPORTED_BLANKS | TYPED_BLANKS
 
-FEW_ODD = 0.05
-"""The share of a column that may be unreadable, and so missing, if the rest is numbers or dates."""
-
 Mask = pl.Series | NDArray[np.bool_]
-
-
-def _number(mark: str, groups: str) -> str:
-    whole = rf"[0-9]+|[1-9][0-9]{{0,2}}([{groups}][0-9]{{2,3}})*[{groups}][0-9]{{3}}"
-    return rf"^[-+]?(({whole})([{mark}][0-9]*)?|[{mark}][0-9]+)([eE][-+]?[0-9]+)?$"
-
-
-POINT_NUMBER, COMMA_NUMBER = _number(".", ", '"), _number(",", ". '")
 
 
 @frozen
@@ -51,16 +43,58 @@ class Cells:
     def refuse(self, marked: Mask, complaint: str) -> NoReturn:
         raise InputError(f"column {quoted(self.name)} has {self.first(marked)}, {complaint}")
 
-    def as_text(self, blanks: Collection[str] = ()) -> "Cells":
+    def finite(self, values: Floats) -> Floats:
+        if (huge := (values > LARGEST) | (values < -LARGEST)).any():
+            self.refuse(huge, "which is infinite or too large: mend or empty it")
+        return values
+
+    def as_text(self, blanks: Collection[str] = ()) -> Self:
         """Without stray spaces, and null where that leaves nothing or one of the blanks."""
-        series = self.series
-        if series.dtype.is_nested() or series.dtype in (pl.Binary, pl.Object, pl.Duration):
-            raise InputError(f"column {quoted(self.name)} holds neither numbers nor text")
-        if series.dtype.is_float():
-            series = series.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
-        text = series.cast(pl.String).str.strip_chars()
+        text = self._strings().str.strip_chars()
         blank = text.is_in(["", *blanks]) if blanks else text == ""
         return evolve(self, series=text.scatter(blank.arg_true(), None) if blank.any() else text)
+
+    def words(self, blanks: Collection[str] = ()) -> "Words":
+        coded = self.series
+        if not isinstance(coded.dtype, pl.Categorical):
+            coded = self._strings().cast(category())
+        codes = (coded.to_physical() + 1).fill_null(0)
+        firsts = codes.arg_unique()
+        places = np.empty(np.max(codes.to_numpy(), initial=0) + 1, np.int64)
+        places[codes[firsts].to_numpy()] = np.arange(len(firsts))
+        words = Words(self.name, coded[firsts], lambda at: self.row(firsts[at]), places[codes])
+        return words.as_text(blanks)
+
+    def _strings(self) -> pl.Series:
+        if not is_readable(self.series):
+            raise InputError(f"column {quoted(self.name)} holds neither numbers nor text")
+        if self.series.dtype.is_float():
+            return self.series.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
+        return self.series.cast(pl.String)
+
+
+@frozen
+class Words(Cells):
+    """Each different cell of a column, where it first comes, so that it is interpreted once."""
+
+    places: Ints
+    """For each of the column's cells, its place among the words."""
+
+    def count(self, marked: Mask) -> int:
+        """How many of the column's cells hold the marked words."""
+        return int(np.count_nonzero(self.spread(pl.Series(marked).fill_null(False))))
+
+    def spread(self, by_word: Any) -> NDArray[Any]:
+        return np.asarray(by_word).take(self.places)
+
+
+def category() -> pl.Categorical:
+    """A type for one column's repeated text. Polars' default shares its codes with all others."""
+    return pl.Categorical(pl.Categories.random())
+
+
+def is_readable(series: pl.Series) -> bool:
+    return not (series.dtype.is_nested() or series.dtype in (pl.Binary, pl.Object))
 
 
 def key(word: object) -> str:
@@ -70,24 +104,19 @@ def key(word: object) -> str:
     return whole[1] or whole[2] if whole else word
 
 
-def as_levels(text: pl.Series) -> tuple[Ints, list[str]]:
-    """Each cell's level, or -1, and the levels in order, each in its commonest spelling."""
-    counts = text.drop_nulls().rename("word").value_counts().rows()
-    keys = {word: key(word) for word, _ in sorted(counts, key=lambda it: (-it[1], it[0]))}
+def as_levels(words: Words) -> tuple[Ints, list[str]]:
+    """Each word's level, or -1, and the levels in order, each in its commonest spelling."""
+    counts: Counter[str] = Counter()
+    for word, count in zip(words.series, np.bincount(words.places), strict=True):
+        counts[word] += count
+    filled = sorted(filter(None, counts), key=lambda word: (-counts[word], word))
+    keys = {word: key(word) for word in filled}
     spelling = {same: word for word, same in reversed(keys.items())}
     order = {same: code for code, same in enumerate(sorted(spelling, key=_level_order))}
-    positions = text.cast(pl.Enum([*keys])).to_physical().cast(pl.Int64).fill_null(UNKNOWN)
-    codes = np.array([*(order[same] for same in keys.values()), UNKNOWN])[positions.to_numpy()]
-    return codes, [spelling[same] for same in order]
+    codes = [UNKNOWN if word is None else order[keys[word]] for word in words.series]
+    return np.array(codes, np.int64), [spelling[same] for same in order]
 
 
 def _level_order(word: str) -> tuple[float, Sequence[str | int], str]:
     is_number = re.fullmatch(r"-?[0-9]+(\.[0-9]+)?", word)
     return float(word) if is_number else np.inf, natural(word), word
-
-
-def finite(cells: Cells, values: Floats) -> Floats:
-    limit = 1e150  # Squares of anything larger are infinite.
-    if (huge := (values > limit) | (values < -limit)).any():
-        cells.refuse(huge, "which is infinite or too large: put another number there, or empty it")
-    return values

@@ -3,49 +3,63 @@
 import numpy as np
 import polars as pl
 
-from labelbudget.tables.cells import FEW_ODD, Cells
+from labelbudget.tables.cells import Words
+from labelbudget.tables.numerals import few_odd
 from labelspec.fields import Floats
 
+SERIALS = 10_000, 60_000
+"""A spreadsheet counts the days from 1927 to 2064 with these numbers."""
+
+_DAYS_TO_1970, _YEAR = 25_569, 365.2425 * 86_400
+_MONTH = r"^([A-Za-z]{3,9})-(\d\d)$|^([A-Za-z]{3,9}|\d\d?)[-/ ](\d{4})$|^(\d{4})[-/](\d\d)$"
 _DATE = r"^(\d{1,4}|[A-Za-z]{3,9})[-/., ]+(\d{1,2}|[A-Za-z]{3,9})[-/., ]+(\d{4}|\d\d)"
 _TIME = r"(?:[T, ]+(\d{1,2}:\d\d)(:\d\d)?(?:[.,]\d+)? ?([AaPp][Mm])? ?(?:Z|UTC|[-+]\d\d:?\d\d)?)?$"
 _FORMATS = {
-    "ymd": ["%Y %m %d"],
-    "dmy": ["%d %m %y", "%d %m %Y", "%d %B %y", "%d %B %Y"],
-    "mdy": ["%m %d %y", "%m %d %Y", "%B %d %y", "%B %d %Y"],
+    "day-first": ["%d %m %y", "%d %m %Y", "%d %B %y", "%d %B %Y"],
+    "month-first": ["%m %d %y", "%m %d %Y", "%B %d %y", "%B %d %Y"],
 }
 
 
-def as_dates(cells: Cells, order: str | None) -> Floats | None:
-    """The dates, with NaN for a few odd cells, or None if this is no date column."""
-    text = cells.series
-    if 2 * text.str.contains(_DATE + _TIME).sum() <= text.count():
+def as_dates(words: Words, order: str | None) -> tuple[Floats, str | None] | None:
+    """Each word's date or NaN, and the order that they show. None if they are no dates."""
+    text = words.series
+    if 2 * words.count(text.str.contains(_MONTH)) > words.count(text.is_not_null()):
+        text, order = text.str.replace(_MONTH, "1 ${1}${3}${6} ${2}${4}${5}"), "day-first"
+    if not few_odd(words, text.str.extract(_DATE + _TIME, 0)):
         return None
     parts = text.str.extract_groups(_DATE + _TIME).struct.unnest()
     day = pl.concat_str("1", "2", "3", separator=" ")
-    year_first = pl.col("1").str.contains(r"^\d{4}$")
     clock = pl.concat_str("4", pl.col("5").fill_null(":00"), pl.col("6").fill_null(""))
-    time = pl.coalesce(clock.str.to_time(it, strict=False) for it in ("%I:%M:%S%p", "%H:%M:%S"))
+    time = pl.coalesce(clock.str.to_time(form, strict=False) for form in ("%I:%M:%S%p", "%T"))
 
-    def read(order: str) -> pl.Series:
-        dates = [day.str.to_date(it, strict=False) for it in _FORMATS[order]]
-        date = pl.when(year_first).then(day.str.to_date("%Y %m %d", strict=False))
-        moment = date.otherwise(pl.coalesce(dates)).dt.combine(time.fill_null(pl.time(0)))
+    def read(forms: list[str]) -> pl.Series:
+        date = pl.when(pl.col("1").str.contains(r"^\d{4}$")).then(first_of(["%Y %m %d"]))
+        moment = date.otherwise(first_of(forms)).dt.combine(time.fill_null(pl.time(0)))
         return parts.select(moment).to_series()
 
-    days_first, months_first = read("dmy"), read("mdy")
-    dates = min(days_first, months_first, key=pl.Series.null_count)
-    if dates.null_count() - text.null_count() > max(1, FEW_ODD * text.count()) or not dates.count():
+    def first_of(forms: list[str]) -> pl.Expr:
+        return pl.coalesce(day.str.to_date(form, strict=False) for form in forms)
+
+    days_first, months_first = map(read, _FORMATS.values())
+    lead = words.count(days_first.is_not_null()) - words.count(months_first.is_not_null())
+    order = "day-first" if lead > 0 else "month-first" if lead < 0 else order
+    dates = months_first if order == "month-first" else days_first
+    if not few_odd(words, dates):
         return None
-    if days_first.count() == months_first.count() and (differ := days_first != months_first).any():
-        if order is None:
-            fix = "give --dates day-first or --dates month-first"
-            cells.refuse(differ, f"where the day or the month may be first: {fix}")
-        dates = days_first if order == "day-first" else months_first
-    return as_years(dates)
+    if not order and (differ := days_first != months_first).any():
+        fix = "give --dates day-first or --dates month-first"
+        words.refuse(differ, f"where the day or the month may be first: {fix}")
+    return as_years(dates), order
 
 
 def as_years(dates: pl.Series) -> Floats:
     """Years of average length since year 0, so that a rule reads "joined < 2021.5"."""
     moments = dates.cast(pl.Datetime("us")) if dates.dtype == pl.Date else dates
     seconds = moments.dt.replace_time_zone(None).dt.epoch("s").cast(pl.Float64).to_numpy()
-    return np.asarray(1970 + seconds / (365.2425 * 86_400))
+    return np.asarray(1970 + seconds / _YEAR)
+
+
+def serials_as_years(days: Floats) -> Floats:
+    """NaN where a number is not such a count of days."""
+    seconds = np.round((days - _DAYS_TO_1970) * 86_400)
+    return np.where((SERIALS[0] < days) & (days < SERIALS[1]), 1970 + seconds / _YEAR, np.nan)

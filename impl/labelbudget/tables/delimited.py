@@ -1,185 +1,146 @@
-"""CSV and its kin, as a sheet."""
+"""CSV and its kin, as a sheet. Polars is the only parser."""
 
-import csv
+import bz2
+import gzip
 import io
+import lzma
 import re
-from collections.abc import Iterator
-from contextlib import suppress
-from itertools import islice
 from pathlib import Path
-from typing import BinaryIO, TextIO
+from typing import Any
 
 import numpy as np
 import polars as pl
+from bs4 import UnicodeDammit
 
-from labelbudget.tables.cells import BLANKS, COMMA_NUMBER, POINT_NUMBER
+from labelbudget.tables.cells import BLANKS, category
+from labelbudget.tables.dialect import SEPARATORS, find_separator, row_widths, well_quoted
+from labelbudget.tables.header import TOP_ROWS, Rows, find_header
+from labelbudget.tables.numerals import NUMBERS
 from labelbudget.tables.request import Request
-from labelbudget.tables.sheet import TOP_ROWS, Sheet, check_size, find_header
+from labelbudget.tables.sheet import Sheet, check_size
 from labelbudget.tables.spelling import Spelling
-from labelspec.fields import InputError
-from labelspec.text import counted, folded, quoted
+from labelspec.fields import InputError, Ints
+from labelspec.text import counted, folded, plain, quoted
 
-# A comma is last because it also turns up inside the names of a file that it does not separate.
-SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas"}
-_PLAIN_NUMBER = re.compile(r" *(?!0[0-9]{4})[-+]?[0-9]+(\.[0-9]+)?([eE][-+]?[0-9]+)?")
-_POINT, _COMMA = re.compile(POINT_NUMBER), re.compile(COMMA_NUMBER)
-_Data = Path | bytes
+MOST_BYTES = 8 * 10**9
+
+_OPENERS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+_OTHER_FORMATS = {
+    r"(?im)^@relation\s": "is in Weka's ARFF format: save the table as CSV",
+    r'\A\s*\[?\s*\{\s*"': "is JSON: save the table as CSV",
+    r"(?i)\A\s*<(\?xml|!doctype|html|table)": "is HTML or XML: save the table as CSV",
+    r"\APK\x03\x04": "is a ZIP archive: unpack it, or end its name in .xlsx if it is a workbook",
+    r"\x00": "is not text; if it is, name its encoding with --encoding",
+}
+_PLAIN_NUMBER = re.compile(r"(?!0[0-9]{4})[-+]?[0-9]+(\.[0-9]+)?([eE][-+]?[0-9]+)?")
 
 
-def read_delimited(path: Path, target: str | None, request: Request) -> Sheet:
-    data, encoding = _as_utf8(path if path.is_file() else path.read_bytes(), request.encoding)
-    with _text(data) as text:
-        lines = list(islice(text, TOP_ROWS))
-    separator = request.separator or _separator(lines, target)
+def read_delimited(path: Path, request: Request) -> Sheet:
+    data, separator, encoding = _prepared(path, request)
+    widths = row_widths(data, separator)
+    check_size(len(widths) - 1, int(widths.max()))
+
+    def parse(types: list[Any], **options: Any) -> pl.DataFrame:
+        schema = {str(place): kind for place, kind in enumerate(types)}
+        options |= {"missing_columns": "insert", "extra_columns": "ignore"}
+        return pl.read_csv(data, has_header=False, separator=separator, schema=schema, **options)
+
+    text = [pl.String] * int(widths.max())
+    top = [row[:width] for row, width in zip(parse(text, n_rows=TOP_ROWS).rows(), widths)]  # noqa: B905
+    top[:1] = [()] if folded(top[0][0]).startswith("sep=") else top[:1]
+    names, above = find_header(top, request)
+    sample = [row for row in top[above:] if any(row)]
+    # R writes no name above its row names. Unquoted decimal commas would look the same.
+    row_names = {row[0] for row in sample if len(row) == len(names) + 1 and row[-1]}
+    if len(row_names) == len(sample) > 1 and (separator != "," or data.startswith(b'"')):
+        names.insert(0, "rownames")
+
+    decimal = request.decimal or _decimal_mark(sample)
+    points = decimal == "point" or (decimal is None and separator != ";")
+    types, blanks = _quickest_types(names, sample, points, request)
     try:
-        top = csv.reader(lines, delimiter=separator, skipinitialspace=True)
-        rows, ends = [*zip(*((row, top.line_num) for row in top), strict=True)] or [(), ()]
-    except csv.Error as error:
-        raise InputError(f"line {top.line_num} cannot be read: {error}") from None
-    header = find_header(rows, target)
-    names, skipped = rows[header], ends[header]
-    start = len("".join(lines[:skipped]).encode())
-    separators = _count_separators(data, start, separator, len(names))
+        frame = parse(types + text[len(types) :], skip_rows=above, null_values=blanks or None)
+    except pl.exceptions.ComputeError:  # A word lies far down among numbers.
+        frame = parse(text, skip_rows=above)
+    _check_rows(frame, widths[above:], len(names), above, separator)
 
-    # Numbers parse fastest as the file is read, but only plain ones may be left to the reader.
-    sample = [row for row in rows[header + 1 :] if len(row) == len(names)]
-    marks = {*filter(None, map(_decimal_mark, {cell for row in sample for cell in row}))}
-    decimal = request.decimal or (min(marks) if len(marks) == 1 else None)
-    numbers = {}
-    if decimal == "point" or (decimal is None and separator != ";"):
-        for place, cells in enumerate(zip(*sample, strict=True)):
-            odd = {cell for cell in {*cells} - {""} if not _PLAIN_NUMBER.fullmatch(cell)}
-            typed = folded(names[place]) not in (folded(target), folded(request.id))
-            if typed and any(cells) and len(odd) < 2 and {*map(folded, odd)} <= BLANKS:
-                numbers[str(place)] = "".join(odd)
-
-    def parse(data: _Data, skipped: int, numbers: dict[str, str]) -> pl.DataFrame:
-        places = map(str, range(len(names)))
-        return pl.read_csv(
-            data,
-            has_header=False,
-            separator=separator,
-            skip_lines=skipped,
-            schema={place: pl.Float64 if place in numbers else pl.String for place in places},
-            null_values={place: blank for place, blank in numbers.items() if blank} or None,
-            glob=False,
-        )
-
-    frame = None
-    if not any(line.endswith("\r") or f'{separator} "' in line for line in lines):
-        for attempt in [numbers, {}] if numbers else [{}]:
-            with suppress(pl.exceptions.PolarsError):
-                frame = parse(data, skipped, attempt)
-                break
-    if frame is None or not _is_whole(frame, separator, separators):
-        frame = parse(_tidied(data, separator, skipped, len(names)), 0, {})
-    origin = f", separated by {SEPARATORS.get(separator, quoted(separator))}"
-    origin += f", {encoding}" * (encoding != "utf_8") + f", header on line {skipped}" * bool(header)
-    columns = dict(enumerate(frame))
+    facts = ["", f"separated by {SEPARATORS.get(separator, quoted(separator))}"]
+    facts += [encoding] if encoding != "utf-8" else []
+    facts += [f"header on line {above}"] if above > 1 and request.header is not False else []
+    facts += ["decimal commas"] if decimal == "comma" else []
     spelling = Spelling(decimal, points_may_group=separator == ";")
-    origin += ", decimal commas" * (decimal == "comma")
-    return Sheet(
-        names, frame.height, columns.__getitem__, skipped + 1, origin, spelling, columns.pop
-    )
+    columns = frame.get_columns()[: len(names)]
+    return Sheet(names, columns, frame.height, above + 1, ", ".join(facts), spelling)
 
 
-def _decimal_mark(cell: str) -> str | None:
-    """The mark that this cell can only be read with, if there is one."""
-    point, comma = _POINT.match(cell), _COMMA.match(cell)
-    return None if bool(point) == bool(comma) else "point" if point else "comma"
-
-
-def _bytes(data: _Data) -> BinaryIO:
-    return data.open("rb") if isinstance(data, Path) else io.BytesIO(data)
-
-
-def _text(data: _Data) -> TextIO:
-    return io.TextIOWrapper(_bytes(data), "utf-8", newline="")
-
-
-def _blocks(data: _Data, start: int = 0) -> Iterator[bytes]:
-    with _bytes(data) as stream:
-        stream.seek(start)
-        yield from iter(lambda: stream.read(1 << 18), b"")
-
-
-def _as_utf8(data: _Data, encoding: str | None) -> tuple[_Data, str]:
-    if not encoding and all(block.isascii() for block in _blocks(data)):
-        return data, "utf_8"  # It can stay on disk, whatever its size.
-    from charset_normalizer import from_bytes
-
-    raw = data.read_bytes() if isinstance(data, Path) else data
-    if not encoding:
-        # The one-byte encodings cannot be told apart by a few accents, so only one is offered.
-        found = from_bytes(raw, cp_isolation=["utf_8", "utf_16", "utf_32", "cp1252"]).best()
-        if found is None:
-            raise InputError(
-                "the file is not text in UTF-8, UTF-16 or Windows-1252: "
-                "name its encoding with --encoding, or save it as CSV UTF-8"
-            )
-        encoding = found.encoding
+def _decoded(path: Path, encoding: str | None) -> tuple[str, str]:
     try:
-        return raw.decode(encoding).removeprefix("\ufeff").encode(), encoding
-    except (LookupError, UnicodeError) as error:
-        raise InputError(f"the file cannot be read as {quoted(encoding)}: {error}") from None
+        with _OPENERS.get(path.suffix.lower(), open)(path, "rb") as file:
+            raw = file.read(MOST_BYTES) if path.stat().st_size < MOST_BYTES else None
+        if raw is None or len(raw) == MOST_BYTES:
+            raise InputError(f"the file is too large: the limit is {MOST_BYTES:,} bytes of text")
+        if encoding or not raw:
+            return raw.decode(encoding or "utf-8").removeprefix("\ufeff"), encoding or ""
+    except (OSError, EOFError, lzma.LZMAError, LookupError, UnicodeError) as error:
+        raise InputError(f"the file cannot be read: {plain(error)}") from None
+    # A byte-order mark decides, or else the first of these that fits every byte.
+    read = UnicodeDammit(raw, user_encodings=["utf-8", "windows-1252", "latin-1"])
+    return read.unicode_markup or "", read.original_encoding or ""
 
 
-def _separator(lines: list[str], target: object) -> str:
-    """What the sniffer makes of the header, which has no decimal commas or free text to mislead."""
-    marks = "".join(SEPARATORS)
-    parted = [line for line in lines if any(mark in line for mark in marks)]
-    naming = (
-        line for line in parted if folded(target) in map(folded, re.split(f'["{marks}]', line))
-    )
-    sniffer = csv.Sniffer()
-    sniffer.preferred = [*SEPARATORS]
-    try:
-        return sniffer.sniff(
-            next(naming, max(parted, key=len, default=","))[:2000], marks
-        ).delimiter
-    except csv.Error:
-        raise InputError("cannot tell what separates the cells: give --separator") from None
+def _prepared(path: Path, request: Request) -> tuple[bytes, str, str]:
+    """The file as Polars needs it, with its separator and the encoding that it had."""
+    text, encoding = _decoded(path, request.encoding)
+    text = io.IncrementalNewlineDecoder(None, translate=True).decode(text, final=True)
+    head = re.findall(rf"\A(?:.*\n?){{{TOP_ROWS}}}", text[:2_000_000])[0]
+    for sign, complaint in {r"\A\s*\Z": "is empty", **_OTHER_FORMATS}.items():
+        if re.search(sign, head):
+            raise InputError(f"the file {complaint}")
+    separator = request.separator or find_separator(head, request.target)
+    if separator == " " and "  " in head.partition("\n")[0]:  # The columns are lined up.
+        text = re.sub(r"(?m)^ +| +$| +(?= )", "", text)
+    # Without a byte-order mark, Polars takes text that starts with x^ to be compressed.
+    form = "utf-8-sig" if text.startswith("x^") else "utf-8"
+    return well_quoted(text, separator).encode(form), separator, encoding
 
 
-def _count_separators(data: _Data, start: int, separator: str, width: int) -> int:
-    separators = lines = 0
-    for block in _blocks(data, start):
-        codes = np.frombuffer(block, np.uint8)
-        separators += int(np.count_nonzero(codes == ord(separator)))
-        lines += int(np.count_nonzero(codes == ord("\n")))
-        check_size(lines, width)
-    return separators
+def _decimal_mark(rows: Rows) -> str | None:
+    """The mark that some cells can only be read with, unless others need the other."""
+    cells = pl.Series([cell for row in rows for cell in row], dtype=pl.String).str.strip_chars()
+    point, comma = (cells.str.contains(pattern) for pattern in NUMBERS.values())
+    points, commas = (point & ~comma).any(), (comma & ~point).any()
+    return None if points == commas else "point" if points else "comma"
 
 
-def _is_whole(frame: pl.DataFrame, separator: str, separators: int) -> bool:
-    """Polars pads a short row in silence. Then the file has fewer separators than its rows need."""
-    if not frame[:, -1].null_count():
-        return True
-    for cells in frame.select(pl.col(pl.String)):
-        separators -= int(cells.str.count_matches(separator, literal=True).sum())
-    empty = frame.select(pl.all_horizontal(pl.all().is_null()).sum()).item()
-    return separators in [(frame.width - 1) * rows for rows in (frame.height, frame.height - empty)]
+def _quickest_types(
+    names: list[str], sample: Rows, points: bool, request: Request
+) -> tuple[list[Any], dict[str, str]]:
+    """Each column's type, and the word for a gap among its numbers. No type changes a cell."""
+    as_typed = {*map(folded, [request.id, request.group, request.target])}
+    types: list[Any] = [pl.String] * len(names)
+    blanks: dict[str, str] = {}
+    for place, name in enumerate(names):
+        cells = {row[place] or "" for row in sample if place < len(row)} - {""}
+        words = {cell for cell in cells if not _PLAIN_NUMBER.fullmatch(cell)}
+        numbers = points and cells and len(words) < 2 and {*map(folded, words)} <= BLANKS
+        if numbers and folded(name) not in as_typed:
+            types[place] = pl.Float64
+            blanks |= {str(place): word for word in words}
+        elif len(cells) < len(sample):
+            types[place] = category()
+    return types, blanks
 
 
-def _tidied(data: _Data, separator: str, skipped: int, width: int) -> bytes:
-    """The rows in the strict form that Polars needs, or an error that names the faulty line."""
-    tidy = io.StringIO()
-    writer = csv.writer(tidy, delimiter=separator)
-    with _text(data) as text:
-        rows = csv.reader(
-            islice(text, skipped, None), delimiter=separator, skipinitialspace=True, strict=True
+def _check_rows(frame: pl.DataFrame, widths: Ints, width: int, above: int, separator: str) -> None:
+    """Refuse a row with too few cells, unless all are empty, or with more that are not empty."""
+    uneven = np.flatnonzero(widths != width)
+    rows = frame[uneven].cast(pl.String).fill_null("")
+    filled = rows.select(pl.all().str.strip_chars() != "").to_numpy()
+    faulty = np.where(widths[uneven] < width, filled.any(axis=1), filled[:, width:].any(axis=1))
+    for place in np.flatnonzero(faulty)[:1].tolist():
+        cells = rows.row(place)[: widths[uneven[place]]]
+        raise InputError(
+            f"line {above + uneven[place] + 1:,} has {counted(len(cells), 'cell')} but the header "
+            f"has {width}: {quoted(separator.join(cells))}; mend or delete that line, "
+            f"or give --separator if it is not {quoted(separator)}"
         )
-        line = skipped + 1
-        try:
-            for row in rows:
-                if "".join(row[width:]).strip() or (len(row) < width and "".join(row).strip()):
-                    raise InputError(
-                        f"line {line:,} has {counted(len(row), 'cell')} but the header has "
-                        f"{width}: {quoted(separator.join(row))}; mend or delete that line, "
-                        f"or give --separator if it is not {quoted(separator)}"
-                    )
-                writer.writerow((row + [""] * width)[:width])
-                line = skipped + rows.line_num + 1
-        except csv.Error as error:
-            raise InputError(f"line {line:,} cannot be read: {error}; is a quote open?") from None
-    return tidy.getvalue().encode()

@@ -1,18 +1,28 @@
 """From a column of cells to a feature, or to the reason why it cannot be one."""
 
+import re
+
 import numpy as np
 import polars as pl
-from attrs import frozen
+from attrs import evolve, frozen
 
-from labelbudget.tables.cells import BLANKS, Cells, as_levels, finite
-from labelbudget.tables.dates import as_dates, as_years
+from labelbudget.tables.cells import BLANKS, Cells, Words, as_levels, is_readable
+from labelbudget.tables.dates import as_dates, as_years, serials_as_years
 from labelbudget.tables.numerals import as_numbers
-from labelbudget.tables.screening import too_varied
+from labelbudget.tables.screening import SERIAL, too_varied
 from labelbudget.tables.spelling import Spelling
 from labelbudget.tables.table import Column
 from labelspec.fields import UNKNOWN, Floats
 
-_BLANKS = {"NaN", "NaT", *(case(it) for it in BLANKS for case in (str, str.upper, str.title))}
+BLANK_CELLS = {"NaN", "NaT"}
+BLANK_CELLS |= {case(word) for word in BLANKS for case in (str, str.upper, str.title)}
+
+MANY_WORDS = 1000
+"""Text with more different cells is screened before they are matched, which would be slow."""
+
+_DATE_NAME = re.compile(
+    r"(?i:(^|[\W_])(date|datum|dob|born|joined|opened|created|since)($|[\W_])|_(at|on)$)|[a-z]Date"
+)
 
 
 @frozen
@@ -24,38 +34,44 @@ class Feature:
 
 
 def as_feature(cells: Cells, spelling: Spelling, kept: bool) -> Feature | str:
+    feature = as_written(cells, spelling, kept)
+    if (
+        isinstance(feature, Feature)
+        and feature.column.kind == "number"
+        and _DATE_NAME.search(cells.name)
+    ):
+        years = serials_as_years(feature.values)
+        if np.array_equal(np.isnan(years), np.isnan(feature.values)):
+            return evolve(feature, column=Column(cells.name, "date"), values=years)
+    return feature
+
+
+def as_written(cells: Cells, spelling: Spelling, kept: bool) -> Feature | str:
+    """The feature that the cells alone make, whatever their column's name suggests."""
     series, name = cells.series, cells.name
-    if series.dtype.is_nested() or series.dtype in (pl.Binary, pl.Object):
+    if not is_readable(series):
         return "neither numbers nor text"
     if series.dtype in (pl.Date, pl.Datetime):
         return Feature(Column(name, "date"), as_years(series))
-    if series.dtype == pl.Duration:
-        series = series.dt.total_seconds(fractional=True)
     if series.dtype.is_numeric():
-        return Feature(Column(name), finite(cells, series.cast(pl.Float64).to_numpy()))
-    cells = cells.as_text(_BLANKS)
-    text = cells.series
-    if not kept and _is_padded_code(text):
-        return "a row number or an id"
-    if (values := as_numbers(cells, spelling)) is not None:
-        return Feature(Column(name), finite(cells, values), _odd(cells, values))
-    if (values := as_dates(cells, spelling.dates)) is not None:
-        return Feature(Column(name, "date"), values, _odd(cells, values))
-    # Spelling a million levels alike would be slow, and in vain.
-    distinct = text.drop_nulls().n_unique()
-    if distinct > 1000 and not kept and (reason := too_varied(distinct, text.count())):
-        return reason
-    codes, levels = as_levels(text)
-    return Feature(Column(name, "category", (*levels,)), np.where(codes == UNKNOWN, np.nan, codes))
+        return Feature(Column(name), cells.finite(series.cast(pl.Float64).to_numpy()))
+    words = cells.words(BLANK_CELLS)
+    text = words.series.drop_nulls()
+    varied = not kept and too_varied(len(text), words.count(words.series.is_not_null()))
+    if varied and text.str.contains(r"^0\d{4,}$").any() and text.str.len_chars().n_unique() == 1:
+        return SERIAL
+    if numbers := as_numbers(words, spelling):
+        return _measured(Column(name, written=numbers[1]), words, words.finite(numbers[0]))
+    if dates := as_dates(words, spelling.dates):
+        return _measured(Column(name, "date", written=dates[1]), words, dates[0])
+    if varied and len(text) > MANY_WORDS:
+        return varied
+    codes, levels = as_levels(words)
+    values = words.spread(np.where(codes == UNKNOWN, np.nan, codes))
+    return Feature(Column(name, "category", (*levels,)), values)
 
 
-def _is_padded_code(text: pl.Series) -> bool:
-    """Whether these are mostly different strings of digits, filled out with zeros to one width."""
-    some = text.head(1000).drop_nulls()
-    padded = some.str.contains(r"^0[0-9]{4,}$").any() and some.str.len_chars().n_unique() == 1
-    return bool(padded and too_varied(some.n_unique(), len(some)))
-
-
-def _odd(cells: Cells, values: Floats) -> str:
-    odd = np.isnan(values) & cells.series.is_not_null().to_numpy()
-    return f"{odd.sum():,} unreadable, such as {cells.first(odd)}" if odd.any() else ""
+def _measured(column: Column, words: Words, values: Floats) -> Feature:
+    odd = np.isnan(values) & words.series.is_not_null().to_numpy()
+    said = f"{words.count(odd):,} unreadable, such as {words.first(odd)}" if odd.any() else ""
+    return Feature(column, words.spread(values), said)

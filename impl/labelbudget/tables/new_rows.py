@@ -4,33 +4,100 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+import polars as pl
+from attrs import evolve, frozen
 
-from labelbudget.tables.cells import BLANKS, as_levels, key
-from labelbudget.tables.features import Feature, as_feature
-from labelbudget.tables.sources import read_memory
-from labelbudget.tables.table import Column
-from labelspec.fields import UNKNOWN, Floats, InputError
-from labelspec.text import quoted
+from labelbudget.tables.cells import Cells, as_levels, key
+from labelbudget.tables.dates import serials_as_years
+from labelbudget.tables.features import BLANK_CELLS, as_written
+from labelbudget.tables.opening import open_sheet
+from labelbudget.tables.request import Request
+from labelbudget.tables.rows import data_rows, read_ids
+from labelbudget.tables.spelling import Spelling
+from labelbudget.tables.table import Column, Table
+from labelspec.fields import UNKNOWN, Floats, InputError, require
+from labelspec.text import counted, listed, plain, quoted
+
+FEW_ROWS = 4
+"""So few rows may all have a gap, or a new level, in one column."""
+
+RARE = 1e-4
+"""More rows may all have a gap if the table's own share of gaps makes that likelier than this."""
+
+
+@frozen
+class NewRows:
+    values: Floats
+    """In the source's order. NaN is a gap, and -1 a level that the table did not have."""
+
+    ids: pl.Series | None
+    id_name: str | None
+    notes: tuple[str, ...]
+
+
+def read_new_rows(source: Any, like: Table, **options: Any) -> NewRows:
+    """The options are `id` and those that settle what a file leaves open, as for `read_table`."""
+    request = evolve(Request.of(options), target=like.columns[0].name)  # It shows the header.
+    sheet = open_sheet(source, request)
+    unnamed = isinstance(source, np.ndarray | list | tuple) or request.header is False
+    if unnamed and sheet.names[0] == "x0" and any(widths := like.spelling.widths):
+        width = len(sheet.names)
+        require(width in widths, "the matrix's width", f"{min(widths)}, as in training", width)
+    id_place = None if request.id is None else sheet.find(request.id, "id")
+    used, notes = np.ones(sheet.height, bool), list[str]()
+    if sheet.origin:
+        used, notes = data_rows(sheet, [*range(len(sheet.names))])
+    values = np.empty((used.sum(), len(like.columns)), order="F")
+    for column, found in zip(like.columns, values.T, strict=True):
+        cells = sheet.cells(sheet.find(column.name, "the new rows"), used)
+        found[:] = read_column(cells, column, like.spelling, sheet.spelling)
+        _check(cells, column, found)
+    notes.insert(0, f"Read {counted(len(values), 'new row')}{sheet.origin}")
+    if id_place is None:
+        return NewRows(values, None, None, (*map(plain, notes),))
+    ids = read_ids(sheet.cells(id_place, used))
+    return NewRows(values, ids, sheet.name(id_place), (*map(plain, notes),))
+
+
+def read_column(
+    cells: Cells, column: Column, spelling: Spelling, own: Spelling = Spelling()
+) -> Floats:
+    """NaN where a cell does not fit. What its `own` source leaves open is as in the table."""
+    if column.whether_filled:
+        return cells.as_text(BLANK_CELLS).series.is_not_null().cast(pl.Float64).to_numpy()
+    if column.kind == "category":
+        known = {key(level): code for code, level in enumerate(column.levels)}
+        codes, levels = as_levels(words := cells.words(BLANK_CELLS - {*column.levels}))
+        recoded = [known.get(key(level), UNKNOWN) for level in levels]
+        return words.spread(np.array([*recoded, np.nan])[codes])
+    mark, order = (None, column.written) if column.kind == "date" else (column.written, None)
+    spelling = Spelling(
+        own.decimal or mark or spelling.decimal,
+        own.dates or order or spelling.dates,
+        own.points_may_group,
+    )
+    feature = as_written(cells, spelling, kept=True)
+    if isinstance(feature, str) or feature.column.kind not in ("number", column.kind):
+        return np.full(len(cells.series), np.nan)
+    return (
+        feature.values if feature.column.kind == column.kind else serials_as_years(feature.values)
+    )
+
+
+def _check(cells: Cells, column: Column, values: Floats) -> None:
+    gaps, name = np.isnan(values), quoted(column.name)
+    if gaps.any() and (odd := gaps & cells.as_text(BLANK_CELLS).series.is_not_null()).any():
+        cells.refuse(odd, f"but must hold a {column.kind} or a blank")
+    if len(values) <= FEW_ROWS:
+        return
+    if gaps.all() and getattr(column, "blank_share", 0) ** len(values) < RARE:
+        raise InputError(f"column {name} is blank in every new row, which it was not in training")
+    if column.levels and (~gaps).sum() > FEW_ROWS and np.nanmax(values) == UNKNOWN:
+        known = listed([*map(quoted, column.levels)])
+        cells.refuse(~gaps, f"and no level that it had in training: {known}")
 
 
 def read_like(source: Any, columns: Sequence[Column]) -> Floats:
-    sheet = read_memory(source)
-    values = np.full((sheet.height, len(columns)), np.nan, order="F")
-    for index, column in enumerate(columns):
-        cells = sheet.cells(sheet.find(column.name, "the new rows"), np.ones(sheet.height, bool))
-        if column.kind == "category":
-            known = dict.fromkeys(BLANKS, np.nan)
-            known |= {key(level): code for code, level in enumerate(column.levels)}
-            codes, levels = as_levels(cells.as_text().series)
-            recoded = [known.get(key(level), UNKNOWN) for level in levels]
-            values[:, index] = np.array([*recoded, np.nan])[codes]
-            continue
-        feature = as_feature(cells, sheet.spelling, kept=True)
-        if isinstance(feature, str) or feature.odd or not _fits(feature, column):
-            raise InputError(f"column {quoted(column.name)} must hold a {column.kind} or a blank")
-        values[:, index] = feature.values
-    return values
-
-
-def _fits(feature: Feature, column: Column) -> bool:
-    return feature.column.kind == column.kind or bool(np.isnan(feature.values).all())
+    return read_new_rows(
+        source, Table(np.empty((0, len(columns))), (*columns,), np.empty(0))
+    ).values

@@ -3,54 +3,65 @@
 import numpy as np
 import polars as pl
 
-from labelbudget.tables.cells import COMMA_NUMBER, FEW_ODD, POINT_NUMBER, Cells
+from labelbudget.tables.cells import Words
 from labelbudget.tables.spelling import Spelling
 from labelspec.fields import Floats
+
+FEW_ODD = 0.05
+"""The share of a column that may be unreadable, and so missing, if the rest is numbers or dates."""
+
+FEW_WORDS, MANY_NUMBERS = 3, 20
+"""Any share may be, if it is this few different words among over this many different numbers."""
 
 _UNIT = r"(?:[A-Z]{0,2}\p{Sc}|%|EUR|USD|GBP|CHF)"
 _SIGNS = {"\N{MINUS SIGN}": "-", "\N{RIGHT SINGLE QUOTATION MARK}": "'"}
 
 
-def as_numbers(cells: Cells, spelling: Spelling) -> Floats | None:
-    """The numbers, with NaN for a few odd cells, or None if this is no number column.
+def _number(mark: str, groups: str) -> str:
+    whole = rf"[0-9]+|[1-9][0-9]{{0,2}}([{groups}][0-9]{{2,3}})*[{groups}][0-9]{{3}}"
+    return rf"^[-+]?(({whole})([{mark}][0-9]*)?|[{mark}][0-9]+)([eE][-+]?[0-9]+)?$"
 
-    The column's own cells settle its decimal mark if they can, and else the table's spelling does.
+
+NUMBERS = {"point": _number(".", ", '"), "comma": _number(",", ". '")}
+
+
+def as_numbers(words: Words, spelling: Spelling) -> tuple[Floats, str | None] | None:
+    """Each word's number or NaN, and the decimal mark that they show. None if they are no numbers.
+
+    The words settle their decimal mark if they can, and else the table's spelling does.
     """
-    text = cells.series
-    commas = spelling.decimal == "comma" and not text.str.contains(".", literal=True).any()
+    text = words.series
+    simple = text.cast(pl.Float64, strict=False)
     points = spelling.decimal == "point" or not (spelling.decimal or spelling.points_may_group)
-    simple = text.str.replace(",", ".", literal=True) if commas else text
-    simple = simple.cast(pl.Float64, strict=False)
-    if (commas or points) and simple.count() == text.count():
-        return simple.to_numpy()
+    if points and simple.count() == text.count():
+        return simple.to_numpy(), None
     if text.count() and not text.str.contains(r"^\D{0,5}\d[\d\W]*([eE].?\d+)?\D{0,5}$").any():
         return None
     bare = text.str.normalize("NFKC").str.replace_many(_SIGNS).str.strip_prefix("'")
     bare = bare.str.replace_all(rf"^([-+(]?) *{_UNIT} *| *{_UNIT}(\)?)$", "${1}${2}")
     bare = bare.str.replace(r"^\((.+)\)$|^(.+)-$", "-${1}${2}")
-    point, comma = _read(bare, POINT_NUMBER, "[, ']"), _read(bare, COMMA_NUMBER, "[. ']")
-    values = max(point, comma, key=pl.Series.count)
-    if not _mostly_numbers(text, values):
-        return None
-    if point.count() == comma.count() and (differ := point != comma).any():
-        doubtful = spelling.points_may_group or bare.filter(differ).str.contains(",").any()
-        if doubtful and not spelling.decimal:
-            fix = "give --decimal point or --decimal comma"
-            cells.refuse(differ, f"where the mark may part decimals or thousands: {fix}")
-        values = comma if spelling.decimal == "comma" else point
-    if (other := point.fill_null(comma).is_not_null() & values.is_null()).any():
-        cells.refuse(other, "but other rows use the other decimal mark: spell them alike")
-    return np.where(simple.is_infinite().fill_null(False), np.inf, values)
-
-
-def _read(bare: pl.Series, pattern: str, groups: str) -> pl.Series:
-    digits = bare.str.extract(pattern, 0).str.replace_all(groups, "")
-    return digits.str.replace(",", ".").cast(pl.Float64, strict=False)
-
-
-def _mostly_numbers(text: pl.Series, values: pl.Series) -> bool:
-    """Words among numbers are gaps if rare, or if a few words stand among many numbers."""
+    point, comma = _read(bare, "point", "[, ']"), _read(bare, "comma", "[. ']")
+    lead = words.count(point.is_not_null()) - words.count(comma.is_not_null())
+    mark = "point" if lead > 0 else "comma" if lead < 0 else spelling.decimal
+    values = comma if mark == "comma" else point
     odd = text.filter(values.is_null()).drop_nulls()
-    if len(odd) <= max(1, FEW_ODD * text.count()):
-        return len(odd) < max(values.count(), 1)
-    return odd.n_unique() <= 3 and values.n_unique() > 20
+    if not (few_odd(words, values) or (len(odd) <= FEW_WORDS and values.count() > MANY_NUMBERS)):
+        return None
+    differ = point != comma
+    if not mark and (differ & (bare.str.contains(",") | spelling.points_may_group)).any():
+        fix = "give --decimal point or --decimal comma"
+        words.refuse(differ, f"where the mark may part decimals or thousands: {fix}")
+    if (other := point.fill_null(comma).is_not_null() & values.is_null()).any():
+        words.refuse(other, "but other rows use the other decimal mark: spell them alike")
+    return np.where(simple.is_infinite().fill_null(False), np.inf, values), mark
+
+
+def few_odd(words: Words, values: pl.Series) -> bool:
+    """Whether the cells that gave no value are rare enough to be gaps among the others."""
+    filled, read = words.count(words.series.is_not_null()), words.count(values.is_not_null())
+    return filled - read <= max(1, FEW_ODD * filled) and filled - read < max(read, 1)
+
+
+def _read(bare: pl.Series, mark: str, groups: str) -> pl.Series:
+    digits = bare.str.extract(NUMBERS[mark], 0).str.replace_all(groups, "")
+    return digits.str.replace(",", ".").cast(pl.Float64, strict=False)

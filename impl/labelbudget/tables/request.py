@@ -3,10 +3,18 @@
 from collections.abc import Iterable
 from typing import Any
 
-from attrs import field, frozen
+from attrs import field, fields_dict, frozen
 
 from labelbudget.tables.table import Task
-from labelspec.fields import require
+from labelspec.fields import InputError, require
+from labelspec.text import quoted, suggestion
+
+_CHOICES = {
+    "task": ("classification", "regression"),
+    "decimal": ("point", "comma"),
+    "dates": ("day-first", "month-first"),
+    "header": (True, False),
+}
 
 
 def _several(words: Any) -> tuple[str, ...]:
@@ -17,43 +25,51 @@ def _several(words: Any) -> tuple[str, ...]:
 
 
 def _separator(word: str | None) -> str | None:
-    return "\t" if word in ("tab", "\\t") else word
+    return {"tab": "\t", "\\t": "\t", "space": " "}.get(str(word), word)
 
 
 @frozen
 class Request:
-    target: Any
-    positive: object
-    id: object
-    drop: tuple[str, ...] = field(converter=_several)
-    task: Task | None
-    unvisited: bool
-    keep: tuple[str, ...] = field(converter=_several)
-    blank: tuple[str, ...] = field(converter=_several)
-    outcome: tuple[str, ...] = field(converter=_several)
-    sheet: str | None
-    separator: str | None = field(converter=_separator)
-    encoding: str | None
-    decimal: str | None
-    dates: str | None
-    group: object
-    time: object
-    independent: bool
-    labelled_only: bool
-    audited: bool
+    target: Any = None
+    positive: object = None
+    id: object = None
+    drop: tuple[str, ...] = field(default=(), converter=_several)
+    task: Task | None = "classification"
+    unvisited: bool = False
+    keep: tuple[str, ...] = field(default=(), converter=_several)
+    blank: tuple[str, ...] = field(default=(), converter=_several)
+    outcome: tuple[str, ...] = field(default=(), converter=_several)
+    skip: tuple[str, ...] = field(default=(), converter=_several)
+    sheet: str | None = None
+    separator: str | None = field(default=None, converter=_separator)
+    encoding: str | None = None
+    header: bool | None = None
+    decimal: str | None = None
+    dates: str | None = None
+    group: object = None
+    time: object = None
+    independent: bool = False
+    labelled_only: bool = False
+    audited: bool = False
 
     def __attrs_post_init__(self) -> None:
-        require(self.target is not None, "target (--target)", "the column to predict", None)
-        for name, choices in [
-            ("task", ("classification", "regression")),
-            ("decimal", ("point", "comma")),
-            ("dates", ("day-first", "month-first")),
-        ]:
+        for name, choices in _CHOICES.items():
             value = getattr(self, name)
             require(value in (None, *choices), name, " or ".join(map(repr, choices)), value)
         if self.task == "regression":
             require(self.positive is None, "positive", "left out for regression", self.positive)
             require(not self.unvisited, "task", "classification if rows are unvisited", self.task)
         mark = self.separator or ","
-        single = len(mark) == 1 and mark.isascii() and mark not in '"\r\n'
-        require(single, "separator", "one character, or 'tab'", mark)
+        single = isinstance(mark, str) and len(mark) == 1 and mark.isascii() and mark not in '"\r\n'
+        require(single, "separator", "one character, 'tab' or 'space'", mark)
+        require(isinstance(self.encoding or "", str), "encoding", "a name", self.encoding)
+
+    @classmethod
+    def of(cls, options: dict[str, Any]) -> "Request":
+        for name in sorted(options.keys() - OPTIONS):
+            raise InputError(f"there is no option {quoted(name)}; {suggestion(name, OPTIONS)}")
+        return cls(**options)
+
+
+OPTIONS = (*fields_dict(Request),)
+"""The keywords of `read_table`."""

@@ -11,3 +11,6 @@ class Spelling:
     dates: str | None = None
     points_may_group: bool = False
     """Whether 1.234 may be over a thousand, as it may wherever decimal commas are at home."""
+
+    widths: tuple[int, ...] = ()
+    """The widths of a matrix that has the table's columns in their places."""

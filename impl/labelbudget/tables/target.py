@@ -9,7 +9,7 @@ import polars as pl
 from attrs import frozen
 from numpy.typing import NDArray
 
-from labelbudget.tables.cells import BLANKS, TYPED_BLANKS, Cells, as_levels, finite, key
+from labelbudget.tables.cells import BLANKS, TYPED_BLANKS, Cells, Words, as_levels, key
 from labelbudget.tables.numerals import as_numbers
 from labelbudget.tables.request import Request
 from labelbudget.tables.spelling import Spelling
@@ -18,10 +18,20 @@ from labelspec.fields import UNKNOWN, Floats, InputError, Ints, require
 from labelspec.text import counted, listed, quoted, suggestion
 
 MOST_CLASSES = 100
+FEW_CLASSES = 10
+"""More classes than this need two rows each, on average."""
+
 MOST_INFERRED_CLASSES = 20
+MOST_SPELLINGS = 10 * MOST_CLASSES
+"""A target with more different cells is not gone through one by one."""
+
+SLIP_LIKENESS = 0.65
+"""The share of its letters that a word has in common with a slip for it, at least."""
 
 _DOUBTFUL = TYPED_BLANKS | {"none", "unknown", "pending", "tbd", "todo", "not visited", "unvisited"}
 _YES, _NO = {"yes", "y", "true", "t", "1"}, {"no", "n", "false", "f", "0"}
+_PLACE_CODE = r"^([A-Z]{2}|EMEA|APAC|LATAM)$"
+_NEXT = "; `labelbudget next` lists the rows to label"
 
 
 @frozen
@@ -31,6 +41,7 @@ class Target:
     values: NDArray[Any]
     classes: tuple[str, ...]
     notes: list[str]
+    skipped: NDArray[np.bool_] | None = None
 
     @property
     def labelled(self) -> NDArray[np.bool_]:
@@ -39,117 +50,154 @@ class Target:
 
 
 def read_target(cells: Cells, request: Request, spelling: Spelling) -> Target:
-    name, cells = cells.name, cells.as_text()
-    if blanks := _blank_words(cells, request):
-        cells = cells.as_text(blanks)
+    name, words = cells.name, cells.words()
+    blanks, skips = _no_labels(words, request)
+    skipped = words.spread(words.series.is_in(skips).fill_null(False))
+    words = words.as_text([*blanks, *skips])
     notes, how = [], " or ".join(["blank", *map(quoted, blanks)])
-    if unlabelled := cells.series.null_count():
+    if unlabelled := words.count(words.series.is_null()) - int(skipped.sum()):
         fate = "Not yet visited" if request.unvisited else "Left out"
         notes.append(f"{fate}: {counted(unlabelled, 'row')} where {name} is {how}")
-    if not (request.unvisited or cells.series.count()):
-        raise InputError(f"the target {quoted(name)} is {how} in every row")
+    if skips:
+        which = " or ".join(map(quoted, skips))
+        notes.append(f"Skipped: {counted(int(skipped.sum()), 'row')} where {name} is {which}")
+    if not (request.unvisited or words.series.count()):
+        raise InputError(f"the target {quoted(name)} is {how} in every row{_NEXT}")
 
     inferred = request.task is None and request.positive is None and not request.unvisited
     if inferred or request.task == "regression":
-        numbers = as_numbers(cells, spelling)
+        numbers, _ = as_numbers(words, spelling) or (None, None)
         if not inferred or (numbers is not None and _is_quantity(numbers)):
-            values = _as_quantity(cells, numbers)
+            values = _as_quantity(words, numbers)
             span = f"a number from {np.nanmin(values):.6g} to {np.nanmax(values):.6g}"
             return Target(name, "regression", values, (), [f"Target {name}: {span}", *notes])
-    codes, classes = _as_classes(cells)
+    codes, classes = _as_classes(words)
     if len(classes) < 2 and not request.unvisited:
         hint = f"; if {quoted(blanks[0])} is another, name it with --outcome" if blanks else ""
+        hint += _NEXT if unlabelled else ""
         raise InputError(
             f"the target {quoted(name)} has only one class, {quoted(classes[0])}{hint}"
         )
     if request.positive is not None:
-        last = _positive_code(name, classes, request)
-        classes += [str(request.positive).strip()] * (last == len(classes))
-        order = [*(code for code in range(len(classes)) if code != last), last]
-        codes, classes = np.append(np.argsort(order), UNKNOWN)[codes], [classes[it] for it in order]
+        recoded, classes = positive_last(name, classes, request)
+        codes = recoded[codes]
+        for word in _near_misses(classes[:-1], key(classes[-1]), request):
+            notes.append(f"Warning: {quoted(word)} is not counted as {quoted(classes[-1])}")
+    codes = words.spread(codes)
     counts = np.bincount(codes + 1, minlength=len(classes) + 1)[1:]
     tally = [f"{count:,} {quoted(word)}" for word, count in zip(classes, counts, strict=True)]
     if request.positive is not None:
         tally = [f"{tally[-1]} (positive)", *tally[:-1]]
-        for word in filter(lambda word: _alike(key(word), key(classes[-1])), classes[:-1]):
-            notes.append(f"Warning: {quoted(word)} is not counted as {quoted(classes[-1])}")
     notes.insert(0, f"Target {name}: {listed(tally) or 'no labels yet'}")
-    return Target(name, "classification", codes, (*classes,), notes)
+    return Target(name, "classification", codes, (*classes,), notes, skipped if skips else None)
 
 
-def _blank_words(cells: Cells, request: Request) -> list[str]:
-    """The words in the target that stand for no label."""
-    words = cells.series.drop_nulls().unique()
-    if len(words) > 10 * MOST_CLASSES:  # Too many to go through, but few are short words.
-        words = words.filter(words.str.contains(r"^\D{0,12}$") | words.is_in(request.blank))
-    blank, outcomes = {*map(key, request.blank)}, {*map(key, request.outcome)}
+def _no_labels(words: Words, request: Request) -> tuple[list[str], list[str]]:
+    """The words that stand for no label, and those that mark a row to skip."""
+    text = words.series.drop_nulls()
+    if len(text) > MOST_SPELLINGS:
+        text = text.filter(~text.str.contains(r"\d") | text.is_in([*request.blank, *request.skip]))
+    blank, skip = {*map(key, request.blank)}, {*map(key, request.skip)}
+    outcomes = {*map(key, request.outcome)}
     outcomes |= {key(request.positive)} if request.positive is not None else set()
-    outcomes |= {"-"} if "+" in {*words, *outcomes} else set()
-    keys = {word: key(word) for word in sorted(words) if key(word) not in outcomes}
-    for word in keys:
-        if request.unvisited and keys[word] in _DOUBTFUL - blank:
-            cells.refuse(
-                cells.series == word,
-                f"which is unclear: give --blank={quoted(word)} if such rows are not yet visited, "
-                f"or --outcome={quoted(word)} if it is what a visit found",
-            )
-    return [word for word in keys if keys[word] in blank or keys[word] in BLANKS]
+    require(not skip & (blank | outcomes), "skip", "values with no other role", request.skip)
+    outcomes |= {"-"} - skip if "+" in {*text, *outcomes} else set()
+    keys = {word: key(word) for word in sorted(text) if key(word) not in outcomes}
+    blanks = [word for word in keys if keys[word] in (blank | BLANKS) - skip]
+    codes = text.filter(text.str.contains(_PLACE_CODE) & ~text.is_in(["NA", "NO", "OK"]))
+    for word in (word for word in keys if keys[word] not in blank | skip):
+        is_marker = re.fullmatch(r"-(1|9+)", keys[word]) and not (
+            blanks or words.series.has_nulls()
+        )
+        if request.unvisited and (keys[word] in _DOUBTFUL or is_marker):
+            fix = "--blank={0} if such rows are not yet visited, --skip={0} if they are not to be "
+            fix += "listed, or --outcome={0} if it is what a visit found"
+        elif word == "NA" and len(codes) > 1:
+            fix = "--blank={0} if it means no label, or --outcome={0} if it is a code like the rest"
+        else:
+            continue
+        words.refuse(words.series == word, f"which is unclear: give {fix.format(quoted(word))}")
+    return blanks, [word for word in keys if keys[word] in skip]
 
 
-def _as_quantity(cells: Cells, numbers: Floats | None) -> Floats:
-    values = cells.series.cast(pl.Float64, strict=False).to_numpy() if numbers is None else numbers
-    if (odd := np.isnan(values) & cells.series.is_not_null().to_numpy()).any():
-        cells.refuse(odd, "but regression needs a number")
-    if np.nanmin(finite(cells, values)) == np.nanmax(values):
-        raise InputError(f"the target {quoted(cells.name)} is the same in every row")
-    return values
+def _as_quantity(words: Words, numbers: Floats | None) -> Floats:
+    values = words.series.cast(pl.Float64, strict=False).to_numpy() if numbers is None else numbers
+    if (odd := np.isnan(values) & words.series.is_not_null().to_numpy()).any():
+        words.refuse(odd, "but regression needs a number")
+    if np.nanmin(words.finite(values)) == np.nanmax(values):
+        raise InputError(f"the target {quoted(words.name)} is the same in every row")
+    return words.spread(values)
 
 
 def _is_quantity(values: Floats) -> bool:
     """Whether a target of numbers is a measurement rather than a set of classes."""
     distinct = np.unique(values[~np.isnan(values)])
-    return len(distinct) > (2 if (distinct % 1).any() else MOST_INFERRED_CLASSES)
+    return len(distinct) > (2 if (distinct != distinct.round()).any() else MOST_INFERRED_CLASSES)
 
 
-def _as_classes(cells: Cells) -> tuple[Ints, list[str]]:
-    labelled, count = cells.series.count(), cells.series.drop_nulls().n_unique()
-    if count <= 10 * MOST_CLASSES:
-        codes, classes = as_levels(cells.series)
-        if (count := len(classes)) <= min(MOST_CLASSES, max(10, labelled // 2)):
+def _as_classes(words: Words) -> tuple[Ints, list[str]]:
+    labelled, count = words.count(words.series.is_not_null()), words.series.count()
+    if count <= MOST_SPELLINGS:
+        codes, classes = as_levels(words)
+        if (numbers := words.series.cast(pl.Float64, strict=False)).count() == words.series.count():
+            words.finite(numbers.to_numpy())
+        if (count := len(classes)) <= min(MOST_CLASSES, max(FEW_CLASSES, labelled // 2)):
             return codes, classes
     raise InputError(
-        f"the target {quoted(cells.name)} has {count:,} different values in {labelled:,} rows, too "
+        f"the target {quoted(words.name)} has {count:,} different values in {labelled:,} rows, too "
         "many to be classes: choose a column that says which class each row is in"
     )
 
 
-def _positive_code(name: str, classes: list[str], request: Request) -> int:
-    """The positive class's place among the classes: just after them, if it is yet to be found."""
+def positive_last(name: str, classes: list[str], request: Request) -> tuple[Ints, list[str]]:
+    """Each class's new code, then -1, and the classes. The positive may be yet to be found."""
     keys, sought, shown = [*map(key, classes)], key(request.positive), quoted(request.positive)
     require(sought, "positive", "the value that marks a find", request.positive)
     others = {*keys} - {sought, *map(key, request.outcome)}
-    if sought in keys:
-        if sought in _YES and others & _YES and others <= _YES | _NO:
+    if sought not in keys:
+        absent = f"the positive value {shown} is not in the target {quoted(name)}"
+        absent += f"; {suggestion(sought, classes)}"
+        if not request.unvisited:
+            raise InputError(absent)
+        numbered = all(word.isdigit() for word in {sought, *others})
+        answered = others & _YES and (others & _NO or sought not in _NO) and not numbered
+        if answered or _near_misses(classes, sought, request):
+            fix = "if it is right but not found yet, name each other value with --outcome"
+            raise InputError(f"{absent} ({fix})")
+        classes, keys = [*classes, str(request.positive).strip()], [*keys, sought]
+    for near in _near_misses(classes, sought, request):
+        if request.unvisited or (key(near) in _YES and others <= _YES | _NO):
             raise InputError(
-                f"the target {quoted(name)} has {quoted(min(others & _YES))} as well as {shown}: "
+                f"the target {quoted(name)} has {quoted(near)} as well as {shown}: "
                 "spell them alike, or name it with --outcome if it is a class of its own"
             )
-        return keys.index(sought)
-    absent = f"the positive value {shown} is not in the target {quoted(name)}"
-    if not request.unvisited:
-        raise InputError(f"{absent}; {suggestion(sought, classes)}")
-    numbered = all(word.isdigit() for word in {sought, *others})
-    answered = others & _YES and (others & _NO or sought not in _NO) and not numbered
-    if answered or any(_alike(word, sought) for word in others):
-        raise InputError(
-            f"{absent}; {suggestion(sought, classes)} "
-            "(if it is right but not found yet, name each other value with --outcome)"
+    last = classes.index(word) if (word := str(request.positive)) in classes else keys.index(sought)
+    order = [*(code for code in range(len(classes)) if code != last), last]
+    return np.append(np.argsort(order), UNKNOWN), [classes[code] for code in order]
+
+
+def _near_misses(classes: list[str], sought: str, request: Request) -> list[str]:
+    """The classes that may mean the sought one too: Y, yse or "yes - confirmed" beside yes."""
+    keys = {word: key(word) for word in classes}
+    heads = {word: re.split(r"[^\w.]|\.\D", keys[word])[0] for word in classes}
+    answers = sought in _YES and (len(sought) > 1 or {*heads.values()} <= _YES | _NO)
+    longer = re.compile(rf"{re.escape(sought)}\W") if re.search(r"[^\W\d]{2}", sought) else None
+    return [
+        word
+        for word in classes
+        if keys[word] not in {sought, *map(key, request.outcome)}
+        and (
+            (answers and heads[word] in _YES)
+            or (longer and longer.match(keys[word]))
+            or _is_slip(keys[word], sought)
         )
-    return len(classes)
+    ]
 
 
-def _alike(word: str, other: str) -> bool:
-    """Whether one looks like a slip for the other, unlike paid and unpaid, or type 1 and 2."""
-    stems = {re.sub(r"[\W_]\w$|\d+$", "", it) for it in (word, other)}
-    close = difflib.SequenceMatcher(None, word, other).ratio() >= 0.65
-    return close and abs(len(word) - len(other)) <= 1 and len(stems) == 2
+def _is_slip(word: str, other: str) -> bool:
+    """Unlike paid and unpaid, type A and B, VF and F, or <=50K and >50K."""
+    stems = {re.sub(r"[\W_]\w{1,3}$", "", text) for text in (word, other)}
+    signs = {re.sub(r"[^\W\d]|[ .]|(?<=\D)-", "", text) for text in (word, other)}
+    close = difflib.SequenceMatcher(None, word, other).ratio() >= SLIP_LIKENESS
+    like_length = abs(len(word) - len(other)) <= 1 < min(len(word), len(other))
+    return close and like_length and len(stems) == 2 and len(signs) == 1
