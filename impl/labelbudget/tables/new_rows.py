@@ -86,8 +86,13 @@ def read_column(
 
 def _check(cells: Cells, column: Column, values: Floats) -> None:
     gaps, name = np.isnan(values), quoted(column.name)
-    if gaps.any() and (odd := gaps & cells.as_text(BLANK_CELLS).series.is_not_null()).any():
-        cells.refuse(odd, f"but must hold a {column.kind} or a blank")
+    if (
+        gaps.any()
+        and (odd := gaps & cells.as_text(BLANK_CELLS).series.is_not_null().to_numpy()).any()
+    ):
+        raise InputError(
+            f"column {name} must hold a {column.kind} or a blank, not {cells.first(odd)}"
+        )
     if len(values) <= FEW_ROWS:
         return
     if gaps.all() and getattr(column, "blank_share", 0) ** len(values) < RARE:

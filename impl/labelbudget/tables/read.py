@@ -39,7 +39,9 @@ def read_table(source: Any, **options: Any) -> Table:
             source = evolve(source, target=source.target * 1.0, task=request.task, classes=())
     if isinstance(source, Table):
         task = options.get("task")
-        require(task in (None, source.task), "task", f"{source.task!r}, as it was read", task)
+        require(
+            task in (None, source.task), "task", f"{source.task!r}, as the table was read", task
+        )
         return _amended(declare(source, request), request) if options else source
     from labelbudget.tables.assembly import assemble
 
