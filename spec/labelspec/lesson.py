@@ -48,6 +48,8 @@ REINFORCEMENT = Reinforcement(
     scout=Committee(
         trees=5, tree=TreeSettings(3, 10), columns="all", votes="whole", linear_weight=0
     ),
+    presumption=None,
+    curiosity=None,
     learner=TreeSettings(3, 20),
     streams="lesson",
 )

@@ -56,13 +56,24 @@ class Ledger(Record):
 
 
 class Oracle:
-    """Sells the labels of train rows, each at most once, until the budget is gone."""
+    """Sells the labels of train rows, each at most once, until the budget is gone.
 
-    def __init__(self, labels: ArrayLike, budget: int) -> None:
+    The `known` rows had their labels before anything was spent. They are not on sale.
+    """
+
+    def __init__(self, labels: ArrayLike, budget: int, known: ArrayLike = ()) -> None:
         require(is_whole(budget), "Oracle.budget", "a whole number of at least 0", budget)
         self.__labels = ints(labels)
         self.__budget = budget
         self.__ledger = Ledger()
+        rows = ints(known)
+        inside = rows.ndim == 1 and ((rows >= 0) & (rows < len(self.__labels))).all()
+        require(inside, "Oracle.known", f"row numbers below {len(self.__labels)}", known)
+        self.__known = Ledger(rows, self.__labels[rows], [len(rows)] if len(rows) else [])
+
+    @property
+    def known(self) -> Ledger:
+        return self.__known
 
     @property
     def ledger(self) -> Ledger:
@@ -82,7 +93,7 @@ class Oracle:
         if strangers := asked[(asked < 0) | (asked >= len(self.__labels))].tolist():
             raise RefusedSale(f"row {strangers[0]} is not among the {len(self.__labels)} on sale")
         every = np.concatenate([sold.rows, asked])
-        ordered = np.sort(every)
+        ordered = np.sort(np.concatenate([self.__known.rows, every]))
         if twice := ordered[1:][np.diff(ordered) == 0].tolist():
             raise RefusedSale(f"row {twice[0]} would be bought twice")
         if len(asked):

@@ -4,6 +4,7 @@ from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
 from attrs import field, frozen
+from attrs.validators import optional
 from numpy.typing import ArrayLike, NDArray
 
 from labelspec.fields import (
@@ -17,6 +18,7 @@ from labelspec.fields import (
     floats,
     ints,
     must_be,
+    of_type,
     require,
     vector_from,
     whole,
@@ -76,16 +78,15 @@ class Clustering(Record):
 class Outcome(Record):
     """One run of one regime. It holds no score: scoring needs labels that the regime never saw."""
 
-    model: Model = field(validator=must_be("a fitted model", lambda it: hasattr(it, "predict")))
+    model: Model = field(
+        validator=must_be("a fitted model", lambda model: hasattr(model, "predict"))
+    )
     """Predicts a class for any row."""
 
-    ledger: Ledger = field(validator=must_be("a Ledger", lambda it: isinstance(it, Ledger)))
+    ledger: Ledger = field(validator=of_type(Ledger))
     """What was paid for."""
 
-    clustering: Clustering | None = field(
-        default=None,
-        validator=must_be("a Clustering or None", lambda it: isinstance(it, Clustering | None)),
-    )
+    clustering: Clustering | None = field(default=None, validator=optional(of_type(Clustering)))
     """The structure behind an unsupervised or semi-supervised model."""
 
     pseudo_labels: Ints = field(
@@ -94,7 +95,10 @@ class Outcome(Record):
     """Semi-supervised: the class guessed for each train row, UNKNOWN where the label was bought."""
 
     returns: Ints = field(default=(), converter=ints, validator=vector_from(0), eq=by_value)
-    """Reinforcement: the positives found so far, after each round."""
+    """A campaign: the positives found so far, after each round."""
 
     pretext: Floats = field(default=(), converter=floats, validator=finite(1), eq=by_value)
     """Self-supervised: the forecast's weight on each earlier value, then its constant term."""
+
+    known: Ints = field(default=(), converter=ints, validator=vector_from(0), eq=by_value)
+    """A campaign: the train rows whose labels it started with. They are not on the ledger."""

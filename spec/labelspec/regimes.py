@@ -14,8 +14,9 @@ from typing import Any, ClassVar, Literal, Self
 
 from attrs import evolve, field, fields_dict, frozen, validators
 
-from labelspec.fields import is_whole, number_from, of_type, one_of, require, whole
+from labelspec.fields import Validator, is_whole, of_type, one_of, require, whole
 from labelspec.learners import Committee, KMeans, Learner, learner_field
+from labelspec.search import Curiosity, Lean, Presumption
 from labelspec.tree import TreeSettings
 
 
@@ -160,36 +161,20 @@ class SemiSupervised(Regime):
         return Supervised(budget=self.budget, learner=learner, streams=self.streams)
 
 
-@frozen(kw_only=True)
-class Lean:
-    """How far an outlying opening favours unusual rows. Each row is drawn by its weight."""
-
-    power: float = field(default=5, validator=number_from(0, 20))
-    """A row's weight is this power of its squared distance from the centre, in deviations."""
-
-    clip: float = field(default=3, validator=number_from(0, 100))
-    """No column counts for more deviations than this, so that one wild cell is not enough."""
-
-    even_share: float = field(default=0.4, validator=number_from(0))
-    """Positives may be ordinary rows, so each row also gets this share of the mean weight."""
-
-    later_even_share: float = field(default=1.5, validator=number_from(0))
-    """The same, once a round of leaning has seen only one class."""
+def _unless_none(kind: type) -> Validator:
+    return validators.optional(of_type(kind))
 
 
 @frozen(kw_only=True)
-class Reinforcement(Regime):
-    """A label is the return on an action. Only the visited row's label opens, and it informs the
-    next choice.
+class Campaign(Regime):
+    """Visits in rounds, judged by their return, the positives found, against random visits.
+    Accuracy is reported beside it.
 
-    It visits rows in rounds. After the first, each round fits the scout on the rows visited so far
-    and visits the unvisited rows that the scout scores highest.
-
-    It is judged by its return, the positives found, against random visits; accuracy is reported
-    beside it.
+    Where rows belong to groups, a round visits a group at most once, and a group with a find is
+    not visited again. So the return counts distinct groups. A round is short, and the campaign
+    ends below its price, only for want of rows that it may visit.
     """
 
-    name: ClassVar[str] = "reinforcement"
     nested: ClassVar[bool] = True
 
     budget: int = field(default=120, validator=whole(1))
@@ -201,30 +186,15 @@ class Reinforcement(Regime):
     positive: int = field(default=1, validator=whole(0))
     """The class that counts as a find."""
 
-    aim: Literal["finds", "accuracy"] = field(
-        default="finds", validator=one_of("finds", "accuracy")
-    )
-    """What scores highest: the likeliest positive, or the row whose class is most in doubt."""
-
-    opening: Literal["outlying", "uniform"] = field(validator=one_of("outlying", "uniform"))
-    """How it draws rows until it knows two classes. Rare cases tend to be unusual, so a search for
-    finds leans to rows far from the centre. Such a draw is no sample of the population."""
-
-    lean: Lean = field(default=Lean(), validator=of_type(Lean))
-    """The weights of an outlying opening."""
+    known_cases: int = field(default=0, validator=whole(0))
+    """How many positives, drawn uniformly, the oracle names before the first round; all, if there
+    are fewer. They are free, and neither they nor their groups are visited or count as finds."""
 
     ties: Literal["random", "first"] = field(default="random", validator=one_of("random", "first"))
     """Which of equally scored rows goes first. With "first" the return follows the file's order."""
 
-    scout: Learner = learner_field(Committee())
-    """What scores the unvisited rows."""
-
     learner: Learner = learner_field()
-    """What is fitted on all visited rows at the end."""
-
-    @opening.default
-    def _opening_for_the_aim(self) -> str:
-        return "outlying" if self.aim == "finds" else "uniform"
+    """What is fitted at the end, on the known cases and all visited rows."""
 
     @property
     def sought(self) -> int:
@@ -233,8 +203,76 @@ class Reinforcement(Regime):
     def price(self, rows: int) -> int:
         return min(self.budget, rows)
 
-    def control(self) -> Supervised:
+    def control(self) -> Regime:
+        if self.known_cases:  # A sample would find them again.
+            return evolve(self.by_rule(None), ties="random")
         return Supervised(budget=self.budget, learner=self.learner, streams=self.streams)
+
+    def by_rule(self, column: int | None, descending: bool = True) -> "ByRule":
+        """The same visits and the same start, but chosen by a column."""
+        terms = {name: getattr(self, name) for name in fields_dict(Campaign)}
+        return ByRule(column=column, descending=descending, **terms)
+
+
+@frozen(kw_only=True)
+class Reinforcement(Campaign):
+    """A label is the return on an action. Only the visited row's label opens, and it informs the
+    next choice. The field calls this active search, or active learning if the aim is accuracy.
+
+    It opens with a draw. From then on each round fits the scout on the rows known so far, and
+    visits the unvisited rows that the scout scores highest.
+    """
+
+    name: ClassVar[str] = "reinforcement"
+
+    aim: Literal["finds", "accuracy"] = field(
+        default="finds", validator=one_of("finds", "accuracy")
+    )
+    """What scores highest: the likeliest positive, or the row whose class is most in doubt."""
+
+    opening: Literal["outlying", "uniform"] = field(validator=one_of("outlying", "uniform"))
+    """How it draws rows until it has something to learn from. Rare cases tend to be unusual, so a
+    search for finds leans to rows far from the centre. That is no sample of the population."""
+
+    lean: Lean = field(default=Lean(), validator=of_type(Lean))
+    """How an outlying opening is drawn."""
+
+    scout: Learner = learner_field(Committee())
+    """What scores the unvisited rows."""
+
+    presumption: Presumption | None = field(
+        default=Presumption(), validator=_unless_none(Presumption)
+    )
+    """How a search for finds learns from cases with few cleared rows beside them, if it does."""
+
+    curiosity: Curiosity | None = field(default=Curiosity(), validator=_unless_none(Curiosity))
+    """How a search for finds keeps from settling on its first luck, if it does."""
+
+    @opening.default
+    def _opening_for_the_aim(self) -> str:
+        return "outlying" if self.aim == "finds" else "uniform"
+
+
+@frozen(kw_only=True)
+class ByRule(Campaign):
+    """Visits in the order of one column, learning nothing: the rule that a search would replace."""
+
+    name: ClassVar[str] = "rule"
+
+    column: int | None = field(validator=validators.optional(whole(0)))
+    """The column to rank by. With None, all rows tie."""
+
+    descending: bool = field(default=True, validator=of_type(bool))
+    """Whether the highest values go first."""
+
+    gap: int | None = field(default=None, validator=validators.optional(whole(0)))
+    """A column that is not 0 where the value was filled in. Such rows go last."""
+
+    def encoded(self, place: Callable[[int], int], flag: Callable[[int], int | None]) -> Self:
+        if self.column is None:
+            return self
+        gap = flag(self.column) if self.gap is None else place(self.gap)
+        return evolve(self, column=place(self.column), gap=gap)
 
 
 def _positions(columns: Iterable[int]) -> tuple[int, ...]:

@@ -21,7 +21,7 @@ def listed(command, tmp_path, labels, *options, ids=None):
     return dict(rows), err
 
 
-@pytest.mark.parametrize("known", [[], ["no"] * 5, ["yes"] * 5])
+@pytest.mark.parametrize("known", [[], ["no"] * 5])
 def test_with_nothing_to_rank_by_the_list_is_drawn(command, tmp_path, known):
     labels = known + [""] * 50
     visits, err = listed(command, tmp_path, labels)

@@ -8,6 +8,7 @@ from typing import Any, Literal
 import numpy as np
 from attrs import field, frozen
 
+from labelbudget.regimes.pool import Pool
 from labelbudget.regimes.scout import Scout
 from labelbudget.report.sections import Section
 from labelbudget.report.shown import Shown
@@ -65,7 +66,10 @@ def choose(
     """One round of the regime. `labels` is UNKNOWN for each row not yet visited."""
     visited = np.flatnonzero(labels != UNKNOWN)
     count = min(count, len(labels) - len(visited))
-    return Scout(regime, np.asfortranarray(features), seed).choose(visited, labels[visited], count)
+    pool = Pool(features)
+    rows, scorer, _ = Scout(regime, pool, seed).choose(visited, labels[visited], count)
+    scores = scorer(pool.compact.take(rows)) if scorer else None
+    return (rows, None) if scores is None else (rows[np.argsort(-scores)], -np.sort(-scores))
 
 
 def next_visits(

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from labelbudget.learners.features import as_features
 from labelbudget.learners.fitting import fit
 from labelbudget.learners.kmeans import NamedClusters
-from labelbudget.learners.streams import FITTING, stream
+from labelbudget.learners.streams import FITTING, MIXING, stream
 from labelbudget.learners.tree import Tree
 from labelbudget.regimes.pool import Pool
 from labelbudget.regimes.pretext import Extended, extend, fit_pretext
@@ -20,6 +20,8 @@ from labelspec.fields import UNKNOWN, Ints
 from labelspec.oracle import Oracle
 from labelspec.outcome import Model, Outcome
 from labelspec.regimes import (
+    ByRule,
+    Campaign,
     Regime,
     Reinforcement,
     SelfSupervised,
@@ -31,12 +33,22 @@ from labelspec.regimes import (
 
 def run(regime: Regime, split: Split, seed: int = 0) -> Outcome:
     """Run a regime on a split's train rows, with an oracle that holds exactly its price."""
-    oracle = Oracle(split.train_labels, regime.price(len(split.train)))
-    outcome = learn(regime, as_features(split.dataset.features).take(split.train), oracle, seed)
+    features, groups = as_features(split.dataset.features), split.dataset.groups
+    pool = Pool(features.take(split.train), None if groups is None else groups[split.train])
+    outcome = play(regime, pool, oracle_for(regime, split.train_labels, seed), seed)
     if isinstance(outcome.model, Tree):
         named = evolve(outcome.model, columns=split.dataset.columns, classes=split.dataset.classes)
         return evolve(outcome, model=named)
     return outcome
+
+
+def oracle_for(regime: Regime, labels: Ints, seed: int) -> Oracle:
+    """An oracle that holds exactly the regime's price, and names a campaign's known cases."""
+    price = regime.price(len(labels))
+    if not (isinstance(regime, Campaign) and regime.known_cases):
+        return Oracle(labels, price)
+    mixed = stream(seed, MIXING, regime.streams).permutation(len(labels))
+    return Oracle(labels, price, mixed[labels[mixed] == regime.positive][: regime.known_cases])
 
 
 def learn(regime: Regime, features: ArrayLike, oracle: Oracle, seed: int = 0) -> Outcome:
@@ -92,14 +104,15 @@ def _semi_supervised(regime: SemiSupervised, pool: Pool, oracle: Oracle, seed: i
 
 
 @play.register
-def _reinforcement(regime: Reinforcement, pool: Pool, oracle: Oracle, seed: int) -> Outcome:
-    scout, visits = Scout(regime, pool.compact, seed), regime.price(len(pool))
-    for made in range(0, visits, regime.batch):
-        count = min(regime.batch, visits - made)
-        oracle.buy(scout.choose(oracle.ledger.rows, oracle.ledger.labels, count)[0])
-    ledger = oracle.ledger
-    model = fit_bought(regime, pool, ledger.rows, ledger.labels, seed)
-    return Outcome(model, ledger, returns=ledger.returns(regime.positive))
+def _campaign(regime: Reinforcement | ByRule, pool: Pool, oracle: Oracle, seed: int) -> Outcome:
+    scout, rows, labels = Scout(regime, pool, seed), oracle.known.rows, oracle.known.labels
+    while left := regime.price(len(pool)) - len(oracle.ledger):
+        visits = scout.choose(rows, labels, min(regime.batch, left)).rows
+        if not len(visits):
+            break
+        rows, labels = np.append(rows, visits), np.append(labels, oracle.buy(visits))
+    model, ledger = fit_bought(regime, pool, rows, labels, seed), oracle.ledger
+    return Outcome(model, ledger, returns=ledger.returns(regime.positive), known=oracle.known.rows)
 
 
 @play.register

@@ -1,17 +1,16 @@
-"""Laws of the reinforcement regime."""
-
-from typing import Any, Self
+"""Laws of a campaign: its rounds, its return, its groups, its known cases and a rule's order."""
 
 import numpy as np
 from attrs import evolve
 from hypothesis import strategies as st
 
-from labelspec.data import Dataset, Split
-from labelspec.fields import Floats, Ints
+from labelspec.fields import Ints
 from labelspec.kinds.implementation import Implementation, RunCase
 from labelspec.law import expect, expect_equal, given_that, law
-from labelspec.learners import Committee
+from labelspec.outcome import Outcome
+from labelspec.probes.scouts import NearestMean, Watched
 from labelspec.regimes import Reinforcement
+from labelspec.strategies.campaigns import alike, campaigns_on, grouped_campaigns, scattered
 from labelspec.strategies.implementation import run_cases
 
 campaign_law = law("implementation", cases=run_cases(Reinforcement))
@@ -24,14 +23,16 @@ def rounds_are_full_until_the_last(subject: Implementation, case: RunCase) -> No
     Smaller rounds would learn more often, and so look better at the same budget.
     """
     full, rest = divmod(case.regime.price(len(case.split.train)), case.regime.batch)
-    expect_equal(case.run(subject).ledger.rounds, [case.regime.batch] * full + [rest] * bool(rest))
+    expect_equal(
+        case.run(subject).ledger.rounds, [case.regime.batch] * full + ([rest] if rest else [])
+    )
 
 
 @campaign_law
 def a_round_depends_only_on_earlier_rounds(subject: Implementation, case: RunCase) -> None:
     """Whom a round visits depends on no label but those of earlier rounds.
 
-    FC11: a label opens on the visit, not before it, and not halfway through a round.
+    A label opens on the visit, not before it, and not halfway through a round.
     """
     ledger, dataset = case.run(subject).ledger, case.split.dataset
     for size, end in zip(ledger.rounds, np.cumsum(ledger.rounds), strict=True):
@@ -45,7 +46,7 @@ def a_round_depends_only_on_earlier_rounds(subject: Implementation, case: RunCas
 def the_return_is_the_running_sum_of_finds(subject: Implementation, case: RunCase) -> None:
     """After each round, the return is the number of visited rows that are positive.
 
-    FC13 judges the regime by this number.
+    A campaign is judged by this number.
     """
     outcome = case.run(subject)
     finds = case.split.train_labels[outcome.ledger.rows] == case.regime.positive
@@ -63,43 +64,30 @@ def a_longer_campaign_begins_as_the_shorter(subject: Implementation, case: RunCa
     expect_equal(longer[: len(shorter)], shorter)
 
 
-class NearestMean:
-    """A scout that leaves nothing to chance: a class is as likely as its mean is near."""
-
-    def fit(self, X: Floats, y: Ints) -> Self:
-        self.classes_ = np.unique(y)
-        self.means_ = np.array([X[y == label].mean(axis=0) for label in self.classes_])
-        return self
-
-    def predict_proba(self, X: Floats) -> Floats:
-        nearness = 1 / (1 + abs(X[:, None] - self.means_).sum(axis=2))
-        return np.asarray(nearness / nearness.sum(axis=1, keepdims=True))
-
-    def predict(self, X: Floats) -> Any:
-        return self.classes_[self.predict_proba(X).argmax(axis=1)]
-
-    def __repr__(self) -> str:
-        return "NearestMean()"
-
-
-@law("implementation", cases=run_cases(Reinforcement, scout=NearestMean(), batch=st.integers(1, 5)))
+@law(
+    "implementation",
+    cases=run_cases(
+        Reinforcement,
+        scout=NearestMean(),
+        batch=st.integers(1, 5),
+        presumption=None,
+        curiosity=None,
+    ),
+)
 def a_round_visits_the_best_scored_rows(subject: Implementation, case: RunCase) -> None:
-    """Once two classes are known, a round visits the unvisited rows that the scout scores highest.
+    """Once two classes are known, a round with no curiosity visits the best scored unvisited rows.
 
     For finds, the score is the chance of the positive class against the rest. For accuracy, it is
     how close the two likeliest classes are.
     """
-    ledger, X, finds = (
-        case.run(subject).ledger,
-        case.split.train_features,
-        case.regime.aim == "finds",
-    )
-    known = (ledger.labels == case.regime.positive).astype(int) if finds else ledger.labels
+    ledger, X = case.run(subject).ledger, case.split.train_features
+    for_finds = case.regime.aim == "finds"
+    known = (ledger.labels == case.regime.positive).astype(int) if for_finds else ledger.labels
     starts = [start for start in np.cumsum(ledger.rounds[:-1]) if len({*known[:start]}) > 1]
     given_that(starts, "no round had two classes to learn from")
     for start in starts:
         chances = NearestMean().fit(X[ledger.rows[:start]], known[:start]).predict_proba(X)
-        scores = chances[:, 1] if finds else -np.diff(np.sort(chances))[:, -1]
+        scores = chances[:, 1] if for_finds else -np.diff(np.sort(chances))[:, -1]
         visits = ledger.rows[start : start + case.regime.batch]
         best = np.sort(np.delete(scores, ledger.rows[:start]))[::-1][: len(visits)]
         expect(
@@ -107,73 +95,115 @@ def a_round_visits_the_best_scored_rows(subject: Implementation, case: RunCase) 
         )
 
 
-@law("implementation", cases=run_cases(Reinforcement, batch=4, budget=12), examples=30)
+@law(
+    "implementation",
+    cases=campaigns_on(
+        alike,
+        batch=4,
+        budget=12,
+        ties=st.sampled_from(["random", "first"]),
+        opening=st.sampled_from(["uniform", "outlying"]),
+        positive=st.integers(0, 2),
+        scout=NearestMean(),
+    ),
+    examples=20,
+)
 def ties_are_broken_as_the_record_says(subject: Implementation, case: RunCase) -> None:
     """Rows that cannot be told apart are visited at random, unless `ties` is "first".
 
     With "first", the same table finds many or few depending on how its file was sorted.
     """
-    case = _on(case, np.zeros((60, 1)), np.arange(60) % 2)
     first, later = np.split(case.run(subject).ledger.rows, [4])
-    lowest = np.delete(np.arange(60), first)[:8]
+    lowest = np.delete(np.arange(len(case.split.train)), first)[: len(later)]
     in_order = bool(np.array_equal(later, lowest))
     expected = lowest if case.regime.ties == "first" else "rows from all over the table"
     expect(in_order == (case.regime.ties == "first"), observed=later, expected=expected)
 
 
-@law("implementation", cases=run_cases(Reinforcement, batch=5, budget=5), examples=12)
-def the_opening_leans_as_the_record_says(subject: Implementation, case: RunCase) -> None:
-    """A uniform opening favours no row, and an outlying one mostly draws unusual rows.
+@law("implementation", cases=grouped_campaigns(), examples=50)
+def a_group_is_visited_once_a_round_until_a_find(subject: Implementation, case: RunCase) -> None:
+    """A round has one row each of as many groups as it can, and none of a group with a find.
 
-    Only a uniform opening is a fair sample, and none may shun ordinary rows altogether.
-    Here a fifth of the rows lie far from the rest.
+    Otherwise a search finds one business twenty times over. A known case is a find in its group.
     """
-    far = np.arange(50) % 5 == 0
-    case = _on(case, np.column_stack([np.arange(50) % 2, 9 * far]), np.zeros(50, int))
-    ledgers = [evolve(case, seed=case.seed + step).run(subject).ledger for step in range(30)]
-    visits = np.concatenate([ledger.rows for ledger in ledgers])
-    share, (low, high) = (
-        far[visits].mean(),
-        (0.04, 0.4) if case.regime.opening == "uniform" else (0.55, 0.95),
+    outcome, groups = case.run(subject), _groups(case)
+    seen, left = outcome.known.tolist(), case.regime.budget
+    for visits in _rounds(outcome):
+        still_open, visited = {*groups[_free(case, seen)].tolist()}, groups[visits]
+        size = min(case.regime.batch, left, len(still_open))
+        fits = len({*visited} & still_open) == len(visited) == size
+        expect(fits, after=seen, observed=visited, expected=f"{size} of the groups {still_open}")
+        seen, left = seen + visits.tolist(), left - size
+
+
+@law(
+    "implementation",
+    cases=campaigns_on(
+        scattered,
+        known_cases=st.integers(1, 9) | st.just(80),
+        positive=st.integers(0, 1),
+        budget=st.integers(30, 90),
+        batch=30,
+        scout=NearestMean(),
+    ),
+    examples=12,
+)
+def known_cases_are_a_free_draw_of_positives(subject: Implementation, case: RunCase) -> None:
+    """A campaign starts with the positives that its record asks for, and does not count them.
+
+    They are a draw, and its control starts from the same. The final model learns from them too.
+    """
+    regime, learner = case.regime, Watched()
+    positives = {*np.flatnonzero(case.split.train_labels == regime.positive).tolist()}
+    outcome = case.run(subject, learner=learner)
+    known, visits = outcome.known, outcome.ledger.rows
+    count = min(regime.known_cases, len(positives))
+    expect(
+        len({*known} & positives) == len(known) == count,
+        observed=known,
+        expected=f"{count} of {positives}",
     )
-    expect(low <= share <= high, observed=f"{share:.0%} far", expected=f"{low:.0%} to {high:.0%}")
-    expect(len({*visits}) >= 10, observed=f"only rows { ({*visits.tolist()}) }", expected="a draw")
+    expect_equal(len({*visits} - {*known}), min(regime.budget, len(case.split.train) - len(known)))
+    expect_equal(outcome.returns[-1], len({*visits} & positives))
+    expect_equal(learner.taught(case.split.train_features)[-1].keys(), {*known, *visits})
+    expect_equal(evolve(case, regime=regime.control()).run(subject).known, known, of="the control")
+    others = [
+        evolve(case, seed=case.seed + step).run(subject, budget=1).known for step in range(1, 7)
+    ]
+    expect(np.ptp(others, axis=0).any(), observed=others, expected="others for another seed")
 
 
-@law(
-    "implementation",
-    cases=run_cases(Reinforcement, batch=40, budget=240, opening="outlying", ties="random"),
-    examples=12,
-)
-def a_fruitless_lean_is_given_up(subject: Implementation, case: RunCase) -> None:
-    """If an outlying first round sees only one class, later rounds visit many ordinary rows.
+@law("implementation", cases=grouped_campaigns(batch=st.integers(1, 9)), examples=40)
+def a_rule_visits_in_the_order_of_its_column(subject: Implementation, case: RunCase) -> None:
+    """A rule visits the best row left of the best groups left, with filled-in values last.
 
-    The positives may be at the very centre, which leaning would reach last. Here a tenth of the
-    rows lie far from the rest.
+    It is what a search has to beat. Here the first column ranks, and the last flags the gaps.
     """
-    far = np.arange(2000) % 10 == 0
-    visited = _on(case, far[:, None], np.zeros(len(far), int)).run(subject).ledger.rows
-    share = np.mean(~far[visited[case.regime.batch :]])
-    expect(share > 0.4, observed=f"{share:.0%} ordinary rows", expected="over 40%")
+    X, groups = case.split.train_features, _groups(case)
+    descending, has_gaps = case.seed % 2 == 0, case.seed % 3 == 0
+    rule = evolve(case.regime.by_rule(0, descending), gap=X.shape[1] - 1 if has_gaps else None)
+    outcome = evolve(case, regime=rule).run(subject)
+    ranks = np.where(has_gaps & (X[:, -1] != 0), np.inf, -X[:, 0] if descending else X[:, 0])
+    seen = outcome.known.tolist()
+    for visits in _rounds(outcome):
+        free = _free(case, seen)
+        best = sorted(ranks[free[groups[free] == group]].min() for group in {*groups[free]})
+        expect_equal(ranks[visits], best[: len(visits)], visits=visits)
+        seen += visits.tolist()
 
 
-@law(
-    "implementation",
-    cases=run_cases(Reinforcement, batch=10, budget=30, aim="finds", scout=Committee()),
-    examples=12,
-)
-def a_plain_signal_is_followed(subject: Implementation, case: RunCase) -> None:
-    """If one column gives the class away, every visit after a mixed first round is a find.
-
-    A committee that could not do this would be no better than random visits.
-    """
-    is_positive, positive = np.arange(90) % 3 == 0, case.regime.positive
-    case = _on(case, is_positive[:, None], np.where(is_positive, positive, positive + 1))
-    finds = is_positive[case.run(subject).ledger.rows]
-    given_that(0 < finds[:10].sum() < 10)
-    expect(finds[10:].all(), observed=finds, expected="only finds after the first ten")
+def _rounds(outcome: Outcome) -> list[Ints]:
+    """Each round's rows, and last an empty round: the campaign's end."""
+    return np.split(outcome.ledger.rows, np.cumsum(outcome.ledger.rounds, dtype=int))
 
 
-def _on(case: RunCase, features: Any, labels: Any) -> RunCase:
-    """The same regime and seed, on a table made for the purpose."""
-    return evolve(case, split=Split(Dataset(features, labels), np.arange(len(labels)), ()))
+def _groups(case: RunCase) -> Ints:
+    groups = case.split.dataset.groups
+    return case.split.train if groups is None else groups[case.split.train]
+
+
+def _free(case: RunCase, seen: list[int]) -> Ints:
+    """The rows that are neither seen nor in a group with a find."""
+    groups, is_positive = _groups(case), case.split.train_labels == case.regime.positive
+    closed = np.isin(groups, [groups[row] for row in seen if is_positive[row]])
+    return np.setdiff1d(np.flatnonzero(~closed), seen)

@@ -1,0 +1,81 @@
+"""What decides a search for finds, besides its scout.
+
+Distances are between rows of standardised columns, each clipped at the lean's `clip`. With d
+columns, the typical distance between two rows is the root of 2 d.
+"""
+
+from attrs import field, frozen
+
+from labelspec.fields import number_from, of_type, whole
+from labelspec.learners import Linear
+
+
+@frozen(kw_only=True)
+class Lean:
+    """How far an outlying opening favours unusual rows. Each row is drawn by its weight."""
+
+    power: float = field(default=5, validator=number_from(0, 20))
+    """A row's weight is this power of its squared distance from the centre, in deviations."""
+
+    clip: float = field(default=3, validator=number_from(0, 100))
+    """No column counts for more deviations than this, so that one wild cell is not enough."""
+
+    even_share: float = field(default=0.4, validator=number_from(0))
+    """Positives may be ordinary rows, so each row also gets this share of the mean weight."""
+
+    later_even_share: float = field(default=1.5, validator=number_from(0))
+    """The same, once a round of leaning has seen only one class."""
+
+    drawn: int = field(default=60, validator=whole(1))
+    """Unusual rows are often alike, so a first round is chosen among the first so many drawn."""
+
+    spread: int = field(default=20, validator=whole(0))
+    """So many of its visits each go to the farthest from those before. The rest go as drawn."""
+
+
+@frozen(kw_only=True)
+class Presumption:
+    """Most rows are no find, so random unvisited ones can stand in where cleared rows are lacking.
+
+    They do so for one fit. They are not labelled, and may be visited like any other.
+    """
+
+    rows: int = field(default=400, validator=whole(1))
+    """How many stand in while no row is cleared; as many as the finds, if those are more."""
+
+    few: int = field(default=10, validator=whole(1))
+    """None stands in once this many rows are cleared, and as many as there are finds."""
+
+    doubted: float = field(default=0.15, validator=number_from(0, 0.9))
+    """This share of them, the likeliest to be finds, is then left out."""
+
+    doubter: Linear = field(default=Linear(ridge=6), validator=of_type(Linear))
+    """What picks those, fitted on the known rows and all stand-ins."""
+
+    def count(self, finds: int, cleared: int) -> int:
+        """How many stand in: fewer in proportion as cleared rows come in, and none with no find."""
+        lacking = max(1 - cleared / max(finds, self.few), 0)
+        return round(lacking * max(self.rows, finds)) if finds else 0
+
+
+@frozen(kw_only=True)
+class Curiosity:
+    """A scout that has seen few finds sends every visit to rows like them, and may never learn of
+    better ones. So a row's score gains a bonus for its distance from the nearest known row, or row
+    chosen before it in the round.
+    """
+
+    weight: float = field(default=2, validator=number_from(0))
+    """The bonus at the typical distance between two rows is this over one more than the finds."""
+
+    best: int = field(default=40, validator=whole(1))
+    """How many of the best scored rows may get it."""
+
+    others: int = field(default=128, validator=whole(0))
+    """How many rows drawn at random may get it too."""
+
+    visits: int = field(default=20, validator=whole(1))
+    """How many visits of a round are so chosen. The rest go by score alone."""
+
+    until: int = field(default=300, validator=whole(1))
+    """There is no bonus once this many rows are known."""

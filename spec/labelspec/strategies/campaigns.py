@@ -1,0 +1,88 @@
+"""Campaigns on tables made for the purpose: a search shows its habits only on some."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from attrs import evolve
+from hypothesis import strategies as st
+
+from labelspec.data import Dataset, Split
+from labelspec.kinds.implementation import RunCase
+from labelspec.regimes import Reinforcement
+from labelspec.strategies.implementation import Tables, run_cases
+from labelspec.strategies.tables import seeds
+from labelspec.tree import TreeSettings
+
+Campaigns = Callable[[Tables], st.SearchStrategy[RunCase]]
+
+
+def campaigns_on(table: Callable[[np.random.Generator], Dataset], **fields: Any) -> Campaigns:
+    """The default search, but for these values or strategies, on all rows of such a table."""
+    given = {"learner": TreeSettings(depth=0), **fields}
+    strategies = {
+        name: value if isinstance(value, st.SearchStrategy) else st.just(value)
+        for name, value in given.items()
+    }
+
+    def case(regime: Reinforcement, seed: int) -> RunCase:
+        return RunCase(regime, _whole(table(np.random.default_rng(seed))), seed)
+
+    return lambda _: st.builds(case, st.builds(Reinforcement, **strategies), seeds())
+
+
+def grouped_campaigns(**fields: Any) -> Campaigns:
+    """Any campaign, with or without known cases, on train rows that mostly come in groups."""
+
+    def grouped(case: RunCase, size: int) -> RunCase:
+        dataset, rows = case.split.dataset, len(case.split.dataset)
+        groups = np.random.default_rng(case.seed).integers(1 + rows // size, size=rows) * 3
+        return evolve(case, split=_whole(evolve(dataset, groups=groups if size > 1 else None)))
+
+    cases = run_cases(Reinforcement, **{"known_cases": st.integers(0, 3)} | fields)
+    return lambda tables: st.builds(grouped, cases(tables), st.sampled_from([2, 4, 1]))
+
+
+def _whole(dataset: Dataset) -> Split:
+    return Split(dataset, np.arange(len(dataset)), ())
+
+
+def alike(rng: np.random.Generator) -> Dataset:
+    """Rows that cannot be told apart. Half are positive."""
+    return Dataset(np.zeros((60, 1)), rng.permutation(60) % 2)
+
+
+def given_away(rng: np.random.Generator) -> Dataset:
+    """The one column is the class. A third are positive."""
+    labels = rng.permutation(90) % 3 == 0
+    return Dataset(labels[:, None], labels)
+
+
+def scattered(rng: np.random.Generator) -> Dataset:
+    """No two rows or distances are equal. The first column hints at the class."""
+    features = rng.standard_t(4, size=(80, 3)) * [1, 10, 0.1] + 5
+    return Dataset(features, features[:, 0] + rng.normal(size=80) > 5)
+
+
+def rare(rng: np.random.Generator) -> Dataset:
+    """A tenth are positive. They lie to one side in the first column, and are not unusual."""
+    features = rng.uniform(size=(400, 4))
+    labels = np.arange(400) % 10 == 0
+    features[:, 0] = np.where(labels, 0.7 + 0.3 * features[:, 0], 0.6 * features[:, 0])
+    return Dataset(features, labels)
+
+
+def fruitless(rng: np.random.Generator) -> Dataset:
+    """No positives, and three sorts of row: many at the centre, some off it and fewer far off."""
+    sorts = rng.choice([0, 1, 3], 1500, p=[0.6, 0.25, 0.15]) * rng.choice([-1, 1], 1500)
+    return Dataset(sorts[:, None], np.zeros(1500, int))
+
+
+def with_decoy(rng: np.random.Generator) -> Dataset:
+    """The most unusual rows, flagged many times over, are a cluster of which a fifth are positive.
+
+    All rows of another cluster are. It has fewer flags, which come first. No other row is positive.
+    """
+    rich, decoy = np.arange(400) % 8 == 0, np.arange(400) % 4 == 1
+    features = np.column_stack([*[rich] * 3, *[decoy] * 12, rng.uniform(size=400)])
+    return Dataset(features, rich | (decoy & (rng.uniform(size=400) < 0.2)))
