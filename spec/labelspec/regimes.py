@@ -148,8 +148,11 @@ class SemiSupervised(Regime):
     )
     """The name of a cluster with no bought member: the commonest class bought, or class 0."""
 
+    most_guesses: int | None = field(default=None, validator=validators.optional(whole(0)))
+    """How many pseudo-labelled rows the model is fitted on, drawn uniformly; with None, all."""
+
     learner: Learner = learner_field()
-    """What is fitted on all rows, bought and pseudo-labelled."""
+    """What is fitted on those and the bought rows."""
 
     def price(self, rows: int) -> int:
         return min(self.budget, rows)

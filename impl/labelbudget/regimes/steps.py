@@ -90,7 +90,7 @@ def _unsupervised(regime: Unsupervised, pool: Pool, oracle: Oracle, seed: int) -
 @play.register
 def _semi_supervised(regime: SemiSupervised, pool: Pool, oracle: Oracle, seed: int) -> Outcome:
     found = pool.clustering(regime.clustering, seed, regime.streams)
-    rows = pool.mixed(seed, regime.streams)[: regime.budget]
+    rows, unbought = np.split(pool.mixed(seed, regime.streams), [regime.budget])
     bought = oracle.buy(rows)
     tally = np.zeros((len(found.centres), bought.max() + 1))
     np.add.at(tally, (found.members[rows], bought), 1)
@@ -99,7 +99,8 @@ def _semi_supervised(regime: SemiSupervised, pool: Pool, oracle: Oracle, seed: i
     pseudo_labels = tally.argmax(axis=1)[found.members]
     taught = pseudo_labels.copy()
     taught[rows], pseudo_labels[rows] = bought, UNKNOWN
-    model = fit_bought(regime, pool, np.arange(len(pool)), taught, seed)
+    used = np.append(rows, unbought[: regime.most_guesses])
+    model = fit_bought(regime, pool, used, taught[used], seed)
     return Outcome(model, oracle.ledger, found, pseudo_labels)
 
 
