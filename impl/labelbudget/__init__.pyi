@@ -1,5 +1,6 @@
 from .checks.running import check as check
 from .evaluation import evaluate as evaluate
+from .evaluation.loading import load_model as load_model
 from .fieldwork.visits import next_visits as next_visits
 from .learners.kmeans import cluster as cluster
 from .learners.tree import fit_tree as fit_tree

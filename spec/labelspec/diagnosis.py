@@ -10,44 +10,57 @@ from typing import Literal
 import numpy as np
 from attrs import field, frozen
 
-from labelspec.fields import Floats, must_be, whole
+from labelspec.fields import Floats, Ints, must_be, whole
 
-Verdict = Literal["underfits", "overfits", "generalises", "too few rows to tell"]
+Conclusion = Literal["underfits", "overfits", "generalises", "too few rows to tell"]
 
 LITTLE = 0.15
 """A skill, or a fall in skill, that is below this is only a little. It is a convention."""
 
 FEWEST_ROWS = 10
-"""Fewer rows than this cannot show how noisy they are."""
+"""Fewer rows, or groups, than this cannot show how noisy they are."""
+
+STANDARD_ERRORS = 2
+"""A margin of this many covers the truth about 19 times in 20."""
+
+UNSEEN_MISSES = 3
+"""No miss in k rows still allows a rate of this many in k: the "rule of three"."""
 
 
 @frozen
 class Skill:
     """How much of the baseline's loss a model removes, on some rows."""
 
-    value: float = field(validator=must_be("at most 1", lambda it: -math.inf < it <= 1))
+    value: float = field(validator=must_be("at most 1", lambda value: -math.inf < value <= 1))
     """1 - its loss / the baseline's: 1 is perfect, 0 is the baseline, and below 0 is worse."""
 
-    margin: float = field(validator=must_be("at least 0", lambda it: 0 <= it < math.inf))
+    margin: float = field(validator=must_be("at least 0", lambda margin: 0 <= margin < math.inf))
     """How far sampling alone might move the value: about a 95% interval, either way."""
 
     rows: int = field(validator=whole(1))
-    """How many rows it was measured on."""
+    """How many independent rows it was measured on: a group counts as one."""
 
 
-def skill(losses: Floats, baseline: Floats) -> Skill | None:
-    """From each row's loss under a model and under the baseline. None if the baseline has none."""
+def skill(losses: Floats, baseline: Floats, groups: Ints | None = None) -> Skill | None:
+    """From each row's loss under a model and under the baseline. None if the baseline has none.
+
+    The rows of a group err together, so they are one observation, with the sum of their losses.
+    """
     if not baseline.any():
         return None
-    losses, baseline = losses / baseline.sum(), baseline / baseline.sum()
+    if groups is not None:
+        _, group = np.unique(groups, return_inverse=True)
+        losses, baseline = np.array([np.bincount(group, side) for side in (losses, baseline)])
     left = float(losses.sum() / baseline.sum())
+    losses, baseline = losses / baseline.sum(), baseline / baseline.sum()
     standard_error = float(np.linalg.norm(losses - left * baseline))
-    # No miss in k rows still allows a rate of 3/k. The rows that count are the baseline's misses.
-    rule_of_three = 3 * float(baseline @ baseline)
-    return Skill(1 - left, max(2 * standard_error, rule_of_three), len(losses))
+    # The rows that count are the baseline's misses. If k share its loss evenly, this is 1/k.
+    one_miss = float(baseline @ baseline)
+    margin = max(STANDARD_ERRORS * standard_error, UNSEEN_MISSES * one_miss)
+    return Skill(1 - left, margin, len(losses))
 
 
-_a_skill = must_be("a Skill or None", lambda it: isinstance(it, Skill | None))
+_a_skill = must_be("a Skill or None", lambda side: isinstance(side, Skill | None))
 
 
 @frozen
@@ -61,19 +74,19 @@ class Diagnosis:
     """On rows that had no part in choosing or fitting it."""
 
     @property
-    def verdict(self) -> Verdict:
+    def verdict(self) -> Conclusion:
         return self._ruling()[0]
 
     @property
     def reason(self) -> str:
         return self._ruling()[1]
 
-    def _ruling(self) -> tuple[Verdict, str]:
+    def _ruling(self) -> tuple[Conclusion, str]:
         train, test = self.train, self.test
         if train is None or test is None:
             return "too few rows to tell", "a side has one class, or no mistake to improve on"
         if min(train.rows, test.rows) < FEWEST_ROWS:
-            return "too few rows to tell", f"each side needs at least {FEWEST_ROWS} rows"
+            return "too few rows to tell", f"each side needs {FEWEST_ROWS} rows or groups"
         fall, noise = train.value - test.value, math.hypot(train.margin, test.margin)
         if fall >= LITTLE and fall > noise:
             return "overfits", "skill falls on the test rows, by more than noise explains"

@@ -14,9 +14,11 @@ from labelspec.fields import (
     floats,
     ints,
     is_whole,
-    must_be,
     require,
 )
+
+TOP = 10
+"""Lift is measured on the highest-scored one in this many rows."""
 
 
 def _ratio(part: float, total: float) -> float | None:
@@ -29,21 +31,18 @@ def _root_mean_square(values: Floats) -> float:
     return unit and unit * math.sqrt(np.mean((values / unit) ** 2))
 
 
-def _is_tally(counts: Ints) -> bool:
-    square = counts.ndim == 2 and counts.shape == counts.T.shape
-    return square and bool(counts.any() and counts.min() >= 0)
-
-
 @frozen
 class ConfusionMatrix(Record):
     """Which classes were taken for which. The positive class is the last."""
 
-    counts: Ints = field(
-        converter=ints,
-        validator=must_be("a square of counts, not all 0", _is_tally),
-        eq=by_value,
-    )
+    counts: Ints = field(converter=ints, eq=by_value)
     """`counts[predicted, true]`. This is the transpose of scikit-learn's."""
+
+    def __attrs_post_init__(self) -> None:
+        counts = self.counts
+        is_square = counts.ndim == 2 and counts.shape == counts.T.shape
+        is_tally = is_square and counts.any() and counts.min() >= 0
+        require(is_tally, "ConfusionMatrix.counts", "a square of counts, not all 0", counts)
 
     @property
     def total(self) -> int:
@@ -85,6 +84,44 @@ class ConfusionMatrix(Record):
         label = last if label is None else label
         require(is_whole(label) and label <= last, "label", f"a class from 0 to {last}", label)
         return label
+
+
+@frozen
+class Ranking(Record):
+    """How well scores put the positive rows first, whatever the threshold."""
+
+    truth: Ints = field(converter=ints, eq=by_value)
+    """1 for each positive row, and 0 for any other."""
+
+    scores: Floats = field(converter=floats, validator=finite(1), eq=by_value)
+    """Each row's score. Only their order counts, and tied rows come in every order alike."""
+
+    def __attrs_post_init__(self) -> None:
+        truth, rows = self.truth, len(self.scores)
+        require(rows, "Ranking.scores", "at least 1 long", rows)
+        is_marked = truth.shape == (rows,) and np.isin(truth, (0, 1)).all()
+        require(is_marked, "Ranking.truth", f"a 0 or a 1 for each of {rows} scores", truth)
+
+    @property
+    def auc(self) -> float | None:
+        """The chance that a positive row scores above another row. Chance itself gets 0.5."""
+        rows, positives = self._by_score()
+        others = rows - positives
+        beaten = others.sum() - others.cumsum() + others / 2
+        return _ratio(float(positives @ beaten), positives.sum() * others.sum())
+
+    @property
+    def lift(self) -> float | None:
+        """The positives' share of the top tenth, rounded up, over their share of all rows."""
+        rows, positives = self._by_score()
+        top = math.ceil(len(self.truth) / TOP)
+        taken = (top - (rows.cumsum() - rows)).clip(0, rows)
+        return _ratio(float(taken @ (positives / rows)) / top, self.truth.mean())
+
+    def _by_score(self) -> tuple[Ints, Ints]:
+        """How many rows have each score, from the highest down, and how many are positive."""
+        distinct, place = np.unique(-self.scores, return_inverse=True)
+        return np.bincount(place), np.bincount(place[self.truth == 1], minlength=len(distinct))
 
 
 @frozen

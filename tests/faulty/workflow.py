@@ -9,7 +9,7 @@ from attrs import evolve
 from faulty import caught_by
 from labelbudget import evaluation as ours
 from labelbudget.evaluation.result import Candidate
-from labelspec.metrics import ConfusionMatrix, Residuals
+from labelspec.metrics import ConfusionMatrix, Ranking, Residuals
 
 
 def instead_of(name, *laws):
@@ -31,6 +31,18 @@ class Tally(ConfusionMatrix):
 @instead_of("confusion", "cells_count_every_row_once", "precision_and_recall_are_of_one_class")
 def transposed(truth, predicted, classes):
     return ours.confusion(predicted, truth, classes)
+
+
+@instead_of("confusion", "matrix_has_room_for_every_class")
+def only_the_classes_seen(truth, predicted, classes):
+    return ours.confusion(truth, predicted)
+
+
+@instead_of("confusion", "balanced_accuracy_is_the_mean_recall")
+class BalancedByPrecision(Tally):
+    @property
+    def balanced_accuracy(self):
+        return ConfusionMatrix(self.counts.T).balanced_accuracy
 
 
 @instead_of("confusion", "accuracy_and_error_rate_sum_to_one")
@@ -63,6 +75,51 @@ def strictly_above(scores, threshold):
     return (scores > threshold) * 1
 
 
+@instead_of(
+    "ranking", "auc_is_the_share_of_pairs_in_order", "lift_is_the_top_tenths_rate_over_the_whole"
+)
+def ties_in_row_order(truth, scores):
+    return Ranking(truth, scores.argsort(kind="stable").argsort())
+
+
+@instead_of("residuals", "rmse_is_the_root_of_the_mean_square")
+class ThriceTheLargest(Residuals):
+    @property
+    def rmse(self):
+        return 3 * abs(self.errors).max()
+
+
+@instead_of("residuals", "rmse_is_the_root_of_the_mean_square")
+class MeanAbsoluteAsSquared(Residuals):
+    @property
+    def mse(self):
+        return abs(self.errors).mean()
+
+
+@instead_of("residuals", "rmse_ratios_are_to_size_and_spread")
+class OverTheSignedMean(Residuals):
+    @property
+    def rmse_over_size(self):
+        return self.rmse / self.truth.mean() if self.truth.mean() else None
+
+
+@instead_of("skill", "skill_is_the_share_of_loss_removed")
+def never_below_the_baseline(*losses):
+    skill = ours.skill(*losses)
+    return skill and evolve(skill, value=max(skill.value, 0))
+
+
+@instead_of("skill", "margin_is_two_standard_errors")
+def one_standard_error(*losses):
+    skill = ours.skill(*losses)
+    return skill and evolve(skill, margin=skill.margin / 2)
+
+
+@instead_of("skill", "a_group_is_one_observation")
+def every_row_an_observation(losses, baseline, groups):
+    return ours.skill(losses, baseline)
+
+
 @instead_of("residuals", "rmse_scales_with_the_unit")
 class WithoutTheRoot(Residuals):
     @property
@@ -86,6 +143,46 @@ def without_intercept(features, target):
 @instead_of("evaluate", "partition_holds_out_its_share")
 def never_stratified(table, **options):
     return ours.evaluate(table, **options | {"stratify": False})
+
+
+@instead_of(
+    "evaluate",
+    "no_group_is_in_train_and_test",
+    "latest_rows_are_the_test",
+    "remembering_a_group_wins_nothing",
+)
+def always_at_random(table, **options):
+    return ours.evaluate(evolve(table, groups=None, time=None), **options)
+
+
+@instead_of("evaluate", "remembering_a_group_wins_nothing")
+def folded_at_random(table, **options):
+    candidates = always_at_random(table, **options).candidates
+    return evolve(ours.evaluate(table, **options), candidates=candidates)
+
+
+@instead_of("evaluate", "loss_is_the_mean_over_unseen_rows", "loss_of_a_number_is_in_its_unit")
+def losses_doubled(table, **options):
+    result = ours.evaluate(table, **options)
+    doubled = [evolve(each, squared_error=2 * each.squared_error) for each in result.candidates]
+    return evolve(result, candidates=doubled)
+
+
+@instead_of("evaluate", "predicted_class_follows_the_shares")
+def threshold_ignored(table, **options):
+    return ours.evaluate(table, **options | {"threshold": None})
+
+
+@instead_of("evaluate", "reported_ranking_is_the_models")
+def ranked_by_decisions(table, **options):
+    result = ours.evaluate(table, **options)
+    return evolve(result, ranking=evolve(result.ranking, scores=result.ranking.scores.round()))
+
+
+@instead_of("evaluate", "reported_skill_is_the_models")
+def diagnosed_by_error_rate(table, **options):
+    other = ours.evaluate(table, **options | {"metric": "error-rate"})
+    return evolve(ours.evaluate(table, **options), diagnosis=other.diagnosis)
 
 
 @instead_of("evaluate", "winner_has_the_lowest_loss")

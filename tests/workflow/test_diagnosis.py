@@ -93,7 +93,7 @@ def test_the_margin_covers_the_true_skill_about_19_times_in_20():
     rng = np.random.default_rng(0)
     signal, noise = rng.normal(size=(2, 1000, 300))
     measured = map(skill, noise**2, (signal + noise) ** 2)
-    assert 0.92 < np.mean([abs(it.value - 0.5) <= it.margin for it in measured]) < 0.98
+    assert 0.92 < np.mean([abs(each.value - 0.5) <= each.margin for each in measured]) < 0.98
 
 
 def test_test_rows_of_one_class_allow_no_verdict():
@@ -101,3 +101,28 @@ def test_test_rows_of_one_class_allow_no_verdict():
     result = evaluate(X, np.arange(1000) < 2)
     assert result.diagnosis.verdict == "too few rows to tell"
     assert result.to_json()["test"]["balanced_accuracy"] is None
+
+
+def test_the_margin_covers_the_true_skill_when_rows_err_by_group():
+    rng, groups = np.random.default_rng(0), np.repeat(np.arange(60), 5)
+    signal, noise = rng.normal(size=(2, 1000, 60))[:, :, groups]
+
+    def coverage(groups):
+        measured = map(skill, noise**2, (signal + noise) ** 2, [groups] * len(noise))
+        return np.mean([abs(each.value - 0.5) <= each.margin for each in measured])
+
+    assert coverage(groups) > 0.92 > 0.7 > coverage(None)
+
+
+def test_a_label_that_belongs_to_an_entity_earns_no_skill():
+    rng = np.random.default_rng(0)
+    state = np.repeat(np.arange(100), 8)
+    table = {"state": state, "area": rng.normal(size=100)[state] + rng.normal(size=800) / 1e4}
+    labels, options = rng.integers(0, 2, 100)[state], {"techniques": ["baseline", "tree:30:2"]}
+    assert evaluate(table, labels, independent=True, **options).test.accuracy > 0.9
+    result = evaluate(table, labels, group="state", **options)
+    assert result.test.accuracy < 0.7
+    assert result.diagnosis.verdict != "generalises"
+    assert (result.diagnosis.train.rows, result.diagnosis.test.rows) == (60, 40)
+    assert result.to_json()["group"] == "state"
+    assert "Held out by state" in str(result)

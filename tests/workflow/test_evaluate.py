@@ -39,7 +39,7 @@ def credit():
 
 
 def test_diabetes_is_regression_and_matches_scikit_learn():
-    result = evaluate(DIABETES, "target")
+    result = evaluate(DIABETES, "target", techniques=["baseline", "tree:3", "linear"])
     assert (result.table.task, result.winner) == ("regression", "linear")
     assert len(result.test_rows) == round(0.4 * len(DIABETES))
     X, y, train = result.table.values, result.table.target, result.train_rows
@@ -69,6 +69,21 @@ def test_a_rare_class_is_found_by_a_lower_threshold():
     assert usual.winner == lax.winner != "baseline"
     assert usual.diagnosis == lax.diagnosis
     assert lax.test.recall() > 0.5 > usual.test.recall()
+
+
+def test_a_stronger_ridge_finds_rare_positives_among_many_columns():
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(1500, 80))
+    result = evaluate(X, X.mean(axis=1) + rng.normal(size=1500) / 6 > 0.37)
+    losses = {candidate.name: candidate.squared_error for candidate in result.candidates}
+    assert losses[result.winner] < losses["baseline"] < losses["linear"]
+    assert result.ranking.auc > 0.7
+
+
+def test_auc_and_lift_are_shown(credit):
+    shown, figures = str(credit), credit.to_json()["test"]
+    assert (figures["auc"], figures["lift"]) == (credit.ranking.auc, credit.ranking.lift)
+    assert all(f"{figures[name]:.4f}" in shown for name in ("auc", "lift"))
 
 
 def test_cross_validation_agrees_with_scikit_learn_standardising_in_each_fold():
@@ -182,6 +197,24 @@ def test_the_printed_rules_follow_the_threshold():
     assert np.bincount(by_rules).tolist() == result.test.counts.sum(axis=1).tolist()
 
 
+@pytest.mark.parametrize("task", ["classification", "regression"])
+def test_a_tree_a_thousand_deep_is_fitted_printed_and_pickled(task):
+    rows = np.arange(2400)
+    alternating = Dataset(rows[:, None], rows % 2, time=rows)
+    result = evaluate(alternating, task=task, techniques=["tree:1000:2"], folds=2)
+    assert str(pickle.loads(pickle.dumps(result.model))).count("if ") >= 999
+    assert "lines" in str(result)
+
+
+@pytest.mark.parametrize("technique", ["tree:2", "linear"])
+@pytest.mark.parametrize("target", ["Status", "Price"])
+def test_escape_characters_in_names_are_printed_as_text(technique, target):
+    marked = CREDIT[:300].replace({"bad": "b\x1b[31md", "rent": "r\x9bnt"}).add_suffix("\x1b[2J")
+    result = evaluate(marked, f"{target}\x1b[2J", techniques=[technique])
+    assert "\\x1b[2J" in str(result.model)
+    assert not {"\x1b", "\x9b"} & {*f"{result.model}{result}"}
+
+
 def test_the_model_reads_rows_as_the_table_was_read(credit):
     said = credit.model.predict(CREDIT[CREDIT.columns[::-1]])
     right = credit.train.counts.trace() + credit.test.counts.trace()
@@ -215,10 +248,11 @@ def test_unusable_new_rows_are_refused(credit):
         credit.model.predict(CREDIT[:3].assign(Age="old"))
 
 
-def test_the_model_pickles_without_the_table(credit):
-    saved = pickle.dumps(credit.model)
-    assert len(saved) < credit.table.values.nbytes / 10
-    assert np.array_equal(pickle.loads(saved).predict(CREDIT), credit.model.predict(CREDIT))
+def test_the_model_pickles_without_the_table():
+    result = evaluate(CREDIT, "Status", techniques=["linear"])
+    saved = pickle.dumps(result.model)
+    assert len(saved) < result.table.values.nbytes / 10
+    assert np.array_equal(pickle.loads(saved).predict(CREDIT), result.model.predict(CREDIT))
 
 
 @pytest.mark.parametrize(

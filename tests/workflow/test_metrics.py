@@ -11,6 +11,7 @@ from sklearn.linear_model import LinearRegression
 
 from labelbudget.evaluation import confusion, decide, least_squares
 from labelspec import ConfusionMatrix, InputError, Residuals, Skill, Workflow
+from labelspec.metrics import Ranking
 from labelspec.strategies import datasets
 from labelspec.strategies import workflow as cases
 
@@ -59,6 +60,12 @@ def test_class_metrics_agree_with_scikit_learn(case):
 
 
 @seeded
+@given(cases.rankings().filter(lambda ranking: 0 < ranking.truth.mean() < 1))
+def test_auc_agrees_with_scikit_learn(ranking):
+    assert ranking.auc == pytest.approx(metrics.roc_auc_score(ranking.truth, ranking.scores))
+
+
+@seeded
 @given(cases.residuals())
 def test_errors_agree_with_scikit_learn(fit):
     assert fit.mse == pytest.approx(metrics.mean_squared_error(fit.truth, fit.predicted))
@@ -86,6 +93,7 @@ def test_columns_that_are_collinear_but_for_rounding_get_no_huge_weights():
     st.one_of(
         cases.confusion_matrices(),
         cases.residuals(),
+        cases.rankings(),
         cases.diagnoses(),
         cases.workflows(),
         cases.claims(),
@@ -108,6 +116,9 @@ def test_a_record_is_a_value(record):
         (lambda: Residuals([1, 2], [1]), "2 long"),
         (lambda: Residuals([], []), "at least 1"),
         (lambda: Residuals([1], [np.nan]), "finite"),
+        (lambda: Ranking([1, 2], [0.1, 0.2]), "a 0 or a 1"),
+        (lambda: Ranking([1], [0.1, 0.2]), "each of 2"),
+        (lambda: Ranking([], []), "at least 1"),
         (lambda: Skill(1.5, 0.1, 10), "at most 1"),
         (lambda: Workflow(techniques=[]), "one or more"),
         (lambda: Workflow(techniques="linear"), "a list"),

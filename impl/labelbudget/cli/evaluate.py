@@ -1,12 +1,21 @@
 import argparse
 import json
+import sys
+from collections.abc import Iterable
+from typing import Any
 
-from labelbudget.cli import report_option, table_options
+from attrs import evolve
+
+from labelbudget.cli import holdout_options, report_option, table_options
 from labelspec.workflow import Workflow
+
+FILE_OPTIONS = "id", "sheet", "separator", "encoding", "header", "decimal", "dates"
+"""The reading options that hold for the file to predict, too."""
 
 
 def declare(parser: argparse.ArgumentParser) -> None:
     table_options.declare(parser)
+    holdout_options.declare(parser)
     option = parser.add_argument
     option("--positive", metavar="VALUE", help="the class sought (default: the last in order)")
     option("--task", choices=["classification", "regression"], help="default: from the target")
@@ -15,7 +24,7 @@ def declare(parser: argparse.ArgumentParser) -> None:
         dest="techniques",
         metavar="NAME",
         action="append",
-        help="baseline, linear or tree:DEPTH[:MIN_SIZE]; repeatable (default: several of these)",
+        help="baseline, linear[:RIDGE], tree:DEPTH[:MIN_SIZE] or committee[:DEPTH]; repeatable",
     )
     option(
         "--held-out",
@@ -32,7 +41,9 @@ def declare(parser: argparse.ArgumentParser) -> None:
     )
     option("--threshold", metavar="T", type=float, help="the least positive score (default: 0.5)")
     option("--seed", metavar="S", type=int, help="default: 0")
-    option("--json", action="store_true", help="print the result as JSON")
+    output = parser.add_mutually_exclusive_group().add_argument
+    output("--json", action="store_true", help="print the result as JSON")
+    output("--predict", metavar="FILE", help="print the winner's predictions for this file, as CSV")
     report_option.declare(parser)
 
 
@@ -40,15 +51,20 @@ def run(options: argparse.Namespace) -> None:
     from labelbudget.evaluation.workflow import CHOICES, READING, evaluate
     from labelbudget.report.sections import as_text
 
-    given = {name: it for name, it in vars(options).items() if it not in (None, [])}
-    choices, reading = (
-        {it: given[it] for it in names if it in given} for names in (CHOICES, READING)
-    )
+    def given(names: Iterable[str]) -> dict[str, Any]:
+        values = {name: getattr(options, name, None) for name in names}
+        return {name: value for name, value in values.items() if value not in (None, [])}
+
+    choices = given(CHOICES)
     Workflow(**choices)  # Refuses a bad choice before a long file is read.
     report_option.check(options)
-    result = evaluate(table_options.read(options, task=options.task), **reading, **choices)
-    if options.json:
-        print(json.dumps(result.to_json(), indent=2))
-    else:  # The first section, on how the table was read, has gone to stderr already.
-        print(as_text(result.sections()[1:]))
+    result = evaluate(table_options.read(options, task=options.task), **choices)
+    result = evolve(result, reading=given(READING) | result.reading)
+    text = as_text(result.sections()[1:])  # The first, on how it was read, is on stderr already.
+    if options.predict is not None:
+        listed = result.model.to_csv(options.predict, **given(FILE_OPTIONS))
+        print(text, file=sys.stderr)
+        print(listed, end="")
+    else:
+        print(json.dumps(result.to_json(), indent=2) if options.json else text)
     report_option.write(options, result)

@@ -4,6 +4,11 @@ from labelbudget.evaluation.result import Evaluation
 from labelbudget.evaluation.workflow import evaluate
 from labelbudget.learners.linear import least_squares
 from labelbudget.regimes.scoring import confusion, decide
+from labelspec.diagnosis import skill
+from labelspec.metrics import Ranking as ranking
 from labelspec.metrics import Residuals as residuals
 
-__all__ = ["Evaluation", "confusion", "decide", "evaluate", "least_squares", "residuals"]
+__all__ = [
+    "Evaluation", "confusion", "decide", "evaluate", "least_squares", "ranking", "residuals",
+    "skill",
+]  # fmt: skip

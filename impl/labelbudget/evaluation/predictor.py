@@ -3,56 +3,95 @@
 from typing import Any
 
 import numpy as np
-from attrs import frozen
+from attrs import asdict, evolve, frozen
 from numpy.typing import NDArray
 
+from labelbudget.evaluation import stored
 from labelbudget.evaluation.scoring import decisions
-from labelbudget.evaluation.techniques import Fitted, estimate
+from labelbudget.evaluation.techniques import Training, estimate
+from labelbudget.report.spreadsheet import as_csv
 from labelbudget.tables import Encoder, Table
+from labelbudget.tables.encoder import Rule
+from labelbudget.tables.spelling import Spelling
 from labelspec.fields import Floats, require
 
 
 @frozen(eq=False, repr=False)
 class Predictor:
-    """Takes a frame, a dict of columns or a matrix. Columns are found by name, and extras ignored.
+    """Takes a file, a frame, a dict of columns or a matrix, spelled as its table was.
 
-    A gap is filled with train's median, and a level that train never saw matches no level.
+    Columns are found by name, and extras ignored. A gap is filled with train's median, and a level
+    that train never saw matches no level. Keywords, such as `sheet`, are those of `read_table`.
     """
 
-    fitted: Fitted
+    fitted: Any
     """The model itself, over the encoder's columns."""
 
     encoder: Encoder
+    classes: tuple[str, ...]
     threshold: float | None
+    spelling: Spelling
 
-    _blank: Table
-    """The table without its rows."""
+    @classmethod
+    def of(cls, model: Any, training: Training) -> "Predictor":
+        """New rows may have a gap where the table had none, so every number gets its median."""
+        table = training.table
+        rules = tuple(
+            Rule(fill=float(np.median(cells[training.rows]))) if rule == Rule() else rule
+            for rule, cells in zip(training.encoder.rules, table.values.T, strict=True)
+        )
+        encoder, threshold = evolve(training.encoder, rules=rules), training.workflow.threshold
+        return cls(training.worded(model), encoder, table.classes, threshold, table.spelling)
 
-    _fills: dict[int, float]
-    """Train's medians for the columns that had no gap, which the encoder has no rule for."""
-
-    @property
-    def classes(self) -> tuple[str, ...]:
-        return self._blank.classes
-
-    def predict(self, rows: Any, /) -> NDArray[Any]:
+    def predict(self, rows: Any, /, **reading: Any) -> NDArray[Any]:
         """Each row's estimated number, or the name of its class."""
-        decided = decisions(self._estimates(rows), self.threshold)
-        return np.array(self.classes)[decided] if self.classes else decided
+        return self._decided(self._estimates(self._read(rows, reading).values))
 
-    def shares(self, rows: Any, /) -> Floats:
+    def shares(self, rows: Any, /, **reading: Any) -> Floats:
         """Rows by `classes`: how likely each is. The last is the score that meets the threshold."""
-        require(self.classes, "the task", "classification, to give shares", self._blank.task)
-        return self._estimates(rows)
+        require(self.classes, "the task", "classification, to give shares", "regression")
+        return self._estimates(self._read(rows, reading).values)
 
-    def _estimates(self, rows: Any) -> Floats:
-        from labelbudget.tables.new_rows import read_like
+    def to_csv(self, rows: Any, /, **reading: Any) -> str:
+        """Each row's `id`, or its number from 1, with its prediction and its scores."""
+        new = self._read(rows, reading)
+        estimates = self._estimates(new.values)
+        listed = {"predicted": [*map(str, self._decided(estimates).tolist())]}
+        if len(self.classes) == 2:
+            listed["score"] = _decimals(estimates[:, 1])
+        elif self.classes:
+            for name, shares in zip(self.classes, estimates.T, strict=True):
+                listed[f"score_{name}"] = _decimals(shares)
+        header = [f"model_{name}" if name == new.id_name else name for name in listed]
+        ids = map(str, range(1, len(estimates) + 1) if new.ids is None else new.ids)
+        return as_csv([new.id_name or "row", *header], zip(ids, *listed.values(), strict=True))
 
-        values = read_like(rows, self._blank.columns)
-        for index, fill in self._fills.items():
-            values[np.isnan(values[:, index]), index] = fill
-        table = Table(values, self._blank.columns, np.zeros(len(values)))
-        return estimate(self.fitted, self.encoder.transform(table), len(self.classes))
+    def _table(self, values: Floats) -> Table:
+        return Table(values, self.encoder.columns, np.zeros(len(values)), spelling=self.spelling)
+
+    def _read(self, rows: Any, reading: dict[str, Any]) -> Any:
+        from labelbudget.tables.new_rows import read_new_rows
+
+        return read_new_rows(rows, self._table(np.empty((0, len(self.encoder.columns)))), **reading)
+
+    def _estimates(self, values: Floats) -> Floats:
+        return estimate(self.fitted, self.encoder.encode(self._table(values)), len(self.classes))
+
+    def _decided(self, estimates: Floats) -> NDArray[Any]:
+        decided = decisions(estimates, self.threshold)
+        return np.array(self.classes)[decided] if self.classes else decided
 
     def __repr__(self) -> str:
         return repr(self.fitted)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return restore, (stored.FORMAT, stored.flattened(asdict(self, recurse=False)))
+
+
+def restore(format: int, state: Any) -> Predictor:
+    """Users' pickles call this function by its module and name, so neither may ever change."""
+    return Predictor(**stored.rebuilt(stored.upgraded(format, state)))
+
+
+def _decimals(shares: Floats) -> list[str]:
+    return [f"{share:.6f}" for share in shares.tolist()]

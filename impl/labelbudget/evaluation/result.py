@@ -12,11 +12,10 @@ from labelbudget.report.shown import Shown
 from labelbudget.tables import Table
 from labelspec.diagnosis import Diagnosis
 from labelspec.fields import Ints, ints
-from labelspec.learners import Estimator
-from labelspec.metrics import ConfusionMatrix, Residuals
-from labelspec.workflow import Workflow, spelled
+from labelspec.metrics import ConfusionMatrix, Ranking, Residuals
+from labelspec.workflow import Workflow, as_option
 
-Scores = ConfusionMatrix | Residuals
+Scorecard = ConfusionMatrix | Residuals
 
 MOST_POINTS = 2000
 """A chart of more test rows than this shows an even sample of them."""
@@ -44,25 +43,37 @@ class Evaluation(Shown):
     workflow: Workflow
     """With every default settled."""
 
+    holding_out: tuple[str, ...]
+    """Why rows were not simply held out at random, if they were not."""
+
     train_rows: Ints = field(converter=ints)
     test_rows: Ints = field(converter=ints)
+
+    folds: int
+    """How many there were: fewer than asked for, if train has too few groups or moments."""
+
     candidates: tuple[Candidate, ...]
     winner: str
     model: Predictor
-    train: Scores
-    test: Scores
+    train: Scorecard
+    test: Scorecard
 
-    baseline: Scores
+    baseline: Scorecard
     """The baseline's scores on the test rows."""
+
+    ranking: Ranking | None
+    """The test rows by the winner's score for the positive class. None for a numeric target."""
 
     diagnosis: Diagnosis
 
     @property
     def settings(self) -> dict[str, Any]:
         """`evaluate(source, **settings)` gives this result again."""
-        chosen = self.workflow.techniques
-        techniques = [it if isinstance(it, Estimator) else spelled(it) for it in chosen]
+        techniques = [*map(as_option, self.workflow.techniques)]
         return self.reading | asdict(self.workflow, recurse=False) | {"techniques": techniques}
+
+    def title(self) -> str:
+        return f"A model of {self.table.target_name}"
 
     def sections(self) -> list[Section]:
         return sections(self.to_json())
@@ -71,7 +82,8 @@ class Evaluation(Shown):
         return [asdict(candidate) for candidate in self.candidates]
 
     def charts(self) -> list[Chart]:
-        names, losses = zip(*((it.name, it.squared_error) for it in self.candidates), strict=True)
+        names = [candidate.name for candidate in self.candidates]
+        losses = [candidate.squared_error for candidate in self.candidates]
         loss = "Brier score" if self.table.classes else "MSE"
         each = [Curve("lower is better", losses, names, style="o")]
         charts = [Chart("Cross-validation inside train", loss, "", each)]
@@ -88,26 +100,31 @@ class Evaluation(Shown):
 
     def to_json(self) -> dict[str, Any]:
         table, diagnosis = self.table, self.diagnosis
-        settings = self.settings | {"techniques": [it.name for it in self.candidates]}
+        names = [candidate.name for candidate in self.candidates]
+        ranked = {"auc": self.ranking.auc, "lift": self.ranking.lift} if self.ranking else {}
         return {
             "task": table.task,
             "target": table.target_name,
             "classes": [*table.classes],
             "rows": len(table),
+            "group": table.group_name,
+            "time": table.time_name,
+            "holding_out": [*self.holding_out],
+            "folds": self.folds,
             "candidates": self.records(),
             "winner": self.winner,
             "train": _figures(self.train, table.classes),
-            "test": _figures(self.test, table.classes),
+            "test": _figures(self.test, table.classes) | ranked,
             "baseline": _figures(self.baseline, table.classes),
             "diagnosis": {"verdict": diagnosis.verdict, "reason": diagnosis.reason}
             | asdict(diagnosis),
             "model": str(self.model),
             "notes": [*table.notes],
-            "settings": as_json(settings),
+            "settings": as_json(self.settings | {"techniques": names}),
         }
 
 
-def _figures(scores: Scores, classes: tuple[str, ...]) -> dict[str, Any]:
+def _figures(scores: Scorecard, classes: tuple[str, ...]) -> dict[str, Any]:
     if isinstance(scores, Residuals):
         quartiles = np.quantile(scores.errors, np.linspace(0, 1, len(QUARTILES))).tolist()
         return {

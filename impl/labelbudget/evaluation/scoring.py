@@ -1,4 +1,4 @@
-"""From a model's estimates to decisions, tallies and losses.
+"""From a model's estimates to decisions and losses.
 
 Estimates are a vector of numbers or, for classes, rows by classes of shares.
 """
@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from labelbudget.regimes.scoring import decide
 from labelspec.fields import Floats
+from labelspec.workflow import THRESHOLD
 
 
 def decisions(estimates: Floats, threshold: float | None = None) -> NDArray[Any]:
@@ -17,7 +18,7 @@ def decisions(estimates: Floats, threshold: float | None = None) -> NDArray[Any]
     if estimates.ndim == 1:
         return estimates
     if estimates.shape[1] == 2:
-        return decide(estimates[:, 1], 0.5 if threshold is None else threshold)
+        return decide(estimates[:, 1], THRESHOLD if threshold is None else threshold)
     return np.asarray(estimates.argmax(axis=1))
 
 

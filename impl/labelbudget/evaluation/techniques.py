@@ -1,107 +1,83 @@
-"""Fitting each kind of technique on encoded rows, and asking it for estimates."""
+"""Fitting each technique on some of a table's rows, and asking it for estimates."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
 from attrs import evolve, frozen
-from numpy.typing import NDArray
 
 from labelbudget.evaluation.scoring import decisions
-from labelbudget.learners.estimators import FittedEstimator, fit_estimator
-from labelbudget.learners.features import as_features
-from labelbudget.learners.fitting import fit as fit_learner
+from labelbudget.learners.features import Features
+from labelbudget.learners.fitting import fit
 from labelbudget.learners.linear import Line, Odds
 from labelbudget.learners.streams import FITTING, stream
-from labelbudget.learners.tree import Tree, fit_tree
-from labelspec.fields import Floats, InputError
-from labelspec.learners import Estimator, Linear
+from labelbudget.learners.tree import Tree
+from labelbudget.tables import Encoder, Table
+from labelbudget.tables.adapter import adapt
+from labelspec.fields import Floats, Ints
+from labelspec.learners import Linear
 from labelspec.tree import TreeSettings
-from labelspec.workflow import Technique, Workflow, spelled
+from labelspec.workflow import Technique, Workflow
 
 
-@contextmanager
-def _blaming(estimator: Estimator) -> Iterator[None]:
-    try:
-        yield
-    except (ValueError, TypeError, IndexError) as error:
-        cause = str(error).strip().partition("\n")[0]
-        raise InputError(f"{spelled(estimator)} cannot be used on this table: {cause}") from error
+@frozen(eq=False)
+class Training:
+    """The rows that models are fitted on, encoded once for all the techniques."""
+
+    workflow: Workflow
+    table: Table
+    rows: Ints
+    encoder: Encoder
+    features: Features
+
+    @classmethod
+    def of(cls, workflow: Workflow, table: Table, rows: Ints) -> "Training":
+        encoder = Encoder.fit(table, rows)
+        return cls(workflow, table, rows, encoder, encoder.encode(table, rows))
+
+    def fit(self, technique: Technique) -> Any:
+        table, workflow = self.table, self.workflow
+        if technique == "baseline":
+            technique = TreeSettings(depth=0)
+        elif technique == "linear":
+            technique = Linear() if table.classes else Linear(ridge=0)
+        learner = adapt(technique, table, self.encoder, standardise=workflow.standardise)
+        return fit(learner, self.features, table.target[self.rows], stream(workflow.seed, FITTING))
+
+    def estimates(self, unseen: Ints) -> Iterator[Floats]:
+        """Each technique's for these rows.
+
+        A shallow tree is the top of a deeper one, so one is grown for each minimum size.
+        """
+        asked, classes = self.encoder.encode(self.table, unseen), len(self.table.classes)
+        trees = [each for each in self.workflow.techniques if isinstance(each, TreeSettings)]
+        deepest = {tree.min_size: tree for tree in sorted(trees, key=lambda tree: tree.depth)}
+        grown = {size: self.fit(tree) for size, tree in deepest.items()}
+        for technique in self.workflow.techniques:
+            if isinstance(technique, TreeSettings):
+                model = grown[technique.min_size].cut(technique.depth)
+            else:
+                model = self.fit(technique)
+            yield estimate(model, asked, classes)
+
+    def worded(self, model: Any) -> Any:
+        """The model as it prints in the table's own words."""
+        classes = self.table.classes
+        if isinstance(model, Tree) and classes:
+            # The leaves follow the threshold, so that the printed rules are the decisions made.
+            shares = _widened(model.flat.means, len(classes))
+            model = evolve(model, leaves=decisions(shares, self.workflow.threshold))
+        if isinstance(model, Tree | Odds):
+            return evolve(model, columns=self.encoder.names, classes=classes)
+        return evolve(model, columns=self.encoder.names) if isinstance(model, Line) else model
 
 
-@frozen(eq=False, repr=False)
-class Scaled:
-    """A fitted estimator, behind the standardisation that its training rows gave."""
-
-    mean: Floats
-    scale: Floats
-    fitted: FittedEstimator
-
-    def predict(self, features: Floats, /) -> Floats:
-        with _blaming(self.fitted.estimator):
-            numbers = self.fitted.predict((features - self.mean) / self.scale)
-            return np.asarray_chkfinite(numbers, np.float64).reshape(len(features))
-
-    def shares(self, features: Floats, /) -> Floats:
-        with _blaming(self.fitted.estimator):
-            return np.asarray_chkfinite(self.fitted.shares((features - self.mean) / self.scale))
-
-    def __repr__(self) -> str:
-        return spelled(self.fitted.estimator)
-
-
-Fitted = Tree | Line | Odds | Scaled
-
-
-def fit(
-    technique: Technique, features: Floats, target: NDArray[Any], classes: int, workflow: Workflow
-) -> Fitted:
+def estimate(model: Any, features: Features, classes: int) -> Floats:
     """`classes` is how many the table has, or 0 for a numeric target."""
-    if technique == "baseline" or target.min() == target.max():  # Many estimators refuse one class.
-        technique = TreeSettings(depth=0)
-    if isinstance(technique, TreeSettings):
-        tree = fit_tree(features, target, technique)
-        if not classes:
-            return tree
-        # The leaves follow the threshold, so that the printed rules are the decisions made.
-        return evolve(
-            tree, leaves=decisions(_widened(tree.flat.means, classes), workflow.threshold)
-        )
-    if isinstance(technique, str):
-        linear = Linear(ridge=1 if classes else 0)
-        line: Fitted = fit_learner(linear, features, target, stream(workflow.seed, FITTING))
-        return line
-    mean, scale = np.zeros(1), np.ones(1)
-    if workflow.standardise:
-        mean, scale = as_features(features).moments
-    columns = ((features - mean) / scale).T
-    with _blaming(technique):
-        return Scaled(mean, scale, fit_estimator(technique, columns.T, target, workflow.seed))
+    return _widened(model.shares(features), classes) if classes else model.predict(features)
 
 
 def _widened(shares: Floats, classes: int) -> Floats:
     """With room for the last classes, if the fitted rows had none of them."""
     lacking = classes - shares.shape[1]
     return np.pad(shares, [(0, 0), (0, lacking)]) if lacking else shares
-
-
-def estimate(model: Any, features: Floats, classes: int) -> Floats:
-    return _widened(model.shares(features), classes) if classes else model.predict(features)
-
-
-def estimate_by_each(
-    workflow: Workflow, features: Floats, target: NDArray[Any], classes: int, unseen: Floats
-) -> Iterator[Floats]:
-    """Each technique's estimates for the unseen rows.
-
-    A shallow tree is the top of a deeper one, so one is grown for each minimum size.
-    """
-    trees = [it for it in workflow.techniques if isinstance(it, TreeSettings)]
-    deepest = {it.min_size: it for it in sorted(trees, key=lambda it: it.depth)}
-    grown = {size: fit_tree(features, target, it) for size, it in deepest.items()}
-    for technique in workflow.techniques:
-        if isinstance(technique, TreeSettings):
-            yield estimate(grown[technique.min_size].cut(technique.depth), unseen, classes)
-        else:
-            yield estimate(fit(technique, features, target, classes, workflow), unseen, classes)

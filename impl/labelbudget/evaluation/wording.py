@@ -4,6 +4,7 @@ import math
 from typing import Any
 
 from labelbudget.report.sections import Section, matrix_section
+from labelspec.text import counted, quoted
 
 QUARTILES = ("lowest", "lower_quartile", "median", "upper_quartile", "highest")
 
@@ -20,9 +21,11 @@ _MEASURES = {
     "rmse_over_spread": "RMSE / deviation of y",
 }
 
+_LEGENDS = "tree:DEPTH:MIN_SIZE", "linear:RIDGE", "committee:DEPTH"
+
 _ADVICE = {
     "underfits": "Try columns that say more about the target, or a more flexible technique.",
-    "overfits": "Try more rows, fewer columns or a simpler technique.",
+    "overfits": "Go by the test scores, not train's. More rows or fewer columns may help.",
 }
 
 Facts = dict[str, Any]
@@ -52,14 +55,14 @@ def sections(facts: Facts) -> list[Section]:
 
 def _task(facts: Facts) -> Section:
     settings = facts["settings"]
-    note = (
-        f"{facts['rows']:,} rows: {facts['train']['rows']:,} train and {facts['test']['rows']:,} "
-        f"test{', stratified' * settings['stratify']}, seed {settings['seed']}."
-    )
+    sides = f"{facts['train']['rows']:,} train and {facts['test']['rows']:,} test"
+    if settings["stratify"] and not (facts["group"] or facts["time"]):
+        sides += ", stratified"
+    lines = [f"{facts['rows']:,} rows: {sides}, seed {settings['seed']}.", *facts["holding_out"]]
     if settings["threshold"] is not None:
-        positive = facts["classes"][-1]
-        note += f"\nPositive is '{positive}', at a score of {settings['threshold']:g} or more."
-    return Section(f"Task: {facts['task']} of {facts['target']}", note=note)
+        positive = quoted(facts["classes"][-1])
+        lines.append(f"Positive is {positive}, at a score of {settings['threshold']:g} or more.")
+    return Section(f"Task: {facts['task']} of {facts['target']}", note="\n".join(lines))
 
 
 def _candidates(facts: Facts) -> Section:
@@ -72,9 +75,10 @@ def _candidates(facts: Facts) -> Section:
         rows.append([name, _figure(error), _figure(other)])
     by = "highest accuracy" if settings["metric"] == "error-rate" else f"lowest {header[0]}"
     note = f"Winner: {facts['winner']}, with the {by}."
-    if any(name.startswith("tree:") for name, *_ in rows):
-        note += " A tree is tree:DEPTH:MIN_SIZE."
-    title = f"Cross-validation inside train, {settings['folds']} folds"
+    used = {name.partition(":")[0] for name, *_ in rows if ":" in name}
+    if legends := [legend for legend in _LEGENDS if legend.partition(":")[0] in used]:
+        note += f"\nNames read {', '.join(legends)}."
+    title = f"Cross-validation inside train, {counted(facts['folds'], 'fold')}"
     return Section(title, ("Technique", *header), rows, note)
 
 
@@ -89,12 +93,20 @@ def _scores(facts: Facts) -> Section:
 
 def _classes(facts: Facts) -> list[Section]:
     test, classes = facts["test"], facts["classes"]
-    ratios = [[it, _figure(test["precision"][it]), _figure(test["recall"][it])] for it in classes]
-    missed = [f"'{name}'" for name in classes if test["recall"][name] == 0]
+    ratios = [
+        [name, _figure(test["precision"][name]), _figure(test["recall"][name])] for name in classes
+    ]
+    missed = [quoted(name) for name in classes if test["recall"][name] == 0]
     note = f"It finds no test row of {', '.join(missed)}." if missed else ""
     if missed and len(classes) == 2:
         note += " Another threshold trades precision for recall."
+    ranked = [
+        ["AUC", _figure(test["auc"]), "0.5"],
+        ["Lift in the top tenth", _figure(test["lift"]), "1"],
+    ]
+    title = f"Ranking by the score of {quoted(classes[-1])}, test rows"
     return [
+        Section(title, ("Measure", "Winner", "Chance"), ranked),
         matrix_section("Confusion matrix, test rows", test["confusion"]["counts"], classes),
         Section("By class, test rows", ("Class", "Precision", "Recall"), ratios, note),
     ]
@@ -120,6 +132,8 @@ def _diagnosis(facts: Facts) -> Section:
         f"{diagnosis['reason'].capitalize()}.",
         _ADVICE.get(diagnosis["verdict"], ""),
     ]
+    if facts["group"] and rows:
+        lines.insert(1, f"Margins count each {facts['group']} as one observation.")
     header = ("Rows", "Skill", "Margin") if rows else ()
     return Section(f"Diagnosis: {diagnosis['verdict']}", header, rows, "\n".join(lines).strip())
 

@@ -5,6 +5,7 @@ from numpy.typing import ArrayLike
 
 from labelspec.fields import Ints, ints, require
 from labelspec.metrics import ConfusionMatrix
+from labelspec.workflow import THRESHOLD
 
 
 def tally(truth: Ints, predicted: Ints, classes: int) -> ConfusionMatrix:
@@ -22,7 +23,7 @@ def confusion(truth: ArrayLike, predicted: ArrayLike, classes: int = 2) -> Confu
     return tally(true, said, int(max(classes, true.max() + 1, said.max() + 1)))
 
 
-def decide(scores: ArrayLike, threshold: float = 0.5) -> Ints:
+def decide(scores: ArrayLike, threshold: float = THRESHOLD) -> Ints:
     """1 for a score at or above the threshold, and else 0."""
     scores = np.asarray(scores, dtype=np.float64)
     require(not np.isnan(scores).any(), "scores", "numbers", np.nan)

@@ -152,8 +152,7 @@ def adapt(learner: Any, table: Table, encoder: Encoder, *, standardise: bool = F
     """
     if not isinstance(learner, Estimator):
         return learner
-    # A table that was not read from a source came with its classes numbered already.
-    labels = _as_written(table.classes) if table.source_columns else (*range(len(table.classes)),)
+    labels = _as_written(table.classes)
     originals = {original.name: original for original in _originals(encoder)}
     names = table.source_columns or [column.name for column in table.columns]
     kept = [originals[name] for name in names if name in originals]

@@ -6,6 +6,7 @@ from typing import Any, Protocol
 from labelspec.data import Dataset
 from labelspec.fields import Floats, Ints
 from labelspec.kind import Kind, offers
+from labelspec.law import given_that
 from labelspec.metrics import ConfusionMatrix, Residuals
 from labelspec.outcome import Model
 
@@ -32,7 +33,11 @@ class Evaluation(Protocol):
 
 
 class Subject(Protocol):
-    """What a subject of the kind "workflow" offers. A module will do."""
+    """What a subject of the kind "workflow" offers. A module will do.
+
+    It may also offer `ranking(truth, scores)`, a `Ranking`, and `skill(losses, baseline, groups)`,
+    a `Skill`. Its evaluations may have a `ranking` and a `diagnosis`, and its models `shares`.
+    """
 
     def confusion(self, truth: Ints, predicted: Ints, classes: int, /) -> ConfusionMatrix: ...
     def residuals(self, truth: Floats, predicted: Floats, /) -> Residuals: ...
@@ -41,6 +46,12 @@ class Subject(Protocol):
 
     def evaluate(self, dataset: Dataset, /, **options: Any) -> Evaluation:
         """The options are a `Workflow`'s fields. With task="regression", labels are numbers."""
+
+
+def optional(owner: object, name: str) -> Any:
+    """A member that a workflow may lack. If it does, the law that asks for it goes unchecked."""
+    given_that(hasattr(owner, name), f"it offers no {name}")
+    return getattr(owner, name)
 
 
 WORKFLOW = Kind(

@@ -1,6 +1,5 @@
-"""Laws of the supervised workflow: its metrics, its least squares, and how it picks a winner."""
+"""Laws of the supervised workflow: its least squares, its partition, and how it picks a winner."""
 
-import math
 from typing import Any
 
 import numpy as np
@@ -8,131 +7,52 @@ from attrs import asdict, evolve
 
 from labelspec.data import Dataset
 from labelspec.fields import Floats, Ints
-from labelspec.kinds.workflow import Evaluation, Subject
-from labelspec.law import expect, expect_equal, given_that, law
-from labelspec.metrics import ConfusionMatrix, Residuals
+from labelspec.kinds.workflow import Evaluation, Subject, optional
+from labelspec.law import expect, expect_close, expect_equal, given_that, law
 from labelspec.strategies.workflow import (
     evaluations,
-    predictions,
+    evaluations_in_groups,
+    evaluations_in_time,
+    group_noise,
     regressions,
-    residuals_and_units,
-    scores_and_thresholds,
+    rows_to_remember,
 )
 from labelspec.workflow import Workflow
 
-Guesses = tuple[Ints, Ints]
 Job = tuple[Dataset, Workflow]
-
-
-def _tally(subject: Subject, truth: Ints, predicted: Ints) -> ConfusionMatrix:
-    return subject.confusion(truth, predicted, int(max(1, truth.max(), predicted.max())) + 1)
-
-
-def _share(hits: Any) -> float | None:
-    return hits.sum() / len(hits) if len(hits) else None
-
-
-def _expect_close(observed: float, expected: float) -> None:
-    expect(math.isclose(observed, expected, rel_tol=1e-9), observed=observed, expected=expected)
 
 
 def _evaluate(subject: Subject, table: Dataset, workflow: Workflow, **more: Any) -> Evaluation:
     return subject.evaluate(table, **asdict(workflow, recurse=False) | more)
 
 
-@law("workflow", cases=predictions)
-def cells_count_every_row_once(subject: Subject, case: Guesses) -> None:
-    """Each row is counted in one cell, in its prediction's row and its truth's column.
-
-    So the cells sum to the number of rows. scikit-learn's matrix is the transpose, and mistaking
-    one for the other swaps precision with recall.
-    """
-    truth, predicted = case
-    counts = _tally(subject, truth, predicted).counts
-    expect_equal(counts.sum(), len(truth))
-    for (said, true), count in np.ndenumerate(counts):
-        expect_equal(count, np.sum((predicted == said) & (truth == true)), cell=(said, true))
+def _by_name(table: Dataset) -> Any:
+    return dict(zip(table.columns, table.features.T, strict=True))
 
 
-@law("workflow", cases=predictions)
-def accuracy_and_error_rate_sum_to_one(subject: Subject, case: Guesses) -> None:
-    """Accuracy is the share of rows predicted rightly, and the error rate is the rest."""
-    truth, predicted = case
-    matrix = _tally(subject, truth, predicted)
-    _expect_close(matrix.accuracy, np.mean(truth == predicted))
-    _expect_close(matrix.accuracy + matrix.error_rate, 1)
+def _predicted(result: Evaluation, table: Dataset) -> Ints:
+    return np.array([table.classes.index(name) for name in result.model.predict(_by_name(table))])
 
 
-@law("workflow", cases=predictions)
-def precision_and_recall_are_of_one_class(subject: Subject, case: Guesses) -> None:
-    """Precision is the share right of the rows called a class, and recall of the rows in it.
-
-    Where there are no such rows the ratio is undefined. A 0 would say that the model had tried.
-    """
-    truth, predicted = case
-    matrix, right = _tally(subject, truth, predicted), truth == predicted
-    for label in range(len(matrix.counts)):
-        expect_equal(matrix.precision(label), _share(right[predicted == label]), precision=label)
-        expect_equal(matrix.recall(label), _share(right[truth == label]), recall=label)
+def _shares(result: Evaluation, table: Dataset) -> Floats:
+    return np.asarray(optional(result.model, "shares")(_by_name(table)))
 
 
-@law("workflow", cases=predictions)
-def renaming_classes_permutes_the_matrix(subject: Subject, case: Guesses) -> None:
-    """Renaming the classes moves the matrix's rows and columns alike, and changes no overall score.
-
-    No class is special for being first, last or absent.
-    """
-    truth, predicted = case
-    matrix = _tally(subject, truth, predicted)
-    names = np.roll(np.arange(len(matrix.counts)), 1)
-    renamed = subject.confusion(names[truth], names[predicted], len(names))
-    expect_equal(renamed.counts[np.ix_(names, names)], matrix.counts)
-    _expect_close(renamed.accuracy, matrix.accuracy)
-    _expect_close(renamed.balanced_accuracy, matrix.balanced_accuracy)
+def _decision(shares: Floats, threshold: float | None = None) -> int:
+    if len(shares) == 2:
+        return int(shares[1] >= (0.5 if threshold is None else threshold))
+    return int(shares.argmax())
 
 
-@law("workflow", cases=scores_and_thresholds)
-def higher_threshold_adds_no_positive(subject: Subject, case: tuple[Floats, float, float]) -> None:
-    """A row that is positive at one threshold is positive at every lower one.
-
-    So raising the threshold misses as many positives or more. It is caution about false alarms.
-    """
-    scores, low, high = case
-    lax, strict = subject.decide(scores, low), subject.decide(scores, high)
-    expect(np.all(strict <= lax), observed=strict, expected=f"positives among {lax}")
+def _loss(shares: Floats, label: int, metric: str | None) -> float:
+    if metric == "error-rate":
+        return float(_decision(shares) != label)
+    return float(np.sum((shares - np.eye(len(shares))[label]) ** 2) / 2)
 
 
-@law("workflow", cases=scores_and_thresholds)
-def score_at_threshold_is_positive(subject: Subject, case: tuple[Floats, float, float]) -> None:
-    """A row is positive exactly when its score is at or above the threshold."""
-    scores, threshold, _ = case
-    expect_equal(subject.decide(scores, threshold), scores >= threshold)
-
-
-@law("workflow", cases=residuals_and_units)
-def rmse_scales_with_the_unit(subject: Subject, case: tuple[Residuals, float]) -> None:
-    """RMSE is in the target's unit, and its ratio to the target's size has none.
-
-    So an RMSE is neither large nor small until it is read against the target.
-    """
-    fit, unit = case
-    before = subject.residuals(fit.truth, fit.predicted)
-    after = subject.residuals(fit.truth * unit, fit.predicted * unit)
-    _expect_close(after.rmse, before.rmse * abs(unit))
-    _expect_close(after.rmse_over_size or 0, before.rmse_over_size or 0)
-
-
-@law("workflow", cases=residuals_and_units)
-def rmse_is_zero_only_if_perfect(subject: Subject, case: tuple[Residuals, float]) -> None:
-    """RMSE is 0 when every estimate is exact, and above 0 otherwise.
-
-    Errors of opposite sign do not cancel, and tiny ones do not vanish.
-    """
-    fit, unit = case
-    truth, predicted = fit.truth * unit, fit.predicted * unit
-    rmse = subject.residuals(np.r_[truth, predicted], np.r_[predicted, truth]).rmse
-    perfect = np.array_equal(truth, predicted)
-    expect(rmse == 0 if perfect else rmse > 0, observed=rmse, expected=0 if perfect else "above 0")
+def _class_shares(table: Dataset, rows: Ints) -> Floats:
+    """What the baseline says of every row, if it is fitted on these."""
+    return np.bincount(table.labels[rows], minlength=len(table.classes)) / len(rows)
 
 
 @law("workflow", cases=regressions)
@@ -166,6 +86,33 @@ def partition_holds_out_its_share(subject: Subject, case: Job) -> None:
         expect(np.all(abs(given - due) < 1), observed=given, expected=due)
 
 
+@law("workflow", cases=evaluations_in_groups, examples=20)
+def no_group_is_in_train_and_test(subject: Subject, case: Job) -> None:
+    """If rows come in groups, no group has rows both in train and in test."""
+    result, groups = _evaluate(subject, *case), np.asarray(case[0].groups)
+    expect_equal({*groups[result.train_rows]} & {*groups[result.test_rows]}, set())
+
+
+@law("workflow", cases=evaluations_in_time, examples=20)
+def latest_rows_are_the_test(subject: Subject, case: Job) -> None:
+    """If rows have a time, no test row is earlier than a train row."""
+    result, time = _evaluate(subject, *case), np.asarray(case[0].time)
+    first, last = time[result.test_rows].min(), time[result.train_rows].max()
+    expect(first >= last, observed=first, expected=f"{last} or later")
+
+
+@law("workflow", cases=group_noise, examples=20)
+def remembering_a_group_wins_nothing(subject: Subject, case: Job) -> None:
+    """A technique gains nothing, in the folds or the test, from a number that belongs to a group.
+
+    Each group, or each moment, has a number of its own as its target. A deep tree can store them
+    all, and with rows held out at random it would be nearly always right.
+    """
+    result = _evaluate(subject, *case, task="regression")
+    errors = result.candidates[0].squared_error, result.test.mse
+    expect(min(errors) > 0.999, observed=errors, expected="every estimate out by 1 or more")
+
+
 @law("workflow", cases=evaluations, examples=40)
 def winner_has_the_lowest_loss(subject: Subject, case: Job) -> None:
     """No technique has a lower cross-validated loss than the winner."""
@@ -177,17 +124,44 @@ def winner_has_the_lowest_loss(subject: Subject, case: Job) -> None:
 
 
 @law("workflow", cases=evaluations, examples=40)
+def loss_is_the_mean_over_unseen_rows(subject: Subject, case: Job) -> None:
+    """A technique's losses are the means of each train row's, as predicted from the other folds.
+
+    With a fold for each row, the baseline's can be worked out by hand. For classes, a row's squared
+    error is half the squared distance from the predicted shares to its class: the Brier score.
+    """
+    table, workflow = case
+    alone = evolve(workflow, techniques=["baseline"], folds=len(table), held_out=0.5)
+    result = _evaluate(subject, table, alone)
+    train = result.train_rows
+    for metric in ("squared-error", "error-rate"):
+        losses = [
+            _loss(_class_shares(table, train[train != row]), table.labels[row], metric)
+            for row in train
+        ]
+        reported = getattr(result.candidates[0], metric.replace("-", "_"))
+        expect_close(reported, np.mean(losses), metric=metric)
+
+
+@law("workflow", cases=evaluations, examples=40)
+def loss_of_a_number_is_in_its_unit(subject: Subject, case: Job) -> None:
+    """For a number, a technique's loss is its mean squared error on unseen rows."""
+    table, workflow = case
+    alone = Workflow(techniques=["baseline"], folds=len(table), held_out=0.5, seed=workflow.seed)
+    result = _evaluate(subject, table, alone, task="regression")
+    truth = table.labels[result.train_rows]
+    others = (truth.sum() - truth) / (len(truth) - 1)
+    expect_close(result.candidates[0].squared_error, np.mean((truth - others) ** 2))
+
+
+@law("workflow", cases=rows_to_remember, examples=20)
 def techniques_are_judged_on_unseen_rows(subject: Subject, case: Job) -> None:
     """A technique gains nothing in the contest by remembering the rows that it was fitted on.
 
-    Give each row a number of its own as its target. A deep tree can store them all, yet is wrong
+    Each row has a number of its own as its target. A deep tree can store them all, yet is wrong
     on any row that it has not seen. Scoring on fitted rows is resubstitution, not validation.
     """
-    table, workflow = case
-    rows = np.arange(len(table))
-    memory = Workflow(techniques=[f"tree:{len(rows)}:1"], folds=workflow.folds, seed=workflow.seed)
-    result = _evaluate(subject, Dataset(rows[:, None], rows), memory, task="regression")
-    error = result.candidates[0].squared_error
+    error = _evaluate(subject, *case, task="regression").candidates[0].squared_error
     expect(error > 0.999, observed=error, expected="every estimate out by 1 or more")
 
 
@@ -217,6 +191,44 @@ def reported_score_is_the_models(subject: Subject, case: Job) -> None:
     result = _evaluate(subject, *case)
     truth, predicted = table.labels[result.test_rows], _predicted(result, table)[result.test_rows]
     expect_equal(result.test.counts, subject.confusion(truth, predicted, len(table.classes)).counts)
+
+
+@law("workflow", cases=evaluations, examples=40)
+def predicted_class_follows_the_shares(subject: Subject, case: Job) -> None:
+    """Of two classes the threshold decides, and of more the first with the largest share."""
+    table, workflow = case
+    result = _evaluate(subject, *case)
+    decided = [_decision(shares, workflow.threshold) for shares in _shares(result, table)]
+    expect_equal(_predicted(result, table), decided)
+
+
+@law("workflow", cases=evaluations, examples=40)
+def reported_ranking_is_the_models(subject: Subject, case: Job) -> None:
+    """AUC and lift are of the test rows, scored by the model's share for the positive class."""
+    table, _ = case
+    result = _evaluate(subject, *case)
+    ranking, test = optional(result, "ranking"), result.test_rows
+    expect_equal(ranking.truth, table.labels[test] == len(table.classes) - 1)
+    expect_close(ranking.scores, _shares(result, table)[test, -1])
+
+
+@law("workflow", cases=evaluations, examples=40)
+def reported_skill_is_the_models(subject: Subject, case: Job) -> None:
+    """On each side, skill sets the model's loss against that of the baseline fitted on train.
+
+    The threshold has no part in it. A side with only one class allows no such comparison.
+    """
+    table, workflow = case
+    result = _evaluate(subject, *case)
+    diagnosis, baseline = optional(result, "diagnosis"), _class_shares(table, result.train_rows)
+    shares, labels = _shares(result, table), table.labels
+    for skill, rows in (diagnosis.train, result.train_rows), (diagnosis.test, result.test_rows):
+        if len({*labels[rows]}) == 1:
+            expect_equal(skill, None)
+            continue
+        loss = sum(_loss(shares[row], labels[row], workflow.metric) for row in rows)
+        plain = sum(_loss(baseline, labels[row], workflow.metric) for row in rows)
+        expect_close(skill.value, 1 - loss / plain)
 
 
 @law("workflow", cases=evaluations, examples=40)
@@ -251,8 +263,3 @@ def predicting_teaches_the_model_nothing(subject: Subject, case: Job) -> None:
     before = _predicted(result, table)
     _predicted(result, evolve(table, features=100 - 7 * table.features))
     expect_equal(_predicted(result, table), before)
-
-
-def _predicted(result: Evaluation, table: Dataset) -> Ints:
-    rows: Any = dict(zip(table.columns, table.features.T, strict=True))
-    return np.array([table.classes.index(name) for name in result.model.predict(rows)])

@@ -1,0 +1,30 @@
+"""Opening a model that any release pickled."""
+
+import pickle
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from labelbudget.evaluation import format_1
+from labelbudget.evaluation.predictor import Predictor, restore
+from labelspec.fields import InputError
+from labelspec.text import plain
+
+
+class _Unpickler(pickle.Unpickler):
+    def find_class(self, module: str, name: str) -> Any:
+        return format_1.STAND_INS.get(f"{module}.{name}") or super().find_class(module, name)
+
+
+def load_model(path: str | PathLike[str]) -> Predictor:
+    """Open the pickle of an `evaluate` result's model. A pickle can run code: trust its source."""
+    try:
+        with Path(path).expanduser().open("rb") as file:
+            found = _Unpickler(file).load()
+        found = restore(1, found) if isinstance(found, format_1.Model) else found
+    except Exception as error:  # A file that is damaged, or no pickle, may raise anything.
+        raise InputError(plain(f"{path} cannot be opened as a model: {error}")) from error
+    if not isinstance(found, Predictor):
+        holds = f"{path} holds a {type(found).__name__}"
+        raise InputError(plain(f"{holds}, not a model: pickle the `.model` of evaluate's result"))
+    return found
