@@ -76,7 +76,7 @@ class Committee:
 
     linear_rows: int | None = field(default=None, validator=optional(whole(1)))
     """With more known rows than this, that part shrinks in proportion, as trees go on learning.
-    The linear model then sees no more rows than this, evenly spaced."""
+    The linear model then sees every k-th row, for the least k that leaves no more than this."""
 
     def tried(self, columns: int) -> int:
         """How many of so many columns a node tries."""

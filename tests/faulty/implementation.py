@@ -10,7 +10,16 @@ import labelbudget as ours
 import labelspec
 from faulty import caught_by
 from labelbudget.checks.subjects import study
-from labelspec import UNKNOWN, Branch, Leaf, Ledger, RefusedSale, Supervised, TreeSettings
+from labelspec import (
+    UNKNOWN,
+    Branch,
+    Committee,
+    Leaf,
+    Ledger,
+    RefusedSale,
+    Supervised,
+    TreeSettings,
+)
 from labelspec.tree import decide
 
 
@@ -88,14 +97,6 @@ def equal_only_to_itself(X, y, settings):
     return tree_of(ours.fit_tree(X, y, settings).root)
 
 
-@instead_of("fit_tree", "no_branch_has_equal_sides")
-def never_merges(X, y, settings):
-    root = ours.fit_tree(X, y, settings).root
-    if isinstance(root, Branch):
-        object.__setattr__(root, "right", root.left)  # The record itself would refuse.
-    return tree_of(root)
-
-
 @instead_of("fit_tree", "tree_ignores_increasing_transforms")
 def midpoint_thresholds(X, y, settings):
     root = ours.fit_tree(X, y, settings).root
@@ -159,6 +160,77 @@ def rescues_with_any_row(X, settings, seed):
 def drops_columns_of_small_values(X, settings, seed):
     largest = abs(X).max(axis=0)
     return ours.cluster(np.where(largest > 1e-9, X, np.arange(len(X))[:, None]), settings, seed)
+
+
+# The committee and its logistic model
+
+
+def with_committee(*laws):
+    """Register our implementation, with every committee changed by this function."""
+
+    def register(change):
+        def run(regime, split, seed):
+            learners = {name: getattr(regime, name, None) for name in ("scout", "learner")}
+            changed = {name: change(it) for name, it in learners.items() if type(it) is Committee}
+            return ours.run(evolve(regime, **changed), split, seed)
+
+        run.__name__ = change.__name__
+        return instead_of("run", *laws)(run)
+
+    return register
+
+
+@with_committee("a_committee_outvotes_its_members", "a_scout_ranks_by_all_its_members")
+def one_tree_for_a_committee(committee):
+    return committee.tree
+
+
+@with_committee("every_member_has_one_vote", "a_committee_outvotes_its_members")
+def a_committee_of_one(committee):
+    return evolve(committee, trees=1)
+
+
+@with_committee("members_draw_their_rows_uniformly")
+def draws_every_row(committee):
+    return evolve(committee, most_rows=1000)
+
+
+@with_committee("a_node_tries_its_share_of_columns")
+def tries_every_column(committee):
+    return evolve(committee, columns="all")
+
+
+@with_committee("members_split_only_between_bins")
+def has_two_bins(committee):
+    return evolve(committee, bins=2)
+
+
+@with_committee("thresholds_lie_where_the_record_says")
+def never_cuts_midway(committee):
+    return evolve(committee, thresholds="value")
+
+
+@with_committee("a_score_blends_votes_and_a_line")
+def the_line_never_fades(committee):
+    return evolve(committee, linear_rows=None)
+
+
+@with_committee("log_odds_have_the_lowest_loss")
+def takes_the_ridge_for_c(committee):
+    return evolve(committee, linear=evolve(committee.linear, ridge=1 / committee.linear.ridge))
+
+
+@instead_of("run", "each_class_stands_against_the_rest")
+def class_zero_gets_what_is_left(regime, split, seed):
+    def chances(label, X):
+        alone = having(split, labels=split.dataset.labels == label)
+        return ours.run(regime, alone, seed).model.shares(X)[:, 1]
+
+    def shares(X):
+        others = [chances(label, X) for label in range(1, split.dataset.labels.max() + 1)]
+        return np.transpose([1 - sum(others), *others])
+
+    return SimpleNamespace(model=SimpleNamespace(shares=shares))
 
 
 # The oracle

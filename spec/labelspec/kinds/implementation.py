@@ -9,11 +9,11 @@ from numpy.typing import ArrayLike, NDArray
 from labelspec.data import Dataset, Split
 from labelspec.fields import Floats, Ints
 from labelspec.kind import Kind, offers
-from labelspec.law import DoesNotBite
-from labelspec.learners import KMeans
+from labelspec.law import DoesNotBite, given_that
+from labelspec.learners import Committee, KMeans
 from labelspec.oracle import Oracle
 from labelspec.outcome import Clustering, Model, Outcome, TooFewDistinctRows
-from labelspec.regimes import BASELINE, Regime
+from labelspec.regimes import BASELINE, Regime, Supervised
 from labelspec.tree import Node, TreeSettings
 
 
@@ -96,6 +96,26 @@ class TreeCase:
 
     def fit(self, subject: Implementation) -> FittedTree:
         return subject.fit_tree(self.dataset.features, self.target, self.settings)
+
+
+@frozen
+class CommitteeCase:
+    dataset: Dataset
+    settings: Committee
+    seed: int
+
+    def fit(self, subject: Implementation, **changes: Any) -> Any:
+        """The committee of all rows, after these changes to its settings."""
+        regime = Supervised(learner=evolve(self.settings, **changes))
+        return subject.run(
+            regime, Split(self.dataset, range(len(self.dataset)), ()), self.seed
+        ).model
+
+    def shares(self, subject: Implementation, rows: Any = None, **changes: Any) -> Floats:
+        """Rows by classes: its scores of these rows, or of its own."""
+        model = self.fit(subject, **changes)
+        given_that(hasattr(model, "shares"), "the committee gives no shares")
+        return np.asarray(model.shares(self.dataset.features if rows is None else rows))
 
 
 @frozen

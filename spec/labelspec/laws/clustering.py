@@ -8,6 +8,7 @@ from labelspec.data import Dataset
 from labelspec.fields import Floats
 from labelspec.kinds.implementation import ClusterCase, Implementation
 from labelspec.law import expect, expect_close, expect_equal, given_that, law
+from labelspec.learners import KMeans
 from labelspec.strategies.implementation import Tables, cluster_cases
 
 cluster_law = law("implementation", cases=cluster_cases, examples=60)
@@ -40,7 +41,7 @@ def rows_go_to_their_nearest_centre(subject: Implementation, case: ClusterCase) 
 def _exact_cases(_: Tables) -> st.SearchStrategy[ClusterCase]:
     """This column has mean 0 and deviation 1, so its distances have no rounding error."""
     column = st.permutations([-2, -1, 0, 0, 0, 0, 0, 0, 1, 2])
-    return cluster_cases(column.map(lambda it: Dataset(np.transpose([it]), [0] * len(it))))
+    return cluster_cases(column.map(lambda cells: Dataset(np.c_[cells], [0] * len(cells))))
 
 
 @law("implementation", cases=_exact_cases)
@@ -49,7 +50,6 @@ def ties_go_to_the_lowest_cluster(subject: Implementation, case: ClusterCase) ->
 
     Whole-number columns tie often, and the lesson's figures depend on one rule for it.
     """
-    given_that(len(case.dataset.columns) == 1)
     found = case.cluster(subject, rounds=0)
     expect_equal(found.members, squared_distances(case.dataset.features, found.centres).argmin(1))
 
@@ -91,18 +91,21 @@ def inertia_never_rises(subject: Implementation, case: ClusterCase) -> None:
     expect(now <= was * (1 + 1e-9) + 1e-9, observed=now, expected=f"at most {was}")
 
 
-@law("implementation", cases=cluster_cases, examples=30)
+def _crowded(case: ClusterCase) -> ClusterCase:
+    """With most rows alike, two centres soon start on the same one."""
+    rows = case.dataset.features[np.arange(-20, min(len(case.dataset), 6)).clip(0)]
+    settings = KMeans(clusters=2, rounds=0, start="any")
+    return evolve(case, dataset=Dataset(rows, [0] * len(rows)), settings=settings)
+
+
+@law("implementation", cases=cluster_cases, prepare=_crowded, examples=30)
 def a_rescue_takes_the_farthest_row(subject: Implementation, case: ClusterCase) -> None:
     """The centre of an empty cluster moves onto the row that is farthest from the other centres.
 
     That row is the worst served, and nothing else about the clustering has to change.
     """
-    # With most rows alike, two centres soon start on the same one.
-    crowded = case.dataset.features[np.arange(-20, min(len(case.dataset), 6)).clip(0)]
-    case = evolve(case, dataset=Dataset(crowded, [0] * len(crowded)))
-    tries = (evolve(case, seed=case.seed + step) for step in range(40))
-    every = (it.cluster(subject, clusters=2, rounds=0, start="any") for it in tries)
-    found = next((it for it in every if it.rescued == 1), None)
+    tries = (evolve(case, seed=case.seed + step).cluster(subject) for step in range(40))
+    found = next((clustering for clustering in tries if clustering.rescued == 1), None)
     expect(found, observed="no run with one rescue", expected="some among 40 seeds")
     assert found
     rows, gaps = case.standardised(found), []

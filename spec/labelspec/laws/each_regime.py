@@ -91,7 +91,7 @@ def naming_buys_one_label_per_cluster(subject: Implementation, case: RunCase) ->
     found, rows = _clustering(outcome), outcome.ledger.rows
     expect_equal(sorted(found.members[rows]), list(range(case.regime.clustering.clusters)))
     if case.regime.named_by == "central":
-        least = [found.distances[found.members == it].min() for it in found.members[rows]]
+        least = [found.distances[found.members == own].min() for own in found.members[rows]]
         expect_close(found.distances[rows], np.array(least))
 
 

@@ -120,7 +120,7 @@ def a_regime_pays_its_price(subject: Implementation, case: RunCase) -> None:
     """
     spent, rows = len(case.run(subject).ledger), len(case.split.train)
     expect_equal(spent, case.regime.price(rows))
-    most = min(getattr(case.regime, "budget", None) or rows, rows)
+    most = min(case.regime.chosen_budget or rows, rows)
     expect(spent <= most, observed=spent, expected=f"at most {most}")
 
 
@@ -165,7 +165,7 @@ def another_seed_is_another_draw(subject: Implementation, case: RunCase) -> None
     given_that(getattr(case.regime, "opening", "") != "outlying")
     first = case.run(subject).ledger
     others = (evolve(case, seed=case.seed + step).run(subject).ledger for step in range(1, 30))
-    expect(any(it != first for it in others), observed=first.rows, expected="other rows too")
+    expect(any(other != first for other in others), observed=first.rows, expected="other rows too")
 
 
 def _other_labels(dataset: Dataset, rows: list[int]) -> np.ndarray:

@@ -8,6 +8,7 @@ import numpy as np
 from attrs import evolve
 from numpy.typing import NDArray
 
+from labelspec.data import Dataset
 from labelspec.fields import Floats, Ints
 from labelspec.kinds.implementation import Implementation, TreeCase
 from labelspec.law import expect, expect_close, expect_equal, given_that, law
@@ -61,7 +62,9 @@ def tree_takes_the_best_split(subject: Implementation, case: TreeCase) -> None:
         expected = subject.fit_tree(X, y, evolve(settings, depth=0)).root
     else:
         below, shallower = X[:, column] < threshold, evolve(settings, depth=settings.depth - 1)
-        left, right = (subject.fit_tree(X[it], y[it], shallower).root for it in (below, ~below))
+        left, right = (
+            subject.fit_tree(X[side], y[side], shallower).root for side in (below, ~below)
+        )
         expected = left if left == right else Branch(column, threshold, left, right)
     expect_equal(case.fit(subject).root, expected)
 
@@ -92,15 +95,20 @@ def shares_are_the_leaves_mixtures(subject: Implementation, case: TreeCase) -> N
     expect_close(tree.shares(X).mean(axis=0), np.bincount(case.target) / len(X))
 
 
-@law("implementation", cases=tree_cases, examples=30)
+def _alternating(case: TreeCase) -> TreeCase:
+    rows = np.arange(min(len(case.dataset), 40))
+    return evolve(
+        case, dataset=Dataset(rows[:, None], rows % 2), settings=TreeSettings(len(rows), 1)
+    )
+
+
+@law("implementation", cases=tree_cases, prepare=_alternating, examples=30)
 def only_its_settings_stop_a_tree(subject: Implementation, case: TreeCase) -> None:
     """With depth to spare and no minimum size, a tree learns any labelling of distinct values.
 
     A limit hidden in the implementation would pass for a property of the data.
     """
-    rows = min(len(case.dataset), 40)
-    X, y = np.arange(float(rows))[:, None], (np.arange(rows) % 2).astype(case.target.dtype)
-    expect_equal(subject.fit_tree(X, y, TreeSettings(rows, 1)).predict(X), y)
+    expect_equal(case.fit(subject).predict(case.dataset.features), case.target)
 
 
 @tree_law
@@ -113,17 +121,6 @@ def trees_are_equal_by_their_rules(subject: Implementation, case: TreeCase) -> N
     for other in case, evolve(case, settings=TreeSettings(depth=0)):
         twin = other.fit(subject)
         expect_equal(tree == twin, tree.root == twin.root)
-
-
-@tree_law
-def no_branch_has_equal_sides(subject: Implementation, case: TreeCase) -> None:
-    """The two sides of a branch differ.
-
-    A question whose answer changes nothing would make a column look as if it mattered.
-    """
-    for node, _, _ in _nodes(subject, case):
-        useful = isinstance(node, Leaf) or node.left != node.right
-        expect(useful, observed=node, expected="that side alone")
 
 
 @tree_law
@@ -146,7 +143,7 @@ def tree_ignores_increasing_transforms(subject: Implementation, case: TreeCase) 
     """
     seen = case.dataset.features
     rows = np.vstack([seen, (seen + np.roll(seen, 1, axis=0)) / 2])
-    ranks = np.column_stack([np.unique(it, return_inverse=True)[1] for it in rows.T])
+    ranks = np.column_stack([np.unique_inverse(column)[1] for column in rows.T])
     cubed = np.asarray(ranks**3, np.float64)
     tree = subject.fit_tree(cubed[: len(seen)], case.target, case.settings)
     expect_equal(tree.predict(cubed), case.fit(subject).predict(rows), when="ranks are cubed")
@@ -159,7 +156,7 @@ def tree_ignores_the_unit_of_a_number(subject: Implementation, case: TreeCase) -
     A tolerance in absolute terms would leave a target of tiny values unsplit.
     """
     X, y, unit = case.dataset.features, case.dataset.labels - 0.5, 2.0**-40
-    plain, tiny = (subject.fit_tree(X, it, case.settings).predict(X) for it in (y, y * unit))
+    plain, tiny = (subject.fit_tree(X, y * size, case.settings).predict(X) for size in (1, unit))
     expect_equal(tiny / unit, plain)
 
 

@@ -8,7 +8,8 @@ from attrs import evolve
 from hypothesis import strategies as st
 
 from labelspec.data import Dataset
-from labelspec.kinds.implementation import ClusterCase, RunCase, SaleCase, TreeCase
+from labelspec.kinds.implementation import ClusterCase, CommitteeCase, RunCase, SaleCase, TreeCase
+from labelspec.learners import Committee
 from labelspec.regimes import Regime, SelfSupervised
 from labelspec.strategies.records import k_means, regimes, splits, tree_settings
 from labelspec.strategies.tables import seeds
@@ -20,15 +21,17 @@ _EITHER_OR = Dataset([[0, 0], [0, 1], [1, 0], [1, 1]] * 2, [0, 1, 1, 0] * 2)
 """No first split gains anything here, though a second one would."""
 
 
+def _strategy(value: Any) -> st.SearchStrategy[Any]:
+    return value if isinstance(value, st.SearchStrategy) else st.just(value)
+
+
 def run_cases(*kinds: type[Regime], **fixed: Any) -> Callable[[Tables], st.SearchStrategy[RunCase]]:
     """Runs of these kinds of regime, or of all, with some fields fixed to a value or a strategy."""
 
     @st.composite
     def cases(draw: st.DrawFn, tables: Tables) -> RunCase:
         split = draw(splits(tables))
-        given = {
-            k: draw(it) if isinstance(it, st.SearchStrategy) else it for k, it in fixed.items()
-        }
+        given = {name: draw(_strategy(value)) for name, value in fixed.items()}
         return RunCase(evolve(draw(regimes(split, *kinds)), **given), split, draw(seeds()))
 
     return cases
@@ -45,13 +48,38 @@ def series_cases(draw: st.DrawFn, tables: Tables) -> RunCase:
     return RunCase(evolve(case.regime, gaps=[len(dataset.columns)]), split, case.seed)
 
 
+@st.composite
+def with_categories(draw: st.DrawFn, tables: Tables) -> Dataset:
+    """Tables in which some columns are replaced by 0/1 columns for their levels, or all but one."""
+    dataset, columns = draw(tables), []
+    for values in dataset.features.T:
+        levels, places = draw(st.sampled_from([3, 0, 2, 4])), np.unique_inverse(values)[1]
+        codes = places * (levels + draw(st.integers(0, 1))) // (places.max() + 1)
+        columns += [codes == level for level in range(levels)] or [values]
+    return Dataset(np.transpose(columns), dataset.labels)
+
+
+def committee_cases(
+    made: Callable[[Tables], Tables] = lambda tables: tables | with_categories(tables),
+    **fields: Any,
+) -> Callable[[Tables], st.SearchStrategy[CommitteeCase]]:
+    """Committees with these fields, each a value or a strategy, on tables of several classes."""
+    settings = st.builds(Committee, **{name: _strategy(value) for name, value in fields.items()})
+
+    def cases(tables: Tables) -> st.SearchStrategy[CommitteeCase]:
+        mixed = made(tables).filter(lambda dataset: np.ptp(dataset.labels))
+        return st.builds(CommitteeCase, mixed, settings, seeds())
+
+    return cases
+
+
 def tree_cases(tables: Tables) -> st.SearchStrategy[TreeCase]:
-    tables = st.one_of(tables, tables, tables, st.just(_EITHER_OR))
+    tables = st.one_of(tables, tables, with_categories(tables), st.just(_EITHER_OR))
     return st.builds(TreeCase, tables, tree_settings(), st.sampled_from([False, False, True]))
 
 
 def cluster_cases(tables: Tables) -> st.SearchStrategy[ClusterCase]:
-    tables = st.one_of(tables, tables, tables, tables.map(_enlarged))
+    tables = st.one_of(tables, tables, with_categories(tables), tables.map(_enlarged))
     return st.builds(ClusterCase, tables, k_means(), seeds())
 
 

@@ -51,7 +51,7 @@ def trees(width: int = 3) -> st.SearchStrategy[Node]:
     def branches(nodes: st.SearchStrategy[Node]) -> st.SearchStrategy[Node]:
         sides = st.lists(nodes, min_size=2, max_size=2, unique=True)
         parts = st.tuples(st.integers(0, width - 1), st.floats(-9, 9), sides)
-        return parts.map(lambda it: Branch(it[0], it[1], *it[2]))
+        return parts.map(lambda drawn: Branch(*drawn[:2], *drawn[2]))
 
     return st.recursive(st.builds(Leaf, st.integers(0, 2)), branches, max_leaves=8)
 
@@ -64,6 +64,7 @@ def committees() -> st.SearchStrategy[Committee]:
         columns=_either("all", "some"),
         votes=_either("whole", "shared"),
         linear_weight=st.sampled_from([0, 0.5, 1]),
+        thresholds=_either("value", "midway"),
     )
 
 
