@@ -1,3 +1,5 @@
+from .audit import Audit as Audit
+from .audit import Remaining as Remaining
 from .checking import check as check
 from .checking import parametrize_with_laws as parametrize_with_laws
 from .claims import Claim as Claim
@@ -12,6 +14,7 @@ from .learners import Committee as Committee
 from .learners import KMeans as KMeans
 from .learners import Linear as Linear
 from .metrics import ConfusionMatrix as ConfusionMatrix
+from .metrics import Ranking as Ranking
 from .metrics import Residuals as Residuals
 from .oracle import Ledger as Ledger
 from .oracle import Oracle as Oracle
@@ -20,12 +23,17 @@ from .outcome import Clustering as Clustering
 from .outcome import Outcome as Outcome
 from .outcome import TooFewDistinctRows as TooFewDistinctRows
 from .regimes import BASELINE as BASELINE
+from .regimes import ByRule as ByRule
+from .regimes import Campaign as Campaign
 from .regimes import Regime as Regime
 from .regimes import Reinforcement as Reinforcement
 from .regimes import SelfSupervised as SelfSupervised
 from .regimes import SemiSupervised as SemiSupervised
 from .regimes import Supervised as Supervised
 from .regimes import Unsupervised as Unsupervised
+from .search import Curiosity as Curiosity
+from .search import Lean as Lean
+from .search import Presumption as Presumption
 from .tree import Branch as Branch
 from .tree import Leaf as Leaf
 from .tree import TreeSettings as TreeSettings
