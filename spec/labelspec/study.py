@@ -1,27 +1,55 @@
 """A study: regimes side by side over many draws, since one draw can be lucky."""
 
-from collections.abc import Iterable
-from typing import Literal
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
+from itertools import combinations
+from typing import Literal, NamedTuple, Protocol, runtime_checkable
 
 from attrs import field, frozen
 
-from labelspec.fields import is_whole, must_be
-from labelspec.regimes import Regime
+from labelspec.fields import Ints, is_whole, must_be, require
+from labelspec.regimes import BASELINE, Regime
 
 HELD_OUT = 0.3
 MOST_REPEATS = 100_000
 
+NEGLIGIBLE = 0.0005
+"""An interval must clear 0 by more than this for a verdict. Less is 0.000 as scores are shown."""
+
+Score = Literal["accuracy", "balanced_accuracy", "found"]
+
+
+class Arm(NamedTuple):
+    """A regime or its control, at one of the plan's further budgets or, with None, as planned."""
+
+    name: str
+    control: bool = False
+    budget: int | None = None
+
+
+class Comparison(NamedTuple):
+    """One score of one arm, less that of another on the same split and as many labels."""
+
+    arm: Arm
+    against: Arm
+    score: Score
+
 
 def _regimes(regimes: Iterable[Regime]) -> tuple[Regime, ...]:
+    require(isinstance(regimes, Iterable), "Plan.regimes", "a list of regimes", regimes)
     return tuple(regimes)
 
 
-def _ascending(budgets: Iterable[int]) -> tuple[int, ...]:
-    return tuple(sorted({*budgets}))
+def _ascending(budgets: int | Iterable[int]) -> tuple[int, ...]:
+    listed = [*budgets] if isinstance(budgets, Iterable) else [budgets]
+    whole = all(is_whole(budget, 1) for budget in listed)
+    require(whole, "Plan.budgets", "whole numbers of at least 1", budgets)
+    return tuple(sorted({*map(int, listed)}))
 
 
 def _named_apart(regimes: tuple[Regime, ...]) -> bool:
-    return 0 < len({it.name for it in regimes if isinstance(it, Regime)}) == len(regimes)
+    names = {regime.name for regime in regimes if isinstance(regime, Regime)}
+    return 0 < len(names - {"baseline"}) == len(regimes)
 
 
 @frozen
@@ -43,30 +71,129 @@ class Plan:
     )
     """How many independent draws of the split and of every random choice."""
 
-    seed: int = field(default=0, validator=must_be("whole", lambda it: is_whole(it, -(2**128))))
-    """Settles every repeat. Neighbouring seeds share nothing."""
+    seed: int = field(default=0, validator=must_be("whole", lambda seed: is_whole(seed, -(2**128))))
+    """Settles each repeat, whatever else is planned. Neighbouring seeds share nothing."""
 
     held_out: float = field(
-        default=HELD_OUT, validator=must_be("between 0 and 1", lambda it: 0 < it < 1)
+        default=HELD_OUT, validator=must_be("between 0 and 1", lambda share: 0 < share < 1)
     )
     """The share of rows that each repeat keeps for scoring."""
 
-    budgets: tuple[int, ...] = field(
-        default=(),
-        converter=_ascending,
-        validator=must_be(
-            "whole numbers of at least 1", lambda it: all(is_whole(n, 1) for n in it)
-        ),
-    )
+    budgets: tuple[int, ...] = field(default=(), converter=_ascending)
     """Further budgets at which each regime that has a budget is run, to draw its curve."""
+
+    @property
+    def largest_budget(self) -> int:
+        return max([*self.budgets, *(regime.chosen_budget or 0 for regime in self.regimes)])
+
+    @cached_property
+    def arms(self) -> dict[Arm, Regime]:
+        """All that a repeat runs: the baseline, and each regime and control at each budget."""
+        arms: dict[Arm, Regime] = {Arm("baseline"): BASELINE}
+        for planned in self.regimes:
+            for budget in (None, *self.budgets) if planned.chosen_budget else (None,):
+                regime = planned.having(budget=budget) if budget else planned
+                arms[Arm(planned.name, False, budget)] = regime
+                if control := regime.control():
+                    arms[Arm(planned.name, True, budget)] = control
+        return arms
+
+    @cached_property
+    def campaigns(self) -> dict[str, int]:
+        """The regimes that are judged by their finds, each with the class that it seeks."""
+        return {one.name: one.sought for one in self.regimes if one.sought is not None}
+
+    @cached_property
+    def comparisons(self) -> dict[tuple[str, str], Comparison]:
+        """What gets an interval, by regime and score, as in `("reinforcement", "found")`.
+
+        Each regime is set against its control. Campaigns that seek one class and share a control
+        are also set against each other, as in `("reinforcement", "found_over_rule")`.
+        """
+        comparisons: dict[tuple[str, str], Comparison] = {}
+        controls = {one.name: control for one in self.regimes if (control := one.control())}
+        for name in controls:
+            scores: list[Score] = ["accuracy", "balanced_accuracy"]
+            if name in self.campaigns:
+                scores.append("found")
+            for score in scores:
+                comparisons[name, score] = Comparison(Arm(name), Arm(name, control=True), score)
+        terms = {name: (sought, controls.get(name)) for name, sought in self.campaigns.items()}
+        for one, other in combinations(terms, 2):
+            if terms[one] == terms[other]:
+                comparisons[one, f"found_over_{other}"] = Comparison(Arm(one), Arm(other), "found")
+        return comparisons
+
+
+class Attempt(NamedTuple):
+    """What one arm did in one repeat. Rows are the table's."""
+
+    bought: Ints
+    """The rows whose labels it paid for, in order."""
+
+    predicted: Ints
+    """The class that its model gives each held-out row."""
+
+    known: Ints
+    """The positives that it was given to start from. They cost nothing, and are no finds."""
+
+
+class Repeat(NamedTuple):
+    """One split, and every arm's attempt on it."""
+
+    held_out: Ints
+    attempts: Mapping[Arm, Attempt]
+
+
+@frozen(kw_only=True, eq=False)
+class Interval:
+    """How wide a difference's interval is.
+
+    More repeats average away the luck of the draw, but not the luck of which rows the table has.
+    A *unit* is a group or, with no groups, a row. With R repeats whose differences have the
+    variance V, the margin is Student's quantile, at one less than the fewer of the repeats and the
+    units, times the root of the sum of five variances:
+
+    - the draws': V / R.
+    - the units': `roles` times the sum of their squared sways. A difference is a sum of parts, one
+      for each row scored or visited. A row's sway is its part less the mean part (of its class, for
+      balanced accuracy; of its arm's visits, for finds), averaged over all R repeats.
+    - the shared labels': `model_share` * V * p / (1 - p). The overlap p is the share of the rows
+      bought in one repeat that another buys too.
+    - one label's, as one that is always bought shows no luck in V: p * (`label_sway` / labels)^2.
+    - one unit's, as arms that never differed here may on the next: the square of one find, or of
+      the sum of the units' squared weights in the score on the whole table.
+
+    The three weights were chosen so that it covers on simulated populations with rare positives.
+    """
+
+    confidence: float = 0.95
+    """How often, at least, it is meant to hold the truth."""
+
+    fewest_repeats: int = 5
+    """With fewer, V says too little, and the margin is infinite."""
+
+    roles: float = 2
+    """A unit sways a score by being scored and, about as much again, by being learned from."""
+
+    model_share: float = 0.5
+    """How much of V is taken to come from the labels bought, and not from the rows scored."""
+
+    most_overlap: float = 0.9
+    """A higher overlap counts as this."""
+
+    label_sway: Mapping[Score, float] = {"accuracy": 0.5, "balanced_accuracy": 1, "found": 0}
+    """How far a model's labels, all together, can move each score."""
+
+
+INTERVAL = Interval()
 
 
 @frozen
 class Difference:
-    """A regime's score less its control's, paired: the same splits and as many labels.
+    """One arm's score less another's, paired: the same splits and as many labels.
 
-    The interval is for the mean difference on a fresh table of this size from the same population,
-    at 95%. It allows for the finite number of repeats, and for their all sharing this table's rows.
+    The interval is for the mean difference on a fresh table of this size from the same population.
     """
 
     mean: float
@@ -80,6 +207,18 @@ class Difference:
 
     @property
     def verdict(self) -> Literal["better", "worse", "cannot tell"]:
-        if abs(self.mean) <= self.margin:
+        if abs(self.mean) - self.margin <= NEGLIGIBLE:
             return "cannot tell"
         return "better" if self.mean > 0 else "worse"
+
+
+@runtime_checkable
+class StudyResult(Protocol):
+    """What the laws read of a study. Two results compare by value."""
+
+    @property
+    def each_repeat(self) -> Sequence[Repeat]: ...
+
+    @property
+    def differences(self) -> Mapping[tuple[str, str], Difference]:
+        """For each of the plan's comparisons that some repeat could make."""

@@ -1,18 +1,21 @@
 import json
+import threading
 
 import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
 from attrs import evolve
+from sklearn.dummy import DummyClassifier
 
-from benchmarks.intervals import covered, noise, signal
+from benchmarks.intervals import covered, grouped_clumps, rare_clumps
 from labelbudget import compare
 from labelbudget.regimes.splitting import split_rows
-from labelbudget.study.repeat import Arm, run_repeat
+from labelbudget.study.repeat import run_repeat
 from labelbudget.tables import Table
-from labelspec import Dataset, InputError, lesson
-from labelspec.study import Plan
+from labelspec import BASELINE, Dataset, InputError, Reinforcement, TreeSettings, lesson
+from labelspec.learners import FINAL
+from labelspec.study import Arm, Difference, Plan
 from real_tables import SETTLED_ON, load
 
 REGIMES = ["supervised", "unsupervised", "semi-supervised", "reinforcement"]
@@ -30,7 +33,7 @@ def credit(tmp_path_factory):
 def test_a_real_table(name, tmp_path, command):
     frame, target, positive = load(name)
     frame.to_csv(file := tmp_path / "table.csv", index=False)
-    options = "--target", target, "--positive", positive, "--repeats", 20, "--json"
+    options = "--target", target, "--positive", positive, "--repeats", 8, "--json"
     code, out, err = command("compare", file, *options)
     result = json.loads(out, parse_constant=pytest.fail)
     assert (code, result["rows"], [*result["regimes"]]) == (0, len(frame), REGIMES)
@@ -80,8 +83,7 @@ def test_held_out_cells_do_not_shape_the_encoding():
     changed = X.copy()
     changed[split_rows(300, 0.3, 7)[1]] += 100
     one, other = (run_repeat(Table.of(it, y), Plan(lesson.REGIMES), 7) for it in (X, changed))
-    assert one.rules == other.rules
-    assert all((it.bought == other.trials[arm].bought).all() for arm, it in one.trials.items())
+    assert all((it.bought == other.attempts[arm].bought).all() for arm, it in one.attempts.items())
 
 
 def test_every_kind_of_frame_gives_the_same_study():
@@ -96,8 +98,8 @@ def test_every_kind_of_frame_gives_the_same_study():
 
 
 def test_neighbouring_seeds_share_no_repeat():
-    first, second = (compare(repeats=2, seed=seed)["supervised"].accuracy for seed in (0, 1))
-    assert not {first.low, first.high} & {second.low, second.high}
+    studies = (compare(repeats=2, seed=seed, regimes=[BASELINE]) for seed in (0, 1))
+    assert len({(*one.held_out,) for study in studies for one in study.each_repeat}) == 4
 
 
 def test_a_smaller_budget_on_the_curve_is_that_campaign_run_alone():
@@ -120,11 +122,12 @@ def test_net_return_and_fewest_labels():
     assert "not reached" in str(study)
 
 
-@pytest.mark.parametrize("population", [noise, signal])
+@pytest.mark.parametrize("population", [rare_clumps, grouped_clumps])
 def test_the_interval_covers_the_populations_difference(population):
-    shares = covered(population, rows=200, tables=40, repeats=8)
+    shares, widths = covered(population, rows=200, tables=30, repeats=8)
     assert np.mean([*shares.values()]) >= 0.93
-    assert min(shares.values()) >= 0.85
+    assert min(shares.values()) >= 0.9
+    assert np.median([*widths.values()]) < 3
 
 
 def test_too_few_repeats_cannot_tell():
@@ -167,6 +170,11 @@ def test_the_pretext_task_finds_a_signal_that_is_in_the_surprise():
         ((*OPTIONS, "--workers", 0), "workers must be"),
         ((*OPTIONS, "--cost", 5), "cost and worth"),
         ((*OPTIONS, "--accuracy", 85), "at most 1"),
+        ((*OPTIONS, "--known", -1), "known must be"),
+        ((*OPTIONS, "--known", 2000), "positives in train"),
+        ((*OPTIONS, "--rule", "Incme"), "did you mean 'Income'"),
+        ((*OPTIONS, "--rule", "Home"), "numbers, dates or two values"),
+        ((*OPTIONS, "--lowest-first"), "rule must be given"),
     ],
 )
 def test_bad_input_names_its_cause(credit, command, options, cause):
@@ -197,3 +205,137 @@ def test_numpy_arguments_give_plain_settings():
     settings = json.loads(json.dumps(study.to_json()))["settings"]
     assert "target" not in settings
     assert [settings[name] for name in ("positive", *numbers)] == [1, 2, 2, 5]
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"bugdet": 30}, "did you mean 'budget'"),
+        ({"budgets": "30"}, "whole numbers"),
+        ({"regimes": Reinforcement()}, "a list of regimes"),
+        ({"regimes": [Reinforcement(positive=2)]}, "one of the 2 classes"),
+        ({"regimes": [lesson.SUPERVISED], "known": 5}, "need a search"),
+        ({"accuracy": "high"}, "accuracy must be"),
+        ({"group": "region"}, "a table must be given"),
+    ],
+)
+def test_a_bad_keyword_names_its_cause(options, cause):
+    with pytest.raises(InputError, match=cause):
+        compare(**options)
+
+
+def test_one_budget_and_no_series_need_no_list():
+    assert compare(repeats=1, budgets=30, series=None) == compare(repeats=1, budgets=[30])
+
+
+@pytest.mark.parametrize("learner", [None, TreeSettings(4, 5)])
+def test_every_arm_but_the_baseline_ends_with_one_learner(learner):
+    series = "reading_1", "reading_2"
+    arms = compare(repeats=1, learner=learner, series=series, known=3, rule="drop").plan.arms
+    assert {arm.learner for arm in arms.values() if arm != BASELINE} == {learner or FINAL}
+
+
+@pytest.fixture(scope="module")
+def flowers():
+    species = np.repeat(["setosa", "versicolor", "virginica"], [15, 60, 75])
+    return {
+        "petal": np.random.default_rng(0).normal(size=150) + 9 * (species == "setosa"),
+        "y": species,
+    }
+
+
+def test_a_campaign_of_ones_own_seeks_the_positive_class(flowers):
+    everyone = Reinforcement(budget=105, batch=105)
+    study = compare(flowers, target="y", positive="setosa", regimes=[everyone], repeats=3)
+    assert 5 < study["reinforcement"].found.mean <= 15
+    assert "Finds of 'setosa'" in str(study)
+
+
+def test_an_estimator_is_given_the_users_own_classes(flowers):
+    constant = DummyClassifier(strategy="constant", constant="versicolor")
+    study = compare(flowers, target="y", positive="setosa", learner=constant, repeats=1)
+    predicted = study["supervised"].matrix.counts.sum(axis=1)
+    assert dict(zip(study.classes, predicted, strict=True))["versicolor"] == 45
+
+
+def test_with_groups_finds_count_distinct_groups(tmp_path, command):
+    rng = np.random.default_rng(0)
+    shop = np.repeat(np.arange(30), 10)
+    columns = {"shop": shop, "x": rng.normal(size=300), "y": np.where(shop < 10, "bad", "ok")}
+    pd.DataFrame(columns).to_csv(file := tmp_path / "shops.csv", index=False)
+    options = "--target", "y", "--positive", "bad", "--group", "shop", "--repeats", 5, "--json"
+    result = json.loads(command("compare", file, *options)[1])
+    search = result["regimes"]["reinforcement"]
+    assert 0 < search["control"]["found"]["high"] <= search["found"]["high"] <= 10
+    assert result["group"] == "shop"
+    assert "groups with 'bad'" in result["answer"][0]
+
+
+def test_with_time_the_latest_rows_are_held_out():
+    rng = np.random.default_rng(0)
+    columns = {"day": np.arange(200), "x": rng.normal(size=200), "y": rng.random(200) < 0.5}
+    study = compare(columns, target="y", positive=True, time="day", repeats=2)
+    assert all(study.table.time[one.held_out].min() == 140 for one in study.each_repeat)
+    assert "Held out by day" in str(study)
+
+
+def test_known_cases_help_the_first_round_and_are_no_finds():
+    cold, warm = (compare(budget=20, budgets=(), repeats=6, known=n) for n in (0, 20))
+    assert warm["reinforcement"].found.mean > cold["reinforcement"].found.mean
+    assert "From 20 known cases" in str(warm)
+    for repeat in warm.each_repeat:
+        for control in False, True:
+            bought, _, known = repeat.attempts[Arm("reinforcement", control)]
+            assert (len(bought), len({*known} - {*bought})) == (20, 20)
+
+
+@pytest.mark.parametrize(("lowest_first", "verdict"), [(False, "worse"), (True, "better")])
+def test_the_search_is_set_against_a_rule(lowest_first, verdict):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(2000, 12))
+    dataset = Dataset(X, X[:, 0] + 0.1 * rng.normal(size=2000) > 1)
+    search = Reinforcement(budget=60, batch=30)
+    options = {"rule": "x0", "lowest_first": lowest_first, "budgets": (), "repeats": 8}
+    study = compare(dataset, regimes=[search], **options)
+    assert study.differences["reinforcement", "found_over_rule"].verdict == verdict
+    assert (
+        study.to_json()["regimes"]["reinforcement"]["against_rule"]["found"]["verdict"] == verdict
+    )
+    assert "your rule" in study.to_json()["answer"][1]
+
+
+@pytest.mark.parametrize(
+    ("worth", "says"),
+    [
+        (10, "Every budget tried loses money"),
+        (20, "The best budget tried is 240 visits"),
+        (1000, "a larger one may net more"),
+    ],
+)
+def test_the_answer_comes_first(worth, says):
+    study = compare(repeats=5, budgets=[240, 600], cost=10, worth=worth, regimes=[Reinforcement()])
+    title, finds, budget, *_ = str(study).splitlines()
+    assert title == "The answer"
+    assert finds.startswith("Directed visits beat random ones")
+    assert f"{study['reinforcement'].found.mean:.1f} 'suspicious'" in finds
+    assert says in budget
+
+
+@pytest.mark.parametrize(("mean", "margin"), [(-0.0003, 0.0001), (-0.01, 0.0099), (0.0004, 0)])
+def test_what_shows_as_zero_is_no_verdict(mean, margin):
+    assert Difference(mean, margin, 0.5).verdict == "cannot tell"
+
+
+class Broken:
+    def fit(self, X, y):
+        raise RuntimeError("broken")
+
+    def predict(self, X): ...
+
+
+def test_no_thread_is_left_behind():
+    before = {*threading.enumerate()}
+    compare(repeats=4, workers=3)
+    with pytest.raises(InputError, match="broken"):
+        compare(repeats=50, workers=3, learner=Broken())
+    assert {*threading.enumerate()} <= before

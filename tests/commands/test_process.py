@@ -85,3 +85,37 @@ def test_a_terminal_gets_a_progress_bar_and_ctrl_c_ends_it_cleanly(tmp_path):
     assert b"labelbudget: interrupted" in last_words
     assert b"Warning" not in last_words
     assert not [*tmp_path.iterdir()]
+
+
+def test_ctrl_c_while_a_library_loads_ends_it_cleanly():
+    code = """if True:
+        import signal, sys
+        from labelbudget.cli import script
+
+        class Interrupter:
+            def find_spec(name, *_):
+                if name == "numpy":
+                    try:
+                        signal.raise_signal(signal.SIGINT)
+                    except BaseException as error:  # As compiled modules do.
+                        raise ImportError(name) from error
+
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        sys.meta_path.insert(0, Interrupter)
+        sys.exit(script())
+    """
+    done = subprocess.run([sys.executable, "-c", code, "lesson"], capture_output=True, text=True)
+    assert (done.returncode, done.stdout, done.stderr) == (130, "", "labelbudget: interrupted\n")
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs preexec_fn")
+def test_with_stderr_closed_no_note_reaches_stdout(tmp_path):
+    (file := tmp_path / "rows.csv").write_text("id,x,y\na,1.5,\nb,2.5,\nc,0.5,\n")
+    words = ["next", file, "--id", "id", "--target", "y", "--positive", "yes"]
+    done = subprocess.run(
+        [sys.executable, "-m", "labelbudget", *words],
+        stdout=subprocess.PIPE,
+        text=True,
+        preexec_fn=lambda: os.close(2),
+    )
+    assert sorted(line.split(",")[0] for line in done.stdout.splitlines()) == ["a", "b", "c", "id"]

@@ -2,6 +2,7 @@ import csv
 from html.parser import HTMLParser
 from pathlib import Path
 
+import matplotlib
 import numpy as np
 import pytest
 
@@ -36,7 +37,10 @@ def table(tmp_path):
 @pytest.mark.parametrize(("name", "charts"), [("compare", 2), ("evaluate", 1), ("lesson", 2)])
 def test_the_page_is_self_contained_and_text_stays_text(command, table, name, charts):
     options = () if name == "lesson" else (table, "--target", "y", "--positive", CLASS)
-    code, out, err = command(name, *options, "--report", file := table.with_name("page.html"))
+    if name == "compare":
+        options += "--repeats", 5
+    with matplotlib.rc_context({"text.usetex": True}):  # A user's setting, which needs LaTeX.
+        code, out, err = command(name, *options, "--report", file := table.with_name("page.html"))
     page = Page(file.read_text(encoding="utf-8"))
     assert code == 0
     assert page.tags.count("svg") == charts
@@ -47,6 +51,19 @@ def test_the_page_is_self_contained_and_text_stays_text(command, table, name, ch
     if options:
         assert f"true {CLASS}" in page.text
         assert "<script>alert(1)</script>" in page.text
+
+
+def test_the_page_opens_with_its_question_and_answer(table):
+    compare(table, target="y", positive="no", repeats=2).save_report(
+        file := table.with_name("a.html")
+    )
+    text = file.read_text(encoding="utf-8")
+    assert Page(text).text.count("Do directed visits find more 'no' in 'y'?") == 2
+    assert (
+        text.index("cannot tell whether directed visits")
+        < text.index("<svg")
+        < text.index("<table")
+    )
 
 
 def test_a_notebook_shows_tables(table):

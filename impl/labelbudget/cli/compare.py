@@ -1,13 +1,15 @@
 import argparse
 import json
 
-from labelbudget.cli import report_option, table_options
+from labelbudget.cli import holdout_options, report_option, table_options
 from labelspec.fields import InputError
 
 _PASSED_ON = (
-    "budget", "repeats", "seed", "aim", "clusters", "series",
+    "budget", "repeats", "seed", "aim", "clusters", "series", "known", "rule", "lowest_first",
     "budgets", "accuracy", "cost", "worth", "workers",
 )  # fmt: skip
+
+_ABOUT_A_FILE = "target", "positive", "id", "drop", "keep", *holdout_options.NAMES
 
 
 def names(text: str) -> list[str]:
@@ -20,12 +22,16 @@ def numbers(text: str) -> list[int]:
 
 def declare(parser: argparse.ArgumentParser) -> None:
     table_options.declare(parser, optional=True)
+    holdout_options.declare(parser)
     add = parser.add_argument
     add("--positive", metavar="VALUE", help="the target value that is a find")
     add("--budget", metavar="N", type=int, help="labels each budgeted regime buys (default: 120)")
     add("--repeats", metavar="R", type=int, help="independent splits and draws (default: 100)")
     add("--seed", metavar="S", type=int)
     add("--aim", choices=["finds", "accuracy"], help="what reinforcement's visits are for")
+    add("--known", metavar="N", type=int, help="start the search from so many known positives")
+    add("--rule", metavar="COL", help="also visit in the order of this column, highest first")
+    add("--lowest-first", action="store_true", help="the rule starts from its lowest values")
     add("--clusters", metavar="K", type=int, help="default: 6")
     add("--series", metavar="COL,COL,...", type=names, help="oldest first; adds self-supervised")
     add("--budgets", metavar="N,N,...", type=numbers, help="further budgets to try")
@@ -38,10 +44,10 @@ def declare(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
-    about_a_file = options.target, options.positive, options.id, options.drop or None
-    if options.file is None and any(it is not None for it in about_a_file):
-        raise InputError("--target, --positive, --id and --drop need a FILE")
-    if options.file is not None and None in about_a_file[:2]:
+    if options.file is None:
+        if unused := [name for name in _ABOUT_A_FILE if getattr(options, name, None)]:
+            raise InputError(f"--{unused[0].replace('_', '-')} needs a FILE")
+    elif None in (options.target, options.positive):
         raise InputError("a FILE needs --target COL and --positive VALUE")
     report_option.check(options)
     table = None if options.file is None else table_options.read(options)

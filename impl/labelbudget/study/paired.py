@@ -1,56 +1,97 @@
-"""A regime against its control, with an interval that knows that repeats share rows."""
+"""One arm against another, with the interval that `labelspec.study.Interval` defines."""
 
 import math
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.special import stdtrit
 
+from labelbudget.study.repeat import finds
+from labelbudget.tables import Table
 from labelspec.fields import Floats, Ints
-from labelspec.study import Difference
+from labelspec.study import INTERVAL, Comparison, Difference, Plan, Repeat, Score
 
-FEWEST_REPEATS = 5
-
-_ROLES = 2
-"""A row sways a score by being scored and, about as much again, by being learned from."""
+DIGITS = 12
+"""A repeat's difference is rounded to these, so that a tie is 0 however it was added up."""
 
 
 class Pairing:
-    """Adds up one difference, which in each repeat is a sum of parts that belong to rows.
+    """Adds up one comparison, repeat by repeat."""
 
-    More repeats average away the luck of the draw, but not the luck of which rows the table has.
-    That second variance is estimated from how unevenly the rows contribute. A regime that keeps
-    buying the same rows adds a third, as their labels' luck is shared by its repeats.
-    """
+    def __init__(self, table: Table, plan: Plan, comparison: Comparison) -> None:
+        self._table, self._plan, self._comparison = table, plan, comparison
+        self._differences: list[float] = []
+        self._sway = np.zeros(len(table), np.float32)
+        self._purchases = np.zeros(len(table), np.min_scalar_type(plan.repeats))
 
-    def __init__(self, rows: int) -> None:
-        self._by_row = np.zeros(rows, np.float32)
-        self._by_repeat: list[float] = []
+    def add(self, repeat: Repeat) -> None:
+        (arm, against, score), table = self._comparison, self._table
+        one, other = repeat.attempts[arm], repeat.attempts[against]
+        if score == "found":
+            sought = self._plan.campaigns[arm.name]
+            difference = self._count(one.bought, finds(table, one, sought).astype(float))
+            difference += self._count(other.bought, -finds(table, other, sought).astype(float))
+        else:
+            truth = table.target[repeat.held_out]
+            is_positive = truth == len(table.classes) - 1
+            if score == "balanced_accuracy" and (is_positive.all() or not is_positive.any()):
+                return
+            ahead = (one.predicted == truth).astype(float) - (other.predicted == truth)
+            strata = _strata(score, truth)
+            difference = self._count(repeat.held_out, ahead * _weights(strata), strata)
+        self._differences.append(round(difference, DIGITS))
+        self._purchases[one.bought] += 1
 
-    def add(self, *contributions: tuple[Ints, Floats]) -> None:
-        """One repeat's parts: some distinct rows, and what each added to the difference."""
-        for rows, parts in contributions:
-            self._by_row[rows] += parts
-        self._by_repeat.append(round(sum(float(parts.sum()) for _, parts in contributions), 12))
+    def _count(self, rows: Ints, parts: Floats, strata: Ints | None = None) -> float:
+        """The sum of these rows' parts. Each is noted less the mean of its stratum's."""
+        strata = np.zeros_like(rows) if strata is None else strata
+        self._sway[rows] += parts - np.bincount(strata, parts)[strata] / np.bincount(strata)[strata]
+        return float(parts.sum())
 
-    def difference(self, overlap: float = 0) -> Difference:
-        differences, repeats = np.array(self._by_repeat), len(self._by_repeat)
-        margin = math.inf
-        if repeats >= FEWEST_REPEATS:
-            of_rows = len(self._by_row) * float(self._by_row.var(dtype=float)) / repeats**2
-            of_draws = differences.var(ddof=1) * (1 / repeats + overlap / (1 - overlap))
-            variance = of_draws + _ROLES * of_rows
-            margin = _student_975(repeats - 1) * math.sqrt(variance)
+    def difference(self) -> Difference | None:
+        """None if no repeat could be scored."""
+        if not self._differences:
+            return None
+        differences = np.array(self._differences)
+        margin = self._margin() if len(differences) >= INTERVAL.fewest_repeats else math.inf
         return Difference(float(differences.mean()), margin, float(np.mean(differences > 0)))
 
+    def _margin(self) -> float:
+        score, repeats = self._comparison.score, len(self._differences)
+        spread = float(np.var(self._differences, ddof=1))
+        sways = self._by_unit(self._sway) / repeats
+        counts = self._purchases[self._purchases > 0].astype(float)
+        bought = max(counts.sum(), 1)
+        overlap = min(
+            np.sum(counts * (counts - 1)) / (bought * (repeats - 1)), INTERVAL.most_overlap
+        )
+        variance = (
+            spread / repeats
+            + INTERVAL.roles * np.square(sways).sum(dtype=float)
+            + INTERVAL.model_share * spread * overlap / (1 - overlap)
+            + overlap * (INTERVAL.label_sway[score] * repeats / bought) ** 2
+            + self._one_unit(score) ** 2
+        )
+        student = stdtrit(min(repeats, len(sways)) - 1, (1 + INTERVAL.confidence) / 2)
+        return float(student * math.sqrt(variance))
 
-def overlap(purchases: NDArray[Any], repeats: int) -> float:
-    """The share of its rows that two repeats both buy, beyond what uniform draws would share."""
-    counts = purchases[purchases > 0].astype(float)
-    shared = (counts @ (counts - 1)) / (counts.sum() * max(repeats - 1, 1))
-    return float(np.clip(shared - counts.sum() / repeats / len(purchases), 0, 0.9))
+    def _one_unit(self, score: Score) -> float:
+        if score == "found":
+            return 1
+        return float(np.square(self._by_unit(_weights(_strata(score, self._table.target)))).sum())
+
+    def _by_unit(self, by_row: NDArray[Any]) -> NDArray[Any]:
+        if (groups := self._table.groups) is None:
+            return by_row
+        return np.bincount(groups, by_row)[np.bincount(groups) > 0]
 
 
-def _student_975(freedom: int) -> float:
-    """Student's 97.5% point, by its series in 1 / freedom: within 0.01 from 4 degrees up."""
-    return 1.95996 + 2.37227 / freedom + 2.82250 / freedom**2 + 2.55585 / freedom**3
+def _strata(score: Score, truth: Ints) -> Ints:
+    """Either accuracy is the mean, over its strata, of the share that is right."""
+    return truth if score == "balanced_accuracy" else np.zeros_like(truth)
+
+
+def _weights(strata: Ints) -> Floats:
+    sizes = np.bincount(strata)
+    return np.asarray(1 / (sizes[strata] * np.count_nonzero(sizes)))

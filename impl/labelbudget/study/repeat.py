@@ -1,103 +1,93 @@
-"""One repeat: one split, every regime and its control at every budget, and their scores."""
+"""One repeat: one split, and every regime and its control at every budget."""
 
 from functools import cache
-from typing import Any, NamedTuple
 
 import numpy as np
-from attrs import evolve, frozen
+from attrs import evolve
 from numpy.typing import NDArray
 
-from labelbudget.learners.tree import Tree
+from labelbudget.learners.features import predictions
+from labelbudget.learners.streams import REPEATS, indices, stream
 from labelbudget.regimes.pool import Pool
-from labelbudget.regimes.scoring import tally
-from labelbudget.regimes.splitting import split_rows
-from labelbudget.regimes.steps import fit_bought, play
+from labelbudget.regimes.splitting import Sides, split_rows
+from labelbudget.regimes.steps import fit_bought, oracle_for, play
 from labelbudget.tables import Encoder, Table
+from labelbudget.tables.adapter import adapt
 from labelspec.fields import Ints
-from labelspec.metrics import ConfusionMatrix
-from labelspec.oracle import Oracle
 from labelspec.outcome import Outcome, TooFewDistinctRows
-from labelspec.regimes import BASELINE, Regime, Reinforcement
-from labelspec.study import Plan
+from labelspec.regimes import Regime
+from labelspec.study import Attempt, Plan, Repeat
 
 
-class Arm(NamedTuple):
-    """A regime or its control, at one of the plan's further budgets or, with None, as planned."""
-
-    name: str
-    control: bool = False
-    budget: int | None = None
+def repeat_seeds(plan: Plan) -> list[int]:
+    seeds: list[int] = indices(stream(plan.seed, REPEATS), plan.repeats, 2**53).tolist()
+    return seeds
 
 
-@frozen(eq=False)
-class Trial:
-    matrix: ConfusionMatrix
-    right: NDArray[np.bool_]
-    """For each held-out row, whether it was predicted rightly."""
-    bought: Ints
-    """The table's rows whose labels were bought, in order."""
-
-
-@frozen(eq=False)
-class Repeat:
-    held_out: Ints
-    trials: dict[Arm, Trial]
-    rules: str
-    """The supervised tree, if the plan has one."""
+def first_train_rows(table: Table, plan: Plan) -> Ints:
+    return _split(table, plan, repeat_seeds(plan)[0])[0]
 
 
 def run_repeat(table: Table, plan: Plan, seed: int) -> Repeat:
-    train, held_out = split_rows(len(table), plan.held_out, seed)
+    train, held_out = _split(table, plan, seed)
     encoder = Encoder.fit(table, train)
-    pool, on_sale = Pool(encoder.transform(table, train)), table.target[train]
-    # Clustering comes first, while its standardised copy of the rows has the memory to itself.
-    regimes: list[Any] = [_fitted_to(it, table, encoder, pool, seed) for it in plan.regimes]
-    unseen, truth = encoder.transform(table, held_out), table.target[held_out]
-    classes, train = len(table.classes), train.astype(np.int32)  # Each trial keeps a copy.
+    pool = Pool(encoder.encode(table, train), None if table.groups is None else table.groups[train])
+    on_sale, unseen = table.target[train], encoder.encode(table, held_out)
+    regimes = tuple(_clusterable(_encoded(one, table, encoder), pool, seed) for one in plan.regimes)
+    arms = (plan if regimes == plan.regimes else evolve(plan, regimes=regimes)).arms
 
-    @cache
     def played(regime: Regime) -> Outcome:
-        return play(regime, pool, Oracle(on_sale, regime.price(len(pool))), seed)
+        return play(regime, pool, oracle_for(regime, on_sale, seed), seed)
 
-    @cache
-    def trial(regime: Regime) -> Trial:
-        if isinstance(regime, Reinforcement) and regime.budget < (most := _most(plan, regime)):
-            # A longer campaign begins as the shorter one does, so one serves every budget.
-            rows = played(evolve(regime, budget=most)).ledger.rows[: regime.budget]
-            model = fit_bought(regime, pool, rows, on_sale[rows], seed)
+    longest = cache(played)
+
+    @cache  # Equal arms, as most controls are, run once.
+    def attempt(regime: Regime) -> Attempt:
+        if regime.nested:  # It begins alike at every budget, so one run serves for them all.
+            outcome = longest(regime.having(budget=plan.largest_budget))
         else:
-            model, rows = played(regime).model, played(regime).ledger.rows
-        predicted = model.predict(unseen)
-        return Trial(tally(truth, predicted, classes), predicted == truth, train[rows])
+            outcome = played(regime)
+        model, bought = outcome.model, outcome.ledger.rows[: regime.price(len(pool))]
+        if len(bought) < len(outcome.ledger):
+            rows = np.concatenate([outcome.known, bought])
+            model = fit_bought(regime, pool, rows, on_sale[rows], seed)
+        predicted = predictions(model, unseen).astype(np.min_scalar_type(len(table.classes)))
+        return Attempt(train[bought], predicted, train[outcome.known])
 
-    trials, rules = {Arm("baseline"): trial(BASELINE)}, ""
-    for fitted in regimes:
-        for budget in (None, *plan.budgets) if getattr(fitted, "budget", None) else (None,):
-            regime = evolve(fitted, budget=budget) if budget else fitted
-            trials[Arm(regime.name, False, budget)] = trial(regime)
-            if control := regime.control():
-                trials[Arm(regime.name, True, budget)] = trial(control)
-        if fitted.name == "supervised" and isinstance(tree := played(fitted).model, Tree):
-            rules = str(evolve(tree, columns=encoder.names, classes=table.classes))
-    return Repeat(held_out, trials, rules)
+    return Repeat(held_out, {arm: attempt(regime) for arm, regime in arms.items()})
 
 
-def _most(plan: Plan, regime: Reinforcement) -> int:
-    planned = [it.budget for it in plan.regimes if isinstance(it, Reinforcement)]
-    return max(regime.budget, *planned, *plan.budgets)
+def finds(table: Table, attempt: Attempt, sought: int) -> NDArray[np.bool_]:
+    """For each visit, whether it is a find."""
+    found = table.target[attempt.bought] == sought
+    if table.groups is not None:
+        hits = np.flatnonzero(found)
+        groups, first = np.unique(table.groups[attempt.bought[hits]], return_index=True)
+        found[:] = False
+        found[hits[first]] = ~np.isin(groups, table.groups[attempt.known])
+    return np.asarray(found)
 
 
-def _fitted_to(regime: Any, table: Table, encoder: Encoder, pool: Pool, seed: int) -> Regime:
-    """The regime as this split allows it: with encoded columns, and no more clusters than rows."""
-    regime = regime.encoded(encoder.starts.__getitem__, encoder.flag)
-    if hasattr(regime, "clustering"):
+def _split(table: Table, plan: Plan, seed: int) -> Sides:
+    return split_rows(len(table), plan.held_out, seed, groups=table.groups, time=table.time)
+
+
+def _encoded(regime: Regime, table: Table, encoder: Encoder) -> Regime:
+    """The regime with its columns, and a user's estimators, adapted to the encoding."""
+    regime = regime.encoded(lambda column: encoder.starts[column], encoder.flag)
+    own = {role: getattr(regime, role) for role in ("learner", "scout") if hasattr(regime, role)}
+    adapted = {role: adapt(learner, table, encoder) for role, learner in own.items()}
+    return regime if adapted == own else regime.having(**adapted)
+
+
+def _clusterable(regime: Regime, pool: Pool, seed: int) -> Regime:
+    """The regime with no more clusters than the pool has distinct rows."""
+    while settings := regime.k_means:
         try:
-            pool.clustering(regime.clustering, seed, regime.streams)
+            pool.clustering(settings, seed, regime.streams)
+            break
         except TooFewDistinctRows:
-            distinct = len(np.unique(pool.features, axis=0))
-            fewer = evolve(
-                regime.clustering, clusters=min(distinct, regime.clustering.clusters - 1)
-            )
-            return _fitted_to(evolve(regime, clustering=fewer), table, encoder, pool, seed)
-    fitted: Regime = regime
-    return fitted
+            distinct = np.unique(pool.compact.cells, axis=1).shape[1]
+            fewer = evolve(settings, clusters=min(distinct, settings.clusters - 1))
+            regime = regime.having(clustering=fewer)
+    return regime

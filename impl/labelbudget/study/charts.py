@@ -1,0 +1,43 @@
+"""What a study found, as charts."""
+
+from collections.abc import Sequence
+from itertools import cycle
+
+from labelbudget.report.sections import Chart, Curve
+from labelbudget.study.findings import Findings, Spread
+
+_CAMPAIGN_STYLES = "C3-", "C4-", "C5-"
+
+
+def charts(study: Findings) -> list[Chart]:
+    return [_accuracy(study), _finds(study)] if study.plan.campaigns else [_accuracy(study)]
+
+
+def _banded(name: str, x: Sequence[int], spreads: Sequence[Spread], style: str = "o-") -> Curve:
+    band = [spread.low for spread in spreads], [spread.high for spread in spreads]
+    return Curve(name, x, [spread.mean for spread in spreads], band, style)
+
+
+def _accuracy(study: Findings) -> Chart:
+    curves = {name: study.curve(name) for name in study.names}
+    lines = [
+        _banded(name, [one.labels for one in curve], [one.accuracy for one in curve])
+        for name, curve in curves.items()
+    ]
+    spent = [labels for line in lines for labels in line.x]
+    level = [study["baseline"].accuracy.mean] * 2
+    lines.append(Curve("baseline", [min(spent), max(spent)], level, style="k:"))
+    return Chart("Accuracy: mean and range", "Labels", "Held-out accuracy", lines, log_x=True)
+
+
+def _finds(study: Findings) -> Chart:
+    longest = [
+        (name, study.curve(name)[-1].finds, style)
+        for name, style in zip(study.plan.campaigns, cycle(_CAMPAIGN_STYLES))
+    ]
+    if at_random := study.curve(longest[0][0], control=True):
+        longest.append(("random", at_random[-1].finds, "C7-"))
+    lines = [
+        _banded(name, range(1, len(finds) + 1), finds, style) for name, finds, style in longest
+    ]
+    return Chart("Finds: mean and range", "Visits", "Found so far", lines)
