@@ -58,11 +58,17 @@ class Cells:
         coded = self.series
         if not isinstance(coded.dtype, pl.Categorical):
             coded = self._strings().cast(category())
-        codes = (coded.to_physical() + 1).fill_null(0)
-        firsts = codes.arg_unique()
-        places = np.empty(np.max(codes.to_numpy(), initial=0) + 1, np.int64)
-        places[codes[firsts].to_numpy()] = np.arange(len(firsts))
-        words = Words(self.name, coded[firsts], lambda at: self.row(firsts[at]), places[codes])
+        codes = (coded.to_physical() + 1).fill_null(0).rechunk()
+        firsts, counts = codes.arg_unique(), np.bincount(places := codes.to_numpy().astype(int))
+        found = places[firsts]
+        words = Words(
+            self.name,
+            coded.rechunk()[firsts],
+            lambda at: self.row(firsts[at]),
+            found,
+            counts[found],
+            places,
+        )
         return words.as_text(blanks)
 
     def _strings(self) -> pl.Series:
@@ -77,15 +83,20 @@ class Cells:
 class Words(Cells):
     """Each different cell of a column, where it first comes, so that it is interpreted once."""
 
-    places: Ints
-    """For each of the column's cells, its place among the words."""
+    codes: Ints
+    counts: Ints
+    column: Ints
+    """The code of each of the column's cells."""
 
     def count(self, marked: Mask) -> int:
         """How many of the column's cells hold the marked words."""
-        return int(np.count_nonzero(self.spread(pl.Series(marked).fill_null(False))))
+        return int(self.counts[pl.Series(marked).fill_null(False).to_numpy()].sum())
 
     def spread(self, by_word: Any) -> NDArray[Any]:
-        return np.asarray(by_word).take(self.places)
+        """For each of the column's cells, the value of its word."""
+        by_code = np.empty_like(by_word := np.asarray(by_word), shape=self.codes.max(initial=0) + 1)
+        by_code[self.codes] = by_word
+        return np.take(by_code, self.column)
 
 
 def category() -> pl.Categorical:
@@ -107,7 +118,7 @@ def key(word: object) -> str:
 def as_levels(words: Words) -> tuple[Ints, list[str]]:
     """Each word's level, or -1, and the levels in order, each in its commonest spelling."""
     counts: Counter[str] = Counter()
-    for word, count in zip(words.series, np.bincount(words.places), strict=True):
+    for word, count in zip(words.series, words.counts.tolist(), strict=True):
         counts[word] += count
     filled = sorted(filter(None, counts), key=lambda word: (-counts[word], word))
     keys = {word: key(word) for word in filled}

@@ -59,6 +59,11 @@ def as_years(dates: pl.Series) -> Floats:
     return np.asarray(1970 + seconds / _YEAR)
 
 
+def as_typed(years: float) -> str:
+    """A value of `as_years` as an ISO date, with its time if it has one."""
+    return str(np.datetime_as_string(np.datetime64(round((years - 1970) * _YEAR), "s"), "auto"))
+
+
 def serials_as_years(days: Floats) -> Floats:
     """NaN where a number is not such a count of days."""
     seconds = np.round((days - _DAYS_TO_1970) * 86_400)

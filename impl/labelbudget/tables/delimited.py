@@ -5,6 +5,8 @@ import gzip
 import io
 import lzma
 import re
+import zlib
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -25,12 +27,13 @@ from labelspec.text import counted, folded, plain, quoted
 MOST_BYTES = 8 * 10**9
 
 _OPENERS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
-_OTHER_FORMATS = {
+_NO_TABLES = {
+    r"\A\s*\Z": "is empty",
     r"(?im)^@relation\s": "is in Weka's ARFF format: save the table as CSV",
     r'\A\s*\[?\s*\{\s*"': "is JSON: save the table as CSV",
     r"(?i)\A\s*<(\?xml|!doctype|html|table)": "is HTML or XML: save the table as CSV",
     r"\APK\x03\x04": "is a ZIP archive: unpack it, or end its name in .xlsx if it is a workbook",
-    r"\x00": "is not text; if it is, name its encoding with --encoding",
+    r"(?s)\x00.*\x00": "is not text; if it is, name its encoding with --encoding",
 }
 _PLAIN_NUMBER = re.compile(r"(?!0[0-9]{4})[-+]?[0-9]+(\.[0-9]+)?([eE][-+]?[0-9]+)?")
 
@@ -65,7 +68,7 @@ def read_delimited(path: Path, request: Request) -> Sheet:
     _check_rows(frame, widths[above:], len(names), above, separator)
 
     facts = ["", f"separated by {SEPARATORS.get(separator, quoted(separator))}"]
-    facts += [encoding] if encoding != "utf-8" else []
+    facts += [encoding] if encoding else []
     facts += [f"header on line {above}"] if above > 1 and request.header is not False else []
     facts += ["decimal commas"] if decimal == "comma" else []
     spelling = Spelling(decimal, points_may_group=separator == ";")
@@ -73,35 +76,40 @@ def read_delimited(path: Path, request: Request) -> Sheet:
     return Sheet(names, columns, frame.height, above + 1, ", ".join(facts), spelling)
 
 
-def _decoded(path: Path, encoding: str | None) -> tuple[str, str]:
+def _as_utf8(path: Path, encoding: str | None) -> tuple[bytes, str | None]:
+    """The file's text, and the encoding that it had."""
     try:
         with _OPENERS.get(path.suffix.lower(), open)(path, "rb") as file:
-            raw = file.read(MOST_BYTES) if path.stat().st_size < MOST_BYTES else None
-        if raw is None or len(raw) == MOST_BYTES:
-            raise InputError(f"the file is too large: the limit is {MOST_BYTES:,} bytes of text")
+            if file.seekable() and file.seek(MOST_BYTES) and (file.read(1) or file.seek(0)):
+                raise InputError(f"the file is too large: the limit is {MOST_BYTES:,} bytes")
+            raw = file.read()
         if encoding or not raw:
-            return raw.decode(encoding or "utf-8").removeprefix("\ufeff"), encoding or ""
-    except (OSError, EOFError, lzma.LZMAError, LookupError, UnicodeError) as error:
+            return raw.decode(encoding or "utf-8").removeprefix("\ufeff").encode(), encoding
+    except (OSError, EOFError, LookupError, UnicodeError, lzma.LZMAError, zlib.error) as error:
         raise InputError(f"the file cannot be read: {plain(error)}") from None
     # A byte-order mark decides, or else the first of these that fits every byte.
     read = UnicodeDammit(raw, user_encodings=["utf-8", "windows-1252", "latin-1"])
-    return read.unicode_markup or "", read.original_encoding or ""
+    if read.original_encoding == "utf-8":
+        return read.markup, None
+    return (read.unicode_markup or "").encode(), read.original_encoding
 
 
-def _prepared(path: Path, request: Request) -> tuple[bytes, str, str]:
-    """The file as Polars needs it, with its separator and the encoding that it had."""
-    text, encoding = _decoded(path, request.encoding)
-    text = io.IncrementalNewlineDecoder(None, translate=True).decode(text, final=True)
-    head = re.findall(rf"\A(?:.*\n?){{{TOP_ROWS}}}", text[:2_000_000])[0]
-    for sign, complaint in {r"\A\s*\Z": "is empty", **_OTHER_FORMATS}.items():
+def _prepared(path: Path, request: Request) -> tuple[bytes, str, str | None]:
+    """The file as Polars needs it, with its separator and its encoding."""
+    data, encoding = _as_utf8(path, request.encoding)
+    if b"\r" in data:
+        data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    head = b"".join(islice(io.BytesIO(data), TOP_ROWS)).decode()
+    for sign, complaint in _NO_TABLES.items():
         if re.search(sign, head):
             raise InputError(f"the file {complaint}")
     separator = request.separator or find_separator(head, request.target)
     if separator == " " and "  " in head.partition("\n")[0]:  # The columns are lined up.
-        text = re.sub(r"(?m)^ +| +$| +(?= )", "", text)
-    # Without a byte-order mark, Polars takes text that starts with x^ to be compressed.
-    form = "utf-8-sig" if text.startswith("x^") else "utf-8"
-    return well_quoted(text, separator).encode(form), separator, encoding
+        data = re.sub(rb"(?m)^ +| +$| +(?= )", b"", data)
+    data = well_quoted(data, separator)
+    if data.startswith(b"x^"):  # Polars would take it to be compressed.
+        data = b" " + data
+    return data, separator, encoding
 
 
 def _decimal_mark(rows: Rows) -> str | None:

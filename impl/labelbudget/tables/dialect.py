@@ -10,6 +10,7 @@ from labelspec.text import folded
 
 SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", " ": "spaces"}
 
+_BLOCK = 2**18  # Bytes that stay in the cache.
 _QUOTED = r'"[^"]*+(?:""[^"]*+)*"'
 
 
@@ -29,30 +30,34 @@ def find_separator(head: str, target: object) -> str:
     return max(marks, key=fitness) if marks else max(", ", key=lambda mark: fitness(mark)[0])
 
 
-def well_quoted(text: str, separator: str) -> str:
+def well_quoted(data: bytes, separator: str) -> bytes:
     """With no spaces around a quoted cell, and a cell such as 5" pipe quoted in its turn."""
-    if '"' not in text:
-        return text
     marks = re.escape(separator) + "\n"
     to_quote, end = f'(?>[^"]*[{marks}]|)', f"(?![^{marks}])"
     spaces = "" if separator == " " else " *"
-    sound = f"(?:{to_quote}{_QUOTED}{end}){{0,1000}}{to_quote}"  # Passed over, for speed.
+    sound = f"(?:{to_quote}{_QUOTED}{end}){{0,1000}}{to_quote}"  # Passed over in runs, for speed.
+    pattern = f"({sound})(?:{spaces}({_QUOTED}){spaces}{end}|([^{marks}]*))"
 
-    def mended(found: re.Match[str]) -> str:
-        before, cell, stray = found.groups("")
-        if stray.lstrip().startswith('"') and stray.count('"') % 2:
-            line = text.count("\n", 0, found.end()) + 1
+    def mended(found: re.Match[bytes]) -> bytes:
+        before, cell, stray = found.groups(b"")
+        if stray.lstrip().startswith(b'"') and stray.count(b'"') % 2:
+            line = data.count(b"\n", 0, found.end()) + 1
             raise InputError(f"line {line:,} cannot be read: is a quote open?")
-        return before + (cell or ('"' + stray.replace('"', '""') + '"' if stray else ""))
+        return before + (b'"%s"' % stray.replace(b'"', b'""') if stray else cell)
 
-    return re.sub(f"({sound})(?:{spaces}({_QUOTED}){spaces}{end}|([^{marks}]*))", mended, text)
+    return re.sub(pattern.encode(), mended, data) if b'"' in data else data
 
 
 def row_widths(data: bytes, separator: str) -> Ints:
     """How many cells each row has. Polars would pad a short one in silence."""
-    others = bytes(code for code in range(256) if chr(code) not in f'"\n{separator}')
-    marks = np.frombuffer(data.translate(None, others), np.uint8)
-    if (quotes := marks == ord('"')).any():
-        marks = marks[~(quotes | np.logical_xor.accumulate(quotes))]
-    ends = np.flatnonzero(marks == ord("\n"))
-    return np.diff(ends if data.endswith(b"\n") else np.append(ends, len(marks)), prepend=-1)
+    by_row_end, so_far, quoted, has_quotes = [], 0, np.array([False]), b'"' in data
+    for block in np.array_split(np.frombuffer(data, np.uint8), 1 + len(data) // _BLOCK):
+        if has_quotes:
+            quoted = np.logical_xor.accumulate(block == ord('"')) ^ quoted[-1]
+            block = np.where(quoted, ord('"'), block)
+        starts = np.append(0, np.flatnonzero(block == ord("\n")))
+        counts = so_far + np.add.reduceat(block == ord(separator), starts, dtype=np.int32).cumsum()
+        by_row_end.append(counts[:-1])
+        so_far = counts[-1]
+    totals = np.concatenate([*by_row_end, [so_far]])
+    return np.diff(totals[:-1] if data.endswith(b"\n") else totals, prepend=0) + 1

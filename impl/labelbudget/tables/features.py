@@ -7,9 +7,9 @@ import polars as pl
 from attrs import evolve, frozen
 
 from labelbudget.tables.cells import BLANKS, Cells, Words, as_levels, is_readable
-from labelbudget.tables.dates import as_dates, as_years, serials_as_years
+from labelbudget.tables.dates import SERIALS, as_dates, as_years, serials_as_years
 from labelbudget.tables.numerals import as_numbers
-from labelbudget.tables.screening import SERIAL, too_varied
+from labelbudget.tables.screening import SERIAL, says_nothing, too_varied
 from labelbudget.tables.spelling import Spelling
 from labelbudget.tables.table import Column
 from labelspec.fields import UNKNOWN, Floats
@@ -20,8 +20,15 @@ BLANK_CELLS |= {case(word) for word in BLANKS for case in (str, str.upper, str.t
 MANY_WORDS = 1000
 """Text with more different cells is screened before they are matched, which would be slow."""
 
+RECENT_SERIALS = 36_526, 49_310
+"""A spreadsheet counts the days from 2000 to 2034 with these numbers."""
+
+_THING_NAME = re.compile(
+    r"(?i)id$|^id|no\.?$|nr$|num|#|key|code|index|row|ref|unnamed|serial|account|customer|client"
+    r"|member|user|patient|employee|case|order|invoice|ticket|record|zip"
+)
 _DATE_NAME = re.compile(
-    r"(?i:(^|[\W_])(date|datum|dob|born|joined|opened|created|since)($|[\W_])|_(at|on)$)|[a-z]Date"
+    r"(?i:(^|(?<!to)[\W_])(date|datum|dob|born|joined|opened|created|since)($|[\W_])|_(at|on)$)|[a-z]Date"
 )
 
 
@@ -35,15 +42,21 @@ class Feature:
 
 def as_feature(cells: Cells, spelling: Spelling, kept: bool) -> Feature | str:
     feature = as_written(cells, spelling, kept)
-    if (
-        isinstance(feature, Feature)
-        and feature.column.kind == "number"
-        and _DATE_NAME.search(cells.name)
-    ):
-        years = serials_as_years(feature.values)
-        if np.array_equal(np.isnan(years), np.isnan(feature.values)):
-            return evolve(feature, column=Column(cells.name, "date"), values=years)
+    if isinstance(feature, Feature) and feature.column.kind == "number" and _counts_days(feature):
+        column = Column(cells.name, "date")
+        return evolve(feature, column=column, values=serials_as_years(feature.values))
     return feature
+
+
+def _counts_days(feature: Feature) -> bool:
+    """Whether these are a spreadsheet's dates: named as dates, or recent and else taken for ids."""
+    name, days = feature.column.name, feature.values
+    low, high = SERIALS if (named := _DATE_NAME.search(name)) else RECENT_SERIALS
+    if days[0] <= low or not low < np.fmin.reduce(days) <= np.fmax.reduce(days) < high:
+        return False
+    return bool(named) or (
+        not _THING_NAME.search(name) and says_nothing(feature.column, days) == SERIAL
+    )
 
 
 def as_written(cells: Cells, spelling: Spelling, kept: bool) -> Feature | str:

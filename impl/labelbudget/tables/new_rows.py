@@ -1,6 +1,5 @@
 """Reading new rows into the columns of a table that was read before."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -100,9 +99,3 @@ def _check(cells: Cells, column: Column, values: Floats) -> None:
     if column.levels and (~gaps).sum() > FEW_ROWS and np.nanmax(values) == UNKNOWN:
         known = listed([*map(quoted, column.levels)])
         cells.refuse(~gaps, f"and no level that it had in training: {known}")
-
-
-def read_like(source: Any, columns: Sequence[Column]) -> Floats:
-    return read_new_rows(
-        source, Table(np.empty((0, len(columns))), (*columns,), np.empty(0))
-    ).values

@@ -1,6 +1,5 @@
 """The one way in for a user's table. Polars is loaded only when there is something to read."""
 
-import inspect
 from typing import Any
 
 import numpy as np
@@ -71,6 +70,3 @@ def _amended(table: Table, request: Request) -> Table:
         codes, classes = positive_last(table.target_name, [*table.classes], request)
         table = evolve(table, target=np.take(codes, table.target), classes=(*classes,))
     return table
-
-
-read_table.__signature__ = inspect.signature(Request)  # type: ignore[attr-defined]
