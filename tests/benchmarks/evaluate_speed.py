@@ -2,9 +2,9 @@
 
 Both sides partition, try a baseline, the linear models, the trees and the committees over five
 folds with the encoding fitted in each, refit the winner, and score it on train and test. For a
-committee the peer has a forest of as many trees, as deep, but no linear model. It is written for
-speed: it encodes once per fold, not once per candidate as GridSearchCV would, and it does not look
-for entities or time.
+committee the peer has a forest of as many trees, as deep, voting with a linear model. It is written
+for speed: it encodes once per fold, not once per candidate as GridSearchCV would, and it does not
+look for entities or time.
 """
 
 import subprocess
@@ -40,7 +40,12 @@ def like(technique, regression):
             return kind(max_depth=depth, min_samples_split=size)
         case Committee(trees=trees, tree=TreeSettings(depth, size)):
             kind = ensemble.RandomForestRegressor if regression else ensemble.RandomForestClassifier
-            return kind(trees, max_depth=depth, min_samples_split=size, max_features="sqrt")
+            forest = kind(trees, max_depth=depth, min_samples_split=size, max_features="sqrt")
+            members = [("trees", forest), ("linear", like(technique.linear, regression))]
+            weights = [1 - technique.linear_weight, technique.linear_weight]
+            if regression:
+                return ensemble.VotingRegressor(members, weights=weights)
+            return ensemble.VotingClassifier(members, voting="soft", weights=weights)
 
 
 def peer(frame, target, regression):
