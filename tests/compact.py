@@ -10,7 +10,7 @@ from attrs import evolve, frozen
 
 import labelbudget as ours
 from labelbudget.learners.features import Features
-from labelspec import Committee, Oracle
+from labelspec import Oracle
 
 
 def compact(X):
@@ -35,16 +35,12 @@ class Compacting:
     model: object
 
     def __getattr__(self, name):
-        member = getattr(object.__getattribute__(self, "model"), name)
+        member = getattr(self.model, name)
         return (lambda X: member(compact(X))) if name in ("predict", "shares") else member
 
 
 def learn(regime, X, oracle, seed):
-    # A committee that samples columns counts a category as one, which a matrix cannot show.
-    samples = (
-        isinstance(learner := getattr(regime, "learner", None), Committee) and learner.trees > 3
-    )
-    outcome = ours.learn(regime, X if samples else compact(X), oracle, seed)
+    outcome = ours.learn(regime, compact(X), oracle, seed)
     return evolve(outcome, model=Compacting(outcome.model))
 
 

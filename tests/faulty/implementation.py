@@ -349,6 +349,11 @@ def pseudo_labels_are_the_truth(regime, split, seed):
     return evolve(outcome, pseudo_labels=truth)
 
 
+@instead_of("run", "guesses_are_the_next_of_the_sample")
+def fits_on_every_guess(regime, split, seed):
+    return ours.run(regime.having(most_guesses=None), split, seed)
+
+
 @instead_of("run", "the_pretext_is_least_squares")
 def pretext_learns_from_filled_values(regime, split, seed):
     return ours.run(evolve(regime, gaps=()), split, seed)

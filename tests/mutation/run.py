@@ -1,10 +1,9 @@
 """Mutation testing with the laws alone: python tests/mutation/run.py [MODULE ...]
 
-Cosmic Ray makes the mutants. Each is loaded, with the JIT off, in a forked process that tries the
-laws on cases drawn once beforehand, which is far quicker than a test run for each.
+Each mutant is loaded, with the JIT off, in a forked process that tries the laws on cases drawn once
+beforehand, which is far quicker than a test run for each.
 """
 
-import ast
 import importlib
 import itertools
 import multiprocessing.connection
@@ -17,148 +16,130 @@ import tomllib
 import warnings
 from collections import Counter
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 os.environ.update(NUMBA_DISABLE_JIT="1", OPENBLAS_NUM_THREADS="1")
+sys.path.append(str(Path(__file__).parents[1]))
 
-import parso
 from attrs import evolve
-from cosmic_ray import plugins
-from cosmic_ray.ast import ast_nodes
+from mutants import mutants
 
-import labelbudget
+from compact import COMPACT
+from labelbudget.checks.subjects import OURS
 from labelspec.checking import plan
 from labelspec.law import DoesNotBite
+from labelspec.laws import catalogue
 
 LAWS_FOR = {
-    "labelbudget.tree_loops": ["tree", "committee"],
-    "labelbudget.tree": ["tree", "committee"],
-    "labelbudget.kmeans": ["clustering", "each_regime"],
+    "labelbudget.learners.tree_loops": ["tree", "committee"],
+    "labelbudget.learners.tree": ["tree", "committee"],
+    "labelbudget.learners.kmeans_loops": ["clustering"],
+    "labelbudget.learners.kmeans": ["clustering", "each_regime"],
+    "labelbudget.learners.committee": ["committee", "estimation"],
+    "labelbudget.learners.linear_loops": ["logistic", "estimation", "search"],
+    "labelbudget.learners.linear": ["logistic", "estimation", "search"],
     "labelspec.oracle": ["oracle", "reinforcement"],
-    "labelbudget.regimes": ["each_regime", "reinforcement", "every_regime", "committee"],
-    "labelbudget.visits": ["reinforcement", "committee"],
-    "labelbudget.pretext": ["each_regime"],
+    "labelbudget.regimes.steps": ["each_regime", "reinforcement", "search", "every_regime"],
+    "labelbudget.regimes.scout": ["reinforcement", "search"],
+    "labelbudget.regimes.ranking": ["reinforcement", "search"],
+    "labelbudget.regimes.pretext": ["each_regime"],
+    "labelspec.metrics": ["metrics"],
+    "labelbudget.regimes.scoring": ["metrics"],
+    "labelbudget.study.paired": ["study"],
 }
+"""Each module, with the modules of the laws that judge it."""
+
+ALSO_COMPACT = {"tree", "clustering", "logistic"}
+
+SMALL = {
+    "labelbudget.learners.tree_loops": {"_BLOCK": 50, "_SPARSE": 2, "_CACHED_TALLIES": 100},
+    "labelbudget.learners.kmeans_loops": {"_BLOCK": 32},
+    "labelbudget.learners.linear": {"_BLOCK": 64},
+}
+"""Sizes that only tune for speed, made so small that the laws' tables reach every path."""
+
 EQUIVALENT = tomllib.loads(Path(__file__).with_name("equivalent.toml").read_text())
+FORK = multiprocessing.get_context("fork")
 
 
-def biting_cases(trial):
-    """The cases that bite when the law is checked as usual, and the seconds that they take."""
-    cases, seconds = [], 0
+def biting_cases(law, subject):
+    """The cases that bite when the law is checked as usual, each with the seconds that it took."""
+    cases = []
 
     def record(subject, case):
-        nonlocal seconds
-        started = time.perf_counter()
-        trial.law.statement(subject, case)
-        seconds += time.perf_counter() - started
-        cases.append(case)
+        started = time.process_time()
+        law.statement(subject, case)
+        cases.append((time.process_time() - started, law, subject, case))
 
-    record.__doc__ = trial.law.claim
-    verdict = evolve(trial, law=evolve(trial.law, statement=record), seconds=600).run()
-    assert verdict.status == "held", trial.law.name
-    return [(trial.law, case) for case in cases], seconds
-
-
-def unjudged(source):
-    """Where no law could tell: types, decorators, defaults, and refusals of malformed input."""
-    for node in ast.walk(ast.parse(source)):
-        parts = [getattr(node, name, None) for name in ("annotation", "returns")]
-        parts += [*getattr(node, "decorator_list", []), *getattr(node, "defaults", [])]
-        called = ast.unparse(node.func) if isinstance(node, ast.Call) else ""
-        validates = called in ("require", "field", "array") or getattr(node, "name", "").endswith(
-            "post_init__"
-        )
-        if validates or isinstance(node, ast.JoinedStr):
-            parts.append(node)
-        for part in filter(None, parts):
-            yield (part.lineno, max(part.col_offset - 1, 0)), (part.end_lineno, part.end_col_offset)
+    record.__doc__ = law.claim
+    (search,) = plan({law.kind: subject}, only=[law.name])
+    verdict = evolve(search, law=evolve(law, statement=record)).run()
+    assert verdict.status == "held", (law.name, verdict.failure, verdict.doubt)
+    return cases
 
 
-def mutants(source):
-    """Each mutant's source, with the line that it changes, before and after."""
-    nodes, skipped = list(ast_nodes(parso.parse(source))), list(unjudged(source))
-    lines = source.splitlines()
-    for name in plugins.operator_names():
-        kind = plugins.get_operator(name)
-        if kind.arguments() or "RemoveDecorator" in name:
-            continue
-        for node in nodes:
-            for index, (start, _) in enumerate(kind().mutation_positions(node)):
-                if any(low <= start < high for low, high in skipped):
-                    continue
-                tree = parso.parse(source)
-                twin = list(ast_nodes(tree))[nodes_index(nodes, node)]
-                siblings = twin.parent.children
-                place = nodes_index(siblings, twin)
-                siblings[place] = kind().mutate(twin, index)
-                if siblings[place] is None:
-                    del siblings[place]
-                code, row = tree.get_code(), start[0] - 1
-                yield code, bare(lines[row]), bare(code.splitlines()[row])
+@cache
+def cases_of(topic):
+    """Each with the time that its law had taken before it, so that the laws can take turns."""
+    timed = []
+    for law in catalogue().values():
+        if law.statement.__module__.endswith(f".{topic}") and "another_process" not in law.name:
+            for subject in [OURS[law.kind], COMPACT][: 1 + (topic in ALSO_COMPACT)]:
+                cases = biting_cases(law, subject)
+                timed += zip(itertools.accumulate(case[0] for case in cases), cases, strict=True)
+    return timed
 
 
-def bare(line):
-    return line.partition("  # ")[0].strip()
-
-
-def nodes_index(nodes, node):
-    return next(place for place, other in enumerate(nodes) if other is node)
-
-
-def try_mutant(module, code, cases, seconds):
+def try_mutant(module, code, cases):
     """In a child process. Its exit code is 0 if every law holds."""
-    signal.alarm(int(10 + 5 * seconds))
     resource.setrlimit(resource.RLIMIT_AS, (2**33, 2**33))
     warnings.simplefilter("ignore")
     try:
-        before = dict(vars(module))
+        own = [(name, it) for name, it in vars(module).items() if callable(it)]
+        names = {id(it): name for name, it in own}
         exec(code, vars(module))
+        vars(module).update(SMALL.get(module.__name__, {}))
         for other in [it for name, it in sys.modules.items() if name.startswith("label")]:
             for name, value in vars(other).items():
-                if not name.startswith("__") and name in before and value is before[name]:
-                    setattr(other, name, getattr(module, name))
-        for law, case in cases:
+                if id(value) in names:
+                    setattr(other, name, getattr(module, names[id(value)]))
+        for seconds, law, subject, case in cases:
+            signal.setitimer(signal.ITIMER_PROF, 0.5 + 10 * seconds)
             with suppress(DoesNotBite):
-                law.statement(labelbudget, case)
+                law.statement(subject, case)
     except BaseException:
         os._exit(1)
 
 
-def survivors(name, drawn):
+def fates(name):
+    """Each mutant's line, before and after, with what became of it."""
     module = importlib.import_module(name)
-    chosen = [it for topic in LAWS_FOR[name] for it in drawn.get(topic, [])]
-    turns = itertools.chain(*itertools.zip_longest(*(cases for cases, _ in chosen)))
-    cases, seconds = list(filter(None, turns)), sum(seconds for _, seconds in chosen)
-    source = Path(module.__file__).read_text()
-    running = {}
-    for code, *lines in itertools.chain([(source, "", "")], mutants(source), [(None,)]):
+    timed = itertools.chain(*map(cases_of, LAWS_FOR[name]))
+    cases = [case for _, case in sorted(timed, key=lambda pair: pair[0])]
+    equivalent = {line for lines in EQUIVALENT.values() for line in lines}
+    source, running = Path(module.__file__).read_text(), {}
+    every = mutants(source, SMALL.get(name, ()))
+    for code, *lines in itertools.chain([(source, "", "")], every, [(None, "", "")]):
         while len(running) >= (os.cpu_count() if code else 1):
             for ended in multiprocessing.connection.wait(list(running)):
                 child, (before, after) = running.pop(ended)
                 child.join()
                 assert before or child.exitcode == 0, "the laws must hold with no mutation"
                 if before:
-                    yield before, after, child.exitcode == 0
-        if code:
-            child = FORK.Process(target=try_mutant, args=(module, code, cases, seconds))
+                    yield before, after, "killed" if child.exitcode else "survived"
+        if lines[1] in equivalent:
+            yield *lines, "equivalent"
+        elif code:
+            child = FORK.Process(target=try_mutant, args=(module, code, cases))
             child.start()
             running[child.sentinel] = child, lines
 
 
-FORK = multiprocessing.get_context("fork")
-
-
 def main(names):
-    drawn, topics = {}, {topic for name in names for topic in LAWS_FOR[name]}
-    for trial in plan({"implementation": labelbudget}):
-        topic = trial.law.statement.__module__.rpartition(".")[2]
-        if topic in topics and trial.law.name != "same_outcome_in_another_process":
-            drawn.setdefault(topic, []).append(biting_cases(trial))
-    equivalent = {line for lines in EQUIVALENT.values() for line in lines}
     counts = {name: Counter() for name in names}
     for name in names:
-        for before, after, survived in survivors(name, drawn):
-            fate = "killed" if not survived else "equivalent" if after in equivalent else "survived"
+        for before, after, fate in fates(name):
             counts[name][fate] += 1
             if fate == "survived":
                 print(f"{name}\t{before}\t{after}", flush=True)

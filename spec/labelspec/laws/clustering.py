@@ -10,6 +10,8 @@ from labelspec.kinds.implementation import ClusterCase, Implementation
 from labelspec.law import expect, expect_close, expect_equal, given_that, law
 from labelspec.learners import KMeans
 from labelspec.strategies.implementation import Tables, cluster_cases
+from labelspec.strategies.records import k_means
+from labelspec.strategies.tables import seeds
 
 cluster_law = law("implementation", cases=cluster_cases, examples=60)
 
@@ -41,7 +43,8 @@ def rows_go_to_their_nearest_centre(subject: Implementation, case: ClusterCase) 
 def _exact_cases(_: Tables) -> st.SearchStrategy[ClusterCase]:
     """This column has mean 0 and deviation 1, so its distances have no rounding error."""
     column = st.permutations([-2, -1, 0, 0, 0, 0, 0, 0, 1, 2])
-    return cluster_cases(column.map(lambda cells: Dataset(np.c_[cells], [0] * len(cells))))
+    tables = column.map(lambda cells: Dataset(np.c_[cells], [0] * len(cells)))
+    return st.builds(ClusterCase, tables, k_means(), seeds())
 
 
 @law("implementation", cases=_exact_cases)

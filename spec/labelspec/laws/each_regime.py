@@ -19,6 +19,7 @@ from labelspec.regimes import (
 )
 from labelspec.strategies.implementation import run_cases, series_cases
 from labelspec.strategies.records import tree_settings
+from labelspec.tree import TreeSettings
 
 _CLUSTERED = Unsupervised, SemiSupervised
 
@@ -147,6 +148,28 @@ def pseudo_labels_are_cluster_majorities(subject: Implementation, case: RunCase)
         votes = ledger.labels[members[ledger.rows] == members[row]]
         name = np.bincount(votes if len(votes) else otherwise).argmax()
         expect_equal(outcome.pseudo_labels[row], name, row=row)
+
+
+@law(
+    "implementation",
+    cases=run_cases(SemiSupervised, most_guesses=st.integers(0, 9), learner=TreeSettings(3, 1)),
+    examples=40,
+)
+def guesses_are_the_next_of_the_sample(subject: Implementation, case: RunCase) -> None:
+    """With `most_guesses`, the rows taught are those that a sample so much larger would buy.
+
+    A few hundred pseudo-labels say all that the clusters have to say.
+    """
+    outcome, regime = case.run(subject), case.regime
+    larger = evolve(regime.control(), budget=regime.budget + regime.most_guesses)
+    rows, taught = (
+        evolve(case, regime=larger).run(subject).ledger.rows,
+        outcome.pseudo_labels.copy(),
+    )
+    taught[outcome.ledger.rows] = outcome.ledger.labels
+    tree = subject.fit_tree(case.split.train_features[rows], taught[rows], regime.learner)
+    X = case.split.dataset.features
+    expect_equal(outcome.model.predict(X), tree.predict(X), taught=rows)
 
 
 @law("implementation", cases=series_cases)

@@ -1,0 +1,86 @@
+"""Laws of the linear model and the committee where the target is a number."""
+
+from typing import Any
+
+import numpy as np
+from attrs import evolve
+from hypothesis import strategies as st
+
+from labelspec.data import Dataset
+from labelspec.fields import Floats
+from labelspec.kinds.implementation import CommitteeCase
+from labelspec.kinds.workflow import Subject
+from labelspec.law import expect, expect_close, given_that, law
+from labelspec.learners import Learner, Linear
+from labelspec.strategies.implementation import Tables, committee_cases
+from labelspec.strategies.records import tree_settings
+from labelspec.tree import TreeSettings
+
+
+def _long_enough(tables: Tables) -> Tables:
+    return tables.filter(lambda dataset: len(dataset) >= 6)
+
+
+_CASES = committee_cases(
+    _long_enough,
+    trees=st.integers(1, 3),
+    tree=tree_settings(),
+    linear=st.builds(Linear, ridge=st.sampled_from([1, 0, 30])),
+    linear_weight=st.sampled_from([0.5, 0.2]),
+)
+
+
+@law("workflow", cases=_CASES, examples=25)
+def a_ridge_holds_weights_back(subject: Subject, case: CommitteeCase) -> None:
+    """Each weight, times the ridge, is the sum over rows of its scaled column times the error.
+
+    That is so where squared error and ridge together are lowest. The constant is not held back.
+    """
+    X, y, estimates = _fitted(subject, case, case.settings.linear)
+    Z = (X - X.mean(axis=0)) / np.where(np.ptp(X, axis=0), X.std(axis=0), 1)
+    observed, expected = (
+        (estimates - y.mean()) * case.settings.linear.ridge,
+        Z @ ((y - estimates) @ Z),
+    )
+    expect(np.allclose(observed, expected, atol=1e-6), observed=observed, expected=expected)
+    expect_close(estimates.mean(), y.mean(), of="the mean estimate")
+
+
+@law("workflow", cases=_CASES, examples=15)
+def an_estimate_blends_trees_and_a_line(subject: Subject, case: CommitteeCase) -> None:
+    """A committee's estimate is its line's times the line's part, and its trees' times the rest."""
+    part, line = case.settings.linear_weight, _fitted(subject, case, case.settings.linear)[2]
+    trees = _fitted(subject, case, evolve(case.settings, linear_weight=0))[2]
+    expect_close(_fitted(subject, case, case.settings)[2], part * line + (1 - part) * trees)
+
+
+def _steps(_: Tables) -> Tables:
+    """Three values of a column, each with its own number and in rows enough for every resample."""
+    column = np.arange(120) % 3
+    numbers = st.lists(st.integers(0, 9), min_size=3, max_size=3)
+    return numbers.map(lambda each: Dataset(np.c_[column], np.array(each)[column]))
+
+
+@law(
+    "workflow",
+    cases=committee_cases(
+        _steps, trees=st.integers(1, 4), tree=TreeSettings(2, 1), linear_weight=0
+    ),
+    examples=10,
+)
+def trees_estimate_by_their_mean(subject: Subject, case: CommitteeCase) -> None:
+    """Where every tree can learn the target exactly, so does a committee of any size."""
+    _, y, estimates = _fitted(subject, case, case.settings)
+    expect_close(estimates, y)
+
+
+def _fitted(subject: Subject, case: CommitteeCase, learner: Learner) -> tuple[Floats, Any, Floats]:
+    """The train rows, their labels taken as numbers, and this learner's estimates of those."""
+    table = case.dataset
+    result = subject.evaluate(
+        table, task="regression", techniques=[learner], folds=2, seed=case.seed
+    )
+    X, y = table.features[result.train_rows], table.labels[result.train_rows]
+    given_that(np.ptp(y), "the train rows had one number")
+    rows: Any = dict(zip(table.columns, X.T, strict=True))
+    return X, y, result.model.predict(rows)

@@ -1,0 +1,40 @@
+"""Workflows whose linear model or committee estimates a number wrongly."""
+
+from types import SimpleNamespace
+
+from attrs import evolve
+
+from faulty import caught_by
+from labelbudget import evaluation
+from labelspec import Committee, Linear, TreeSettings
+
+
+def changing(kind, law):
+    """Register our workflow, with each technique of this kind changed by the function."""
+
+    def register(change):
+        def evaluate(table, techniques, **options):
+            changed = [change(it) if isinstance(it, kind) else it for it in techniques]
+            return evaluation.evaluate(table, techniques=changed, **options)
+
+        ours = {name: getattr(evaluation, name) for name in evaluation.__all__}
+        caught_by(law)(
+            SimpleNamespace(**ours | {"evaluate": evaluate, "__name__": change.__name__})
+        )
+
+    return register
+
+
+@changing(Linear, "a_ridge_holds_weights_back")
+def has_half_the_ridge(linear):
+    return evolve(linear, ridge=linear.ridge / 2)
+
+
+@changing(Committee, "an_estimate_blends_trees_and_a_line")
+def has_no_line(committee):
+    return evolve(committee, linear_weight=0)
+
+
+@changing(Committee, "trees_estimate_by_their_mean")
+def grows_only_stumps(committee):
+    return evolve(committee, tree=TreeSettings(1, 1))
