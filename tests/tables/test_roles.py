@@ -9,8 +9,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from labelbudget.cli import table_options
-from labelbudget.tables import plain, read_table
-from labelbudget.tables.ordering import canonical_order
+from labelbudget.tables import Table, plain, read_table
+from labelbudget.tables.assembly import _canonical_order
+from labelbudget.tables.new_rows import read_new_rows
 from labelspec.fields import InputError
 
 ROWS = 200
@@ -99,6 +100,28 @@ def test_a_record_of_the_visit_is_left_out(cells):
     used, notes = beside("visit", cells, np.where(VISITED, BAD, None), unvisited=True)
     assert not used
     assert "filled in for visited rows only: visit" in notes
+
+
+def test_of_mostly_blank_text_it_is_kept_whether_it_is_filled():
+    cabin = [f"C{row}" if row % 5 == 0 else None for row in range(ROWS)]
+    table = read_table({"cabin": cabin, "y": BAD}, target="y", unvisited=True)
+    assert table.values[:, 0].tolist() == [row % 5 == 0 for row in range(ROWS)]
+    assert "Mostly blank, so used as filled or not: cabin" in table.notes
+    new_rows = read_new_rows({"cabin": ["D9", "", "C0", None]}, table)
+    assert new_rows.values[:, 0].tolist() == [1, 0, 1, 0]
+
+
+def test_mostly_blank_text_may_still_give_the_target_away():
+    remarks = np.array([f"remark {row}" for row in range(ROWS)])
+    assert not beside("why", np.where(BAD, remarks, None))[0]
+    assert not beside("why", np.where(BAD & (NOISE > 0), remarks, None))[0]
+    seen = np.where(VISITED & (NOISE > 0), remarks, None)
+    assert not beside("seen", seen, np.where(VISITED, BAD, None), unvisited=True)[0]
+
+
+def test_values_near_the_largest_float_are_refused():
+    with pytest.raises(InputError, match=r"within 1e\+150 of 0"):
+        Table.of(np.nan_to_num([[np.inf], [0]]), [0, 1])
 
 
 def test_words_among_numbers():
@@ -228,7 +251,7 @@ def test_neither_row_order_nor_column_order_matters():
 def test_the_canonical_order_is_lexicographic(rows):
     matrix = np.array(rows)
     expected = matrix[np.lexsort(matrix.T[::-1])]
-    np.testing.assert_array_equal(matrix[canonical_order([*matrix.T])], expected)
+    np.testing.assert_array_equal(matrix[_canonical_order([*matrix.T])], expected)
 
 
 def test_user_text_cannot_act_on_a_terminal():

@@ -5,7 +5,9 @@ from typing import NamedTuple
 import numpy as np
 from attrs import evolve
 
-from labelbudget.tables.declaring import by_group
+from labelbudget.holdout.labelling import audited, refuse_if_targeted
+from labelbudget.holdout.search import search
+from labelbudget.regimes.splitting import split_rows
 from labelbudget.tables.table import Table
 from labelspec.text import counted, plain
 
@@ -15,20 +17,37 @@ class Settled(NamedTuple):
     """The rows that may be scored, with `groups` or `time` if they are to be held out by them."""
 
     said: tuple[str, ...]
-    """What was done and why, in lines that are safe to print. None for a plain random split."""
+    """What was done and why, in lines that are safe to print. Empty for a plain random split."""
 
 
 def settle(table: Table, share: float, seed: int, *, stratify: bool = False) -> Settled:
-    """Decide how rows are held out, looking only at the train side of this share and seed."""
-    unsettled, table = table.unsettled, evolve(table, unsettled=None)
-    if unsettled and not unsettled.declared:
-        for key in unsettled.left_out:
-            if key.is_id and table.groups is None:
-                table = by_group(table, key)
-    said = []
+    """Decide which rows are scored, and how they are held out.
+
+    No target is read of a row that a random split of this share, seed and stratification holds out.
+    """
+    chosen, evidence = list[str](), list[str]()
+    if unsettled := table.unsettled:
+        if unsettled.audited:
+            table = audited(table, unsettled, seed)
+            chosen.append(f"Only the {len(table):,} audited rows are used")
+        elif unsettled.labelling:
+            refuse_if_targeted(unsettled.labelling, table.time_name, seed)
+        if not unsettled.declared and len(table) > 1:
+            strata = table.target if stratify and table.classes else None
+            table, evidence = search(table, split_rows(len(table), share, seed, strata)[0], seed)
+        if evidence:
+            evidence.append("--group, --time or --independent says otherwise")
+    said = [*chosen, *_ways(table), *evidence]
+    return Settled(evolve(table, unsettled=None), tuple(map(plain, said)))
+
+
+def _ways(table: Table) -> list[str]:
+    ways = []
     if table.groups is not None:
-        groups = counted(len(np.unique(table.groups)), "group")
-        said.append(f"Held out by {table.group_name or 'group'}: {groups}, none on both sides")
+        groups = counted(int(np.count_nonzero(np.bincount(table.groups))), "group")
+        ways.append(f"Held out by {table.group_name or 'group'}: {groups}, none on both sides")
     if table.time is not None:
-        said.append(f"Held out by {table.time_name or 'time'}: the latest rows")
-    return Settled(table, tuple(map(plain, said)))
+        ways.append(f"Held out by {table.time_name or 'time'}: the latest rows")
+    if table.groups is not None and table.time is not None:
+        ways.append("The earlier rows of held-out groups, and the later of the rest, are not used")
+    return ways

@@ -1,14 +1,15 @@
 """Giving a table its groups and its time, from columns that it has or that were left out."""
 
 import re
+from itertools import compress
 
 import numpy as np
 from attrs import evolve
 
 from labelbudget.tables.request import Request
 from labelbudget.tables.table import Column, Key, Table
-from labelspec.fields import InputError
-from labelspec.text import counted, folded, quoted, suggestion
+from labelspec.fields import Floats, InputError, Ints
+from labelspec.text import Names, counted, folded, quoted
 
 
 def declare(table: Table, request: Request) -> Table:
@@ -37,7 +38,7 @@ def declare(table: Table, request: Request) -> Table:
         unsettled,
         declared=unsettled.declared or declared or request.independent,
         audited=unsettled.audited or request.audited,
-        unlabelled={} if request.labelled_only else unsettled.unlabelled,
+        labelling=None if request.labelled_only else unsettled.labelling,
     )
     return evolve(table, unsettled=unsettled)
 
@@ -48,24 +49,35 @@ def keys_of(table: Table) -> list[Key]:
 
 
 def by_group(table: Table, key: Key) -> Table:
-    """A blank is a group of its own. A category stops being a feature: its levels will be new."""
-    cells = np.where(np.isnan(key.values), -np.inf, key.values)
-    _, firsts, levels = np.unique(cells, return_index=True, return_inverse=True)
-    # Groups are numbered as they first come, so that their spelling cannot change a result.
-    leaders = np.where(np.isinf(cells), np.arange(len(cells)), firsts[levels])
-    groups = np.unique(leaders, return_inverse=True)[1]
-    table = evolve(table, groups=groups, group_name=key.column.name)
-    others = [column != key.column for column in table.columns]
-    if key.column.kind != "category" or all(others) or not any(others):
-        return table
-    columns = tuple(column for column in table.columns if column != key.column)
-    return evolve(table, values=table.values.T[others].T, columns=columns)
+    """A category stops being a feature, since each held-out row's level will be a new one."""
+    table = evolve(table, groups=entities(key.values), group_name=key.column.name)
+    return without(table, key.column) if key.column.kind == "category" else table
 
 
 def by_time(table: Table, key: Key) -> Table:
+    return evolve(table, time=moments(key.values), time_name=key.column.name)
+
+
+def entities(cells: Floats) -> Ints:
+    """Numbered as they first come, so that spelling changes nothing. Each blank is its own."""
+    _, firsts, levels = np.unique(cells, return_index=True, return_inverse=True)
+    leaders = np.where(np.isnan(cells), np.arange(len(cells)), firsts[levels])
+    return np.asarray(np.cumsum(leaders == np.arange(len(cells)))[leaders] - 1)
+
+
+def moments(cells: Floats) -> Floats:
     """A blank counts as the first moment, so that its row is never held out."""
-    time = np.nan_to_num(key.values, nan=np.nanmin(key.values))
-    return evolve(table, time=time, time_name=key.column.name)
+    return np.nan_to_num(cells, nan=np.nanmin(cells))
+
+
+def without(table: Table, column: Column) -> Table:
+    """The table without this feature, if it has it and another."""
+    others = [other != column for other in table.columns]
+    if all(others) or not any(others):
+        return table
+    return evolve(
+        table, values=table.values.T[others].T, columns=(*compress(table.columns, others),)
+    )
 
 
 def is_ordered(column: Column) -> bool:
@@ -78,11 +90,8 @@ def is_ordered(column: Column) -> bool:
 
 
 def _find(keys: list[Key], name: object, role: str) -> Key:
-    alike = [key for key in keys if folded(key.column.name) == folded(name)]
-    if not alike:
-        hint = suggestion(name, [key.column.name for key in keys])
-        raise InputError(f"{role}: no usable column is named {quoted(name)}; {hint}")
-    key = min(alike, key=lambda key: key.column.name != str(name))
+    by_name = {key.column.name: key for key in reversed(keys)}
+    key = [*by_name.values()][Names([*by_name], "usable column").find(name, role)]
     if not np.fmin.reduce(key.values) < np.fmax.reduce(key.values):
         raise InputError(f"{role}: column {quoted(key.column.name)} needs two different values")
     return key

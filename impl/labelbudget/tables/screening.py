@@ -10,6 +10,7 @@ from labelspec.fields import Floats
 
 SERIAL = "a row number or an id"
 VARIED = "an id or free text"
+CONSTANT = "the same in every row"
 SCATTERED = "too many levels, none of them common"
 
 GLANCE = 1000
@@ -34,10 +35,10 @@ their number is this many times their interquartile range."""
 LEAST_CODE = 1e8
 """Different whole numbers of one length, from this size on, are phone or account numbers."""
 
-_ID_NAME = re.compile(
-    r"(?i:^(unnamed: ?\d+|row.?(names?|n\w*)?|index|__index_level_\d+__|\.{3}\d+|#)$"
-    r"|(^|[\W_])(id|key)$|^id[\W_])|[a-z](Id|ID)$"
+ROW_NAME = re.compile(
+    r"(?i)^(unnamed: ?\d+|row.?(names?|n\w*)?|index|__index_level_\d+__|\.{3}\d+|#)$"
 )
+ID_NAME = re.compile(r"(?i:(^|[\W_])(id|key)$|^id[\W_])|[a-z](Id|ID)$")
 _SERIAL_NAME = re.compile(r"(?i)(^|[\W_])(no|nr|number)\.?$")
 
 
@@ -49,7 +50,7 @@ def says_nothing(column: Column, values: Floats) -> str | None:
     if not len(filled):
         return "empty"
     if len(filled) == len(values) > 1 and not np.ptp(filled):
-        return "the same in every row"
+        return CONSTANT
     if column.kind == "category":
         counts = np.sort(np.bincount(filled.astype(np.int64)))
         scattered = counts[-MOST_LEVELS:].sum() < LEAST_COVER * len(filled)
@@ -65,7 +66,7 @@ def too_varied(distinct: int, rows: int) -> str | None:
 
 def _is_handed_out(name: str, numbers: Floats) -> bool:
     """Whether these numbers were handed out rather than measured."""
-    id_name, glance = _ID_NAME.search(name), numbers[:GLANCE]
+    id_name, glance = ID_NAME.search(name) or ROW_NAME.search(name), numbers[:GLANCE]
     named = id_name or _SERIAL_NAME.search(name)
     if (glance % 1).any() or (not named and len(np.unique(glance)) < len(glance)):
         return False

@@ -1,6 +1,6 @@
 """A table once it is read: numbers, with what is needed to show them in the user's words."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from typing import Any, Literal
 
@@ -40,6 +40,9 @@ class Column:
     written: str | None = field(default=None, eq=False, repr=False)
     """The decimal mark or the date order that its cells showed, which new rows share."""
 
+    blank_share: float = field(default=0.0, eq=False, repr=False)
+    """The share of its cells that were missing, against which new rows are held."""
+
 
 @frozen(eq=False)
 class Key:
@@ -59,16 +62,19 @@ class Unsettled:
     """What reading saw besides the table, for `labelbudget.holdout.settle` to look into."""
 
     left_out: tuple[Key, ...]
-    """The columns that are no features, but for ids that never repeat."""
+    """The columns that are no features."""
 
-    unlabelled: Mapping[str, Floats]
-    """The rows with no target, by feature. Empty if only labelled rows matter."""
+    labelling: "Table | None"
+    """All of the source's rows, classed by whether they have a target, if that may matter."""
 
     places: Ints
     """Where each of the table's rows is among the source's, those with no target included."""
 
     ids: Any
     """The ids of all the source's rows, or else their places."""
+
+    skipped: NDArray[np.bool_] | None
+    """Which of the source's rows a campaign passed over."""
 
     declared: bool = False
     """Whether the user said how rows are to be held out."""
@@ -167,7 +173,8 @@ class Table(Record):
         huge = values[np.abs(values) > LARGEST][:1].tolist()
         require(not huge, "Table.features", f"finite or NaN, and within {LARGEST:g} of 0", huge)
         require(target.min() >= UNKNOWN, "Table.labels", "at least -1", int(target.min()))
-        return cls(values, tuple(map(Column, columns)), target, classes=tuple(classes))
+        names, spelling = tuple(map(Column, columns)), Spelling(widths=(len(columns),))
+        return cls(values, names, target, classes=tuple(classes), spelling=spelling)
 
     @classmethod
     def from_dataset(cls, dataset: Dataset) -> "Table":

@@ -1,0 +1,167 @@
+"""The few columns that could name an entity or a time, found without fitting a model."""
+
+import re
+from typing import Literal, NamedTuple
+
+import numpy as np
+from attrs import evolve
+
+from labelbudget.holdout.probe import as_numbers
+from labelbudget.tables.declaring import is_ordered, keys_of
+from labelbudget.tables.encoder import MOST_LEVELS
+from labelbudget.tables.screening import ID_NAME, ROW_NAME
+from labelbudget.tables.table import Key, Table
+from labelspec.fields import Floats, Ints
+
+Sort = Literal["name", "code", "doubtful", "date", "clock"]
+"""An entity's name or number; what may as well be a category or a measure; two sorts of time."""
+
+TIMES: tuple[Sort, ...] = "date", "clock"
+
+MOST_TRIED: dict[Sort, int] = {"name": 2, "code": 1, "doubtful": 1, "date": 2, "clock": 1}
+"""How many columns of each sort get a trial, at most."""
+
+FEWEST_NAMED, FEWEST, MANY = 4, 7, 24
+"""How many repeating values make an entity, besides the commonest and as if all were of one size:
+if the column's name says so, perhaps, and likely."""
+
+LEAST_EFFECT, DOUBT, PURE = 0.03, 2.0, 0.99
+"""The share of the target's variance that must go with single values for a column to be tried, the
+standard errors by which it must exceed none, and the share at which they all but fix the target."""
+
+LEAST_SHARED, LEAST_REPEATING = 0.2, 0.1
+"""Ids with no telling name are groups if this share of rows, and this share of ids, repeat."""
+
+PLACEHOLDER = 0.5
+"""A value that more than this share of rows have names no entity."""
+
+MOST_UNDATED, FEWEST_MOMENTS = 0.1, 4
+"""The share of rows for which a time may be blank, and how many values it needs."""
+
+MOST_UNEVEN = 0.1
+"""How far a clock's quartiles may be from even steps, as a share of its span. Durations bunch."""
+
+_CALENDARS = [(1900, 2100), (1900_00, 2100_00), (1900_00_00, 2100_00_00), (5e8, 4e9), (5e11, 4e12)]
+"""Years, months and days written as numbers, and seconds and milliseconds since 1970."""
+
+_NUMBERED = "id|no|nr|num|number|code|index|idx|name"
+_ENTITY = (
+    "subject|patient|participant|person|user|customer|client|account|household|firm|company|store"
+    "|shop|site|school|hospital|clinic|machine|device|sensor|batch|entity"
+)
+_TIME = "time|timestamp|date|datetime|year|yr|quarter|month|week|day|period|wave|season|step|t|ts"
+_TRAIT = "birth|born|dob|built|founded|model"
+"""A date with one of these describes the row, as an age does, and not when it was recorded."""
+
+
+class Suspect(NamedTuple):
+    key: Key
+    sort: Sort
+
+
+def repeating_ids(table: Table, rows: Ints) -> Key | None:
+    """The column of ids, if any repeat. Of several, the one that the target goes with most."""
+    found = [*filter(_holds_repeating_ids, keys_of(table))]
+    if len(found) > 1:
+        found.sort(key=lambda key: -_effect(key, rows, as_numbers(table, rows))[0])
+    return less_placeholder(found[0]) if found else None
+
+
+def suspects(table: Table, rows: Ints) -> list[Suspect]:
+    """The likeliest few of each sort, judged on these rows alone."""
+    ranked: dict[Sort, list[tuple[float, Key]]] = {sort: [] for sort in MOST_TRIED}
+    targets = as_numbers(table, rows)
+    for key in keys_of(table):
+        if key.column.name == table.group_name or ROW_NAME.search(key.column.name):
+            continue
+        cells = key.values[rows]
+        if _could_be_time(key, cells):
+            # A row is recorded no earlier than any date that it mentions, so the latest leads.
+            sort: Sort = "date" if key.column.kind == "date" else "clock"
+            ranked[sort].append((np.nanmedian(cells), key))
+        elif key.column.kind != "date":
+            effect, count = _effect(key, rows, targets)
+            if entity := _sort_of_entity(key, cells, effect, count):
+                ranked[entity].append((effect, key))
+    return [
+        Suspect(key if sort in TIMES else less_placeholder(key), sort)
+        for sort, most in MOST_TRIED.items()
+        for _, key in sorted(ranked[sort], key=lambda pair: -pair[0])[:most]
+    ]
+
+
+def less_placeholder(key: Key) -> Key:
+    """With blanks for a value that most rows have, which stands for none: "walk-in", or 0."""
+    values, counts = np.unique(key.values[~np.isnan(key.values)], return_counts=True)
+    if counts.max() <= PLACEHOLDER * len(key.values):
+        return key
+    return evolve(key, values=np.where(key.values == values[counts.argmax()], np.nan, key.values))
+
+
+def _holds_repeating_ids(key: Key) -> bool:
+    named = ID_NAME.search(key.column.name)
+    is_id = key.is_id or (named and len(key.column.levels) > MOST_LEVELS)
+    if not is_id or ROW_NAME.search(key.column.name):
+        return False
+    counts = np.unique(key.values[~np.isnan(key.values)], return_counts=True)[1]
+    shared = counts[counts > 1].sum() / len(key.values)
+    often = shared >= LEAST_SHARED and np.mean(counts > 1) >= LEAST_REPEATING
+    return bool(len(counts) > FEWEST and (often or (named and shared)))
+
+
+def _sort_of_entity(key: Key, cells: Floats, effect: float, count: float) -> Sort | None:
+    if count >= FEWEST_NAMED and _is_called(key, f"({_ENTITY})( ({_NUMBERED}))?|id|nr|name"):
+        return "name"
+    if count < FEWEST or effect < LEAST_EFFECT:
+        return None
+    if key.column.kind == "category":
+        return "name" if count >= MANY or effect >= PURE else "doubtful"
+    return "code" if count >= MANY and not (cells % 1 > 0).any() else "doubtful"
+
+
+def _effect(key: Key, rows: Ints, targets: Floats) -> tuple[float, float]:
+    """The share of variance that goes with single values, and how many repeat, as `FEWEST` counts.
+
+    Each value's mean is set against the next one's, so that a smooth trend counts for nothing.
+    """
+    cells = key.values[rows]
+    order = np.argsort(cells)[: np.count_nonzero(~np.isnan(cells))]
+    sizes = np.diff(np.flatnonzero(np.r_[True, np.diff(cells[order]) != 0, True]))
+    shared, sizes = targets[order[np.repeat(sizes > 1, sizes)]], sizes[sizes > 1]
+    if len(sizes) <= FEWEST_NAMED:
+        return 0, 0
+    count = (sizes.sum() - sizes.max()) ** 2 / (sizes @ sizes - sizes.max() ** 2)
+    means = np.add.reduceat(shared, np.cumsum(sizes) - sizes) / sizes[:, None]
+    within = ((shared - np.repeat(means, sizes, axis=0)) ** 2).sum() / (sizes - 1).sum()
+    weights = 1 / (1 / sizes[1:] + 1 / sizes[:-1])
+    jumps = np.sort(weights * (np.diff(means, axis=0) ** 2).sum(axis=1))
+    if key.column.kind == "number":  # The classes may be its bands, as "low" is of a score.
+        jumps[len(jumps) - np.count_nonzero(means.any(axis=0)) + 1 :] = within
+    # A mean of so many squared differences of neighbours has this relative error.
+    if jumps.mean() <= within * (1 + DOUBT * np.sqrt(3 / len(jumps))) or not np.ptp(means, 0).any():
+        return 0, count
+    variance = shared.var(axis=0).sum()
+    between = min((jumps.mean() - within) / (2 * weights.mean()), variance - within)
+    return between / variance * len(shared) / len(cells), count
+
+
+def _could_be_time(key: Key, cells: Floats) -> bool:
+    is_timely = key.column.kind == "date" or _is_called(key, rf".*\b({_TIME})\b.*")
+    if not is_timely or _is_called(key, f".*({_TRAIT}).*"):
+        return False
+    known = cells[~np.isnan(cells)]
+    if len(known) < (1 - MOST_UNDATED) * len(cells) or len(np.unique(known)) < FEWEST_MOMENTS:
+        return False
+    if key.column.kind != "number":
+        return key.column.kind == "date" or is_ordered(key.column)
+    steps = np.linspace(0, 1, 5)
+    first, *_, last = quartiles = np.quantile(known, steps)
+    is_even = np.abs((quartiles - first) / (last - first) - steps).max() <= MOST_UNEVEN
+    is_calendar = any(low <= first and last <= high for low, high in _CALENDARS)
+    return is_calendar or bool(is_even and _is_called(key, f"({_TIME})( ({_NUMBERED}))?"))
+
+
+def _is_called(key: Key, pattern: str) -> bool:
+    """The pattern sees the name's words in lower case, however they were joined."""
+    words = re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", key.column.name)
+    return bool(re.fullmatch(pattern, " ".join(words).lower()))

@@ -1,0 +1,112 @@
+"""Whether holding out by a column scores clearly worse than holding out as the table is."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from labelbudget.holdout.probe import FOLDS, as_numbers, estimates
+from labelbudget.holdout.suspects import TIMES, Suspect
+from labelbudget.learners.streams import MIXING, stream
+from labelbudget.regimes.splitting import fold_rows, split_rows
+from labelbudget.tables.declaring import entities, moments, without
+from labelbudget.tables.table import Table, Task
+from labelspec.fields import Floats, InputError, Ints
+from labelspec.metrics import Ranking, Residuals
+
+SAMPLE, MOST_OF_ONE = 1500, 30
+"""A trial has at most so many rows, and so many of one entity or one stretch of time."""
+
+STRETCH = 15
+"""Time is sampled in stretches of so many rows, since neighbours are what a random split leaks."""
+
+LEAST_LOSS = 0.03
+"""A rise in squared error counts only if it is this share of the target's variance."""
+
+SLIGHT, MARKED, GREAT = 0.15, 0.3, 0.75
+"""Rises, as shares of the error before: the least for an entity, for a time (which has only one
+split to go by), and for a doubtful column."""
+
+SURE, LIKELY = 3.0, 2.0
+"""The standard errors that a rise needs, with an entity or a stretch as the unit. A great one need
+only be likely, unless the column is doubtful."""
+
+
+class Worse(NamedTuple):
+    """Held out by this column, rows score clearly worse."""
+
+    suspect: Suspect
+
+    loss: float
+    """The rise in squared error, as a share of the target's variance."""
+
+    before: str
+    after: str
+
+
+def try_out(suspect: Suspect, table: Table, train: Ints, seed: int) -> Worse | None:
+    """Both ways are scored on the same rows, by models that were fitted on as many."""
+    cells = suspect.key.values[train]
+    units = _stretches(moments(cells), seed) if suspect.sort in TIMES else entities(cells)
+    drawn = _sample(units, table.target[train] if table.classes else None, seed)
+    sample, units = table.take(train[drawn]), units[drawn]
+    if suspect.sort == "doubtful":  # Any telling category is missed once its levels are new.
+        sample = without(sample, suspect.key.column)
+    rows, strata = len(sample), sample.target if table.classes else None
+    try:
+        as_it_is = fold_rows(rows, FOLDS, seed, strata, groups=sample.groups)
+        if suspect.sort in TIMES:
+            by_column = [split_rows(rows, 1 / FOLDS, seed, time=moments(cells)[drawn])]
+        else:
+            by_column = fold_rows(rows, FOLDS, seed, strata, groups=units)
+    except InputError:  # The sample is all of one group or of one moment.
+        return None
+    scored = np.concatenate([unseen for _, unseen in by_column])
+    truth, variance = as_numbers(sample, scored), as_numbers(sample, np.arange(rows)).var(0).sum()
+    before, after = (estimates(sample, folds, seed)[scored] for folds in (as_it_is, by_column))
+    units = np.unique(units[scored], return_inverse=True)[1]
+    old, new = (np.bincount(units, ((guess - truth) ** 2).sum(1)) for guess in (before, after))
+    loss = (new - old).sum() / len(scored)
+    if not loss > LEAST_LOSS * variance > 0 or not _is_clear(suspect, old, new, table.task):
+        return None
+    return Worse(suspect, loss / variance, _figure(truth, before), _figure(truth, after))
+
+
+def _is_clear(suspect: Suspect, old: NDArray[Any], new: NDArray[Any], task: Task) -> bool:
+    """Given each unit's squared error, before and after."""
+    changes = np.sqrt(new) - np.sqrt(old)
+    if task == "regression":  # One giant would hide that every other unit got worse.
+        changes /= np.maximum(np.sqrt(new) + np.sqrt(old), np.finfo(float).tiny)
+
+    def reaches(rise: float, errors: float) -> bool:
+        steady = changes.mean() * np.sqrt(len(changes) - 1) > errors * changes.std()
+        return bool(steady and new.sum() >= (1 + rise) * old.sum())
+
+    if suspect.sort == "doubtful":
+        return reaches(GREAT, SURE)
+    return reaches(MARKED if suspect.sort in TIMES else SLIGHT, SURE) or reaches(GREAT, LIKELY)
+
+
+def _stretches(time: Floats, seed: int) -> Ints:
+    mixed = stream(seed, MIXING).permutation(len(time))
+    return np.argsort(mixed[np.argsort(time[mixed], kind="stable")]) // STRETCH
+
+
+def _sample(units: Ints, classes: Ints | None, seed: int) -> Ints:
+    """Whole units, each as likely as its rows make it, and a rare class's rows count for more."""
+    draws = stream(seed, MIXING)
+    weights = np.bincount(units, None if classes is None else 1 / np.bincount(classes)[classes])
+    turns = -np.log1p(-draws.random(len(weights))) / weights
+    mixed = draws.permutation(len(units))
+    line = mixed[np.argsort(turns[units[mixed]], kind="stable")]
+    place = np.arange(len(line)) - np.searchsorted(turns[units[line]], turns[units[line]])
+    most = max(MOST_OF_ONE, SAMPLE // len(weights))
+    return np.sort(line[place < most][:SAMPLE])
+
+
+def _figure(truth: Floats, guess: Floats) -> str:
+    if truth.shape[1] == 1:
+        return f"RMSE {float(f'{Residuals(truth[:, 0], guess[:, 0]).rmse:.3g}'):,g}"
+    if truth.shape[1] == 2 and (auc := Ranking(truth[:, 1], guess[:, 1]).auc) is not None:
+        return f"AUC {auc:.2f}"
+    return f"accuracy {np.mean(truth.argmax(axis=1) == guess.argmax(axis=1)):.2f}"

@@ -1,0 +1,131 @@
+"""Which columns become features, which are kept as keys, and the notes that say so."""
+
+from collections import defaultdict
+
+import numpy as np
+import polars as pl
+from attrs import evolve
+
+from labelbudget.tables.cells import Cells
+from labelbudget.tables.encoder import MOST_LEVELS
+from labelbudget.tables.features import BLANK_CELLS, Feature, as_feature
+from labelbudget.tables.giveaways import COPY, Giveaways
+from labelbudget.tables.screening import CONSTANT, SCATTERED, SERIAL, VARIED, says_nothing
+from labelbudget.tables.spelling import Spelling
+from labelbudget.tables.table import Column, Key
+from labelbudget.tables.target import Target
+from labelspec.fields import Floats, InputError, Ints
+from labelspec.text import counted, listed, plain
+
+MOSTLY_BLANK = 0.5
+"""Of text that is no category, with over this share of blanks, it is kept whether it is filled."""
+
+
+class Selection:
+    def __init__(self, target: Target, rows: Ints, width: int, spelling: Spelling, scored: bool):
+        self.giveaways = Giveaways(target, rows, width)
+        self.spelling, self.scored = spelling, scored
+        self.matrix = np.empty((len(rows), width), order="F")
+        self.columns: list[Column] = []
+        self.keys: list[Key] = []
+        self.serials: list[Key] = []  # Apart, since they may be no more than the file's order.
+        self.left_out: dict[str, list[str]] = defaultdict(list)
+        self.warnings: list[str] = []
+        self.copy: Feature | None = None
+
+    def declared(self, cells: Cells, as_group: bool) -> None:
+        if as_group:
+            self.keys.append(_entities(cells))
+        elif isinstance(feature := as_feature(cells, self.spelling, kept=True), Feature):
+            self.keys.append(Key(feature.column, feature.values))
+
+    def consider(self, cells: Cells, kept: bool, heading: str) -> bool:
+        """Use the column or leave it out. True if it may describe rows with no target too."""
+        name, (feature, reason) = cells.name, self._screened(cells, kept)
+        if not kept and reason in (VARIED, SCATTERED):
+            filled = cells.as_text(BLANK_CELLS).series.is_not_null().to_numpy()
+            if 1 - filled.mean() > MOSTLY_BLANK:
+                column = Column(name, "category", ("blank", "filled"), whether_filled=True)
+                feature, reason = Feature(column, filled * 1.0), None
+        if feature and not reason:
+            reason = self.giveaways.copies(feature.column, feature.values)
+            self.copy = self.copy or (feature if reason == COPY else None)
+        if not feature or (reason and not kept):
+            if heading.strip() or reason != "empty":
+                self.left_out[str(reason)].append(name)
+            return reason == CONSTANT
+        if reason:
+            self.warnings.append(f"Kept as asked, though {reason}: {name}")
+        elif self.giveaways.nearly_tells(feature.column, feature.values):
+            self.warnings.append(
+                f"Warning: {name} alone all but gives the target away; "
+                "--drop it if it is only known afterwards"
+            )
+        if feature.odd:
+            self.warnings.append(f"Warning: cells of {name} are taken as missing: {feature.odd}")
+        self._use(feature)
+        return True
+
+    def set_aside(self, cells: Cells) -> None:
+        feature, reason = self._screened(cells, kept=False)
+        if feature and not reason:
+            self.keys.append(Key(feature.column, feature.values))
+
+    def finished(self) -> tuple[Floats, list[str]]:
+        if self.copy and not self.columns:
+            name = self.copy.column.name
+            self.left_out[COPY].remove(name)
+            self.warnings.append(f"Warning: the only usable column, {name}, is {COPY}")
+            self._use(self.copy)
+        reasons = _lines({f"Left out, {why}": names for why, names in self.left_out.items()})
+        if not self.columns:
+            lack = "no column is left to learn from (--keep holds one in)"
+            raise InputError(plain("; ".join([lack, *reasons])))
+        notes = [*_uses(self.columns, len(self.matrix)), *reasons, *self.warnings]
+        return self.matrix[:, : len(self.columns)], notes
+
+    def _screened(self, cells: Cells, kept: bool) -> tuple[Feature | None, str | None]:
+        """The feature and what is against it. If rows are to be scored, that may make it a key."""
+        read = as_feature(cells, self.spelling, kept)
+        feature = read if isinstance(read, Feature) else None
+        reason = says_nothing(feature.column, feature.values) if feature else str(read)
+        if self.scored and not kept and reason in (SERIAL, VARIED, SCATTERED):
+            hashes = cells.series.drop_nulls().hash()
+            if hashes.n_unique() < len(hashes):
+                self.keys.append(_entities(cells))
+            elif feature:
+                self.serials.append(Key(feature.column, feature.values))
+        return feature, reason
+
+    def _use(self, feature: Feature) -> None:
+        self.matrix[:, len(self.columns)] = feature.values
+        blank_share = float(np.isnan(feature.values).mean())
+        self.columns.append(evolve(feature.column, blank_share=blank_share))
+
+
+def _entities(cells: Cells) -> Key:
+    """From the text, since a long id loses digits as a number."""
+    words = cells.words(BLANK_CELLS)
+    codes = words.series.str.to_lowercase().rank("dense").cast(pl.Float64)
+    return Key(Column(cells.name, "category"), words.spread(codes), is_id=True)
+
+
+def _uses(columns: list[Column], rows: int) -> list[str]:
+    titles = {"number": "Numbers", "date": "Dates, as years", "category": "Categories"}
+    uses: dict[str, list[str]] = defaultdict(list, {title: [] for title in titles.values()})
+    for column in columns:
+        if column.whether_filled:
+            uses["Mostly blank, so used as filled or not"].append(column.name)
+        elif column.levels:
+            uses["Categories"].append(f"{column.name} ({counted(len(column.levels), 'level')})")
+        else:
+            uses[titles[column.kind]].append(column.name)
+        if len(column.levels) > MOST_LEVELS:
+            uses[f"Cut to their {MOST_LEVELS} commonest levels"].append(column.name)
+        if column.blank_share:
+            uses["Missing cells"].append(f"{column.name} ({round(column.blank_share * rows):,})")
+    return _lines(uses)
+
+
+def _lines(lists: dict[str, list[str]]) -> list[str]:
+    return [f"{title}: {listed(names)}" for title, names in lists.items() if names]
