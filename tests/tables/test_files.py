@@ -7,6 +7,8 @@ import sys
 import numpy as np
 import pandas as pd
 import polars as pl
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 import xlsxwriter
 
@@ -27,6 +29,7 @@ COLUMNS = {
     "joined": [datetime.date.fromisoformat(line.split(",")[3]) for line in CLEAN.splitlines()[1:]],
     "bad": ["yes", "no", "no", "yes"],
 }
+TABS = CLEAN.replace(",", "\t")
 EUROPEAN = CLEAN.replace(",", ";").replace(".", ",")
 
 
@@ -68,7 +71,7 @@ def test_the_clean_file(saved):
 
 
 VARIANTS = {
-    "tabs": CLEAN.replace(",", "\t"),
+    "tabs": TABS,
     "bars": CLEAN.replace(",", "|"),
     "semicolons and decimal commas": EUROPEAN,
     "grouped thousands": EUROPEAN.replace("1234,5", "1.234,5"),
@@ -91,6 +94,19 @@ VARIANTS = {
     "month names": CLEAN.replace("2021-03-14", "14-Mar-2021").replace("12-01", "12-01T00:00:00"),
     "header again": CLEAN.replace("0010", "id,weight,home,joined,bad\n0010"),
     "totals": CLEAN + "Total,1219.75,,,\n",
+    "footnote": CLEAN + ",,,,\nSource:,made up,,,see notes\n",
+    "totals and a footnote": CLEAN + "Total,1219.75,,,\nMade up for a test,,,,\n",
+    "second header": CLEAN.replace("bad\n", "bad\n,kg,Response,Date,Response\n"),
+    "declared separator": "sep=^\n" + CLEAN.replace(",", "^"),
+    "spaces": CLEAN.replace(",", " "),
+    "lined up": CLEAN.replace(",,", ",NA,").replace(",", "   "),
+    "other separators in the header": CLEAN.replace("\n", ",\n").replace("bad,", "bad,a;b|c"),
+    "a very long cell": CLEAN.replace("rent", "rent" + " " * 140_000, 1),
+    "equal twins": "".join(f"{line},{line.split(',')[2]}\n" for line in CLEAN.splitlines()),
+    "row names": "".join(
+        f"{row}\t{line}\n" if row else f"{line}\n" for row, line in enumerate(TABS.splitlines())
+    ),
+    "a spreadsheet error": CLEAN.replace(",,", ",#DIV/0!,"),
 }
 
 
@@ -102,6 +118,55 @@ def test_a_variant_reads_as_the_clean_file(name, saved, clean):
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
 def test_encodings(encoding, saved, clean):
     assert read(saved(CLEAN, encoding)) == clean
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+@pytest.mark.parametrize("words", [["été", "hiver", "Noël"], ["ÿ", "€", "Œ×"], ["a", "b", "Ãé"]])
+def test_a_few_accents_are_never_guessed_at(encoding, words, saved):
+    rows = "".join(f"{word},{row}.5,\n" for row, word in enumerate(words))
+    assert list(read(saved(f"id,x,bad\n{rows}", encoding), unvisited=True).ids) == words
+
+
+def test_text_that_starts_as_compressed_data_does(saved):
+    table = read(saved("x^id^bad\n0.5^a^yes\n2^b^no\n"), separator="^")
+    assert table.values.tolist() == [[0.5], [2]]
+
+
+@pytest.mark.parametrize("rows", ["5.1,0,0,{}\n", "p,x,s,{}\n"])
+@pytest.mark.parametrize("target", [-1, "3", "1"])
+def test_a_file_with_no_header_needs_the_option(rows, target, saved):
+    path = saved("".join(rows.format(row % 2) for row in range(8)) + "7.5,0,1,1\n")
+    with pytest.raises(InputError, match="no header: give --no-header"):
+        read_table(path, target=target)
+    table = read_table(path, target="3", header=False)
+    assert (len(table), table.target_name) == (9, "x3")
+
+
+@pytest.mark.parametrize("names", ["0,1,2", "1990,2005,2010", "400.5,401.5,class"])
+def test_numbers_may_name_columns(names, saved):
+    path = saved(f"{names}\n1.5,3,0\n2.5,4,1\n")
+    assert read_table(path, target=-1).target_name == names.split(",")[-1]
+
+
+def test_twins_that_differ_can_be_dropped(saved):
+    path = saved("a,x,a,bad\n1,0.5,2,yes\n3,1.5,4,no\n")
+    assert read(path, id=None, drop="a").columns == (Column("x"),)
+
+
+@pytest.mark.parametrize("months", ["Jan-05 Jul-99", "2005-01 1999-07", "01/2005 7/1999"])
+def test_a_month_of_a_year_is_a_date(months):
+    table = read_table({"x": months.split(), "y": [0, 1]}, target="y", unvisited=True)
+    assert table.columns == (Column("x", "date"),)
+    assert table.values[:, 0] == pytest.approx([2005, 1999.5], abs=0.01)
+
+
+@pytest.mark.parametrize(("name", "kept"), [("signup", True), ("Date", True), ("account", False)])
+def test_a_spreadsheets_day_counts_are_dates_and_not_ids(name, kept):
+    days, other = np.arange(20), {"x": np.arange(20) % 3 / 2, "y": np.arange(20) % 2}
+    dates = {name: np.datetime64("2023-03-15") + days} if kept else {}
+    assert read_table({name: 45_000 + days} | other, target="y") == read_table(
+        dates | other, target="y"
+    )
 
 
 def test_another_encoding_can_be_named(saved):
@@ -124,9 +189,14 @@ def test_quotes_may_hold_separators_and_line_breaks(saved):
 
 def test_a_workbook(tmp_path, clean):
     with xlsxwriter.Workbook(tmp_path / "t.xlsx", {"default_date_format": "d/m/yy"}) as book:
+        hidden = book.add_worksheet("Last year")
+        hidden.write_column(0, 0, ["bad", "yes", "no"])
         book.add_worksheet("Read me").write(0, 0, "Nothing here")
         page = book.add_worksheet("Accounts")
         page.write(1, 1, "A title")
+        page.activate()
+        hidden.hide()
+        page.write_formula(6, 2, "=nope()", None, "#NAME?")
         for place, (name, cells) in enumerate(COLUMNS.items(), start=1):
             page.write_column(3, place, [name, *cells])
     table = read(tmp_path / "t.xlsx")
@@ -134,6 +204,39 @@ def test_a_workbook(tmp_path, clean):
     assert table.notes[0] == "Read 4 rows from sheet 'Accounts', header in row 4"
     with pytest.raises(InputError, match="did you mean 'Accounts'"):
         read(tmp_path / "t.xlsx", sheet="Acounts")
+
+
+def test_a_workbook_with_a_stray_cell_names_it(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "t.xlsx") as book:
+        page = book.add_worksheet()
+        page.write_row(0, 0, ["id", "bad"])
+        page.write("XFD1048576", "a note")
+    with pytest.raises(InputError, match="XFD1048576"):
+        read(tmp_path / "t.xlsx")
+
+
+def test_words_among_a_workbooks_numbers_stay_as_they_are(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "t.xlsx") as book:
+        page = book.add_worksheet()
+        page.write_column(0, 0, ["x", 1.5e-12, "?", 1.234, 2])
+        page.write_column(0, 1, ["y", 1, "None", "n/a", None])
+    table = read_table(tmp_path / "t.xlsx", target="y", unvisited=True, outcome=["none", "n/a"])
+    np.testing.assert_array_equal(table.values[:, 0], [1.5e-12, np.nan, 1.234, 2])
+    assert (table.classes, table.target.tolist()) == (("1", "n/a", "None"), [0, 2, 1, -1])
+
+
+def test_arrows_own_types(tmp_path):
+    clock = pd.to_datetime(["2020-01-01 02:00", "2021-01-01 02:00"])
+    frame = pd.DataFrame(
+        {"at": clock.tz_localize("+05:30"), "period": clock.to_period("M"), "y": [0, 1]}
+    )
+    arrow = pa.table(frame).append_column("json", pa.array(["{}", "[1]"], pa.json_()))
+    pq.write_table(arrow, tmp_path / "t.parquet")
+    expected = read_table({"at": clock, "y": [0, 1]}, target="y").values[:, 0]
+    for source in frame, tmp_path / "t.parquet":
+        np.testing.assert_array_equal(read_table(source, target="y").values[:, 0], expected)
+    for labels in pa.array(["a", None, "b"]), pa.chunked_array([[1, None], [0]]):
+        assert len(read_table({"x": [0.5, 1, 2]}, target=labels)) == 2
 
 
 def test_parquet_frames_and_dicts(tmp_path, clean):
@@ -144,9 +247,20 @@ def test_parquet_frames_and_dicts(tmp_path, clean):
     assert read(frame.convert_dtypes()) == read(frame.set_index("id")) == clean
 
 
-def test_durations_are_seconds():
-    frame = pd.DataFrame({"wait": pd.to_timedelta(["1min", "90s"]), "y": [0, 1]})
+@pytest.mark.parametrize("dtype", ["m8[s]", "duration[s][pyarrow]", object])
+def test_durations_are_seconds(dtype):
+    frame = pd.DataFrame({"wait": pd.to_timedelta(["1min", "90s"]).astype(dtype), "y": [0, 1]})
     assert read_table(frame, target="y").values.tolist() == [[60], [90]]
+
+
+@pytest.mark.parametrize(
+    "ids", [[7, 3], [" a", "b "], [1.5, 2.0], [(1, 2), "x"], pd.to_datetime(["2020", "2021"])]
+)
+def test_a_frames_ids_are_kept_as_they_are(ids):
+    frame = pd.DataFrame({"id": ids, "x": [0.5, 1.5], "bad": ["yes", None]})
+    for source in frame, frame.set_index("id"):
+        own = read(source, unvisited=True).own_ids.to_list()
+        assert [(type(cell), cell) for cell in own] == [(type(cell), cell) for cell in ids]
 
 
 def test_an_id_that_a_float_has_rounded_is_refused():
@@ -171,6 +285,9 @@ def test_an_array_with_its_target_by_name_by_number_or_apart():
     [
         ("", "is empty"),
         ("id,x,bad\n", "no rows"),
+        ("% made up\n@relation t\n@data\n1,2,0\n", "Weka's ARFF"),
+        ('[{"id": 1, "bad": "yes"}]', "is JSON"),
+        ("id:x:bad\n1:2:yes\n", "give --separator"),
         ("id,x,bad\n,,\n", "no rows"),
         (CLEAN.replace(",no\n0010", "\n0010"), "line 4 has 4 cells but the header has 5"),
         (CLEAN.replace("own", "own,2"), "line 5 has 6 cells but the header has 5"),

@@ -30,6 +30,8 @@ def open_source(source: Any, request: Request) -> tuple[Sheet, int]:
     if (numbered or isinstance(target, Integral)) and str(target) not in sheet.names:
         require(-width <= int(target) < width, "target", f"a column number below {width}", target)
         place = int(target) % width
+    elif width == 1 and sheet.origin and folded(target) != folded(sheet.names[0]):
+        raise InputError(f"the only column is {quoted(sheet.names[0])}: give --separator")
     elif isinstance(target, str | Integral):
         place = sheet.find(target, "target")
     else:
