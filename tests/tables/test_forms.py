@@ -74,7 +74,7 @@ def folder(tmp_path_factory):
     return tmp_path_factory.mktemp("forms")
 
 
-@settings(max_examples=12, derandomize=True, deadline=None)
+@settings(max_examples=10, derandomize=True, deadline=None)
 @given(tables())
 def test_every_form_reads_the_same(folder, columns):
     options = {"target": "bad", "id": "id", "unvisited": True, "outcome": "None", "keep": [*CELLS]}

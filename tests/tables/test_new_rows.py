@@ -21,7 +21,9 @@ TABLE = read_table(COLUMNS, target="bad", unvisited=True)
 def test_a_file_gives_the_tables_values_and_its_own_ids(tmp_path):
     rows = zip(range(ROWS), *COLUMNS.values(), strict=True)
     lines = [";".join("" if cell is None else str(cell) for cell in row) for row in rows]
-    (path := tmp_path / "new.csv").write_text("\n".join(["April", "n;" + ";".join(COLUMNS), *lines]))
+    (path := tmp_path / "new.csv").write_text(
+        "\n".join(["April", "n;" + ";".join(COLUMNS), *lines])
+    )
     new = read_new_rows(path, TABLE, id="N")
     np.testing.assert_array_equal(new.values, TABLE.values)
     assert (new.id_name, list(new.ids)) == ("n", [str(row) for row in range(ROWS)])
@@ -60,7 +62,11 @@ def test_a_column_that_was_mostly_blank_may_be_all_blank():
 def test_a_matrix_has_the_width_that_it_had():
     matrix, labels = np.c_[np.arange(6) / 7, np.arange(6) / 9, np.ones(6)], np.arange(6) % 2
     whole = np.c_[matrix, labels]
-    tables = read_table(matrix, target=labels), Table.of(matrix, labels), read_table(whole, target=3)
+    tables = (
+        read_table(matrix, target=labels),
+        Table.of(matrix, labels),
+        read_table(whole, target=3),
+    )
     for table in tables:
         np.testing.assert_array_equal(read_new_rows(matrix, table).values[:, :2], matrix[:, :2])
         for other in matrix[:, :2], np.c_[whole, labels]:

@@ -89,8 +89,8 @@ class Words(Cells):
     """The code of each of the column's cells."""
 
     def count(self, marked: Mask) -> int:
-        """How many of the column's cells hold the marked words."""
-        return int(self.counts[pl.Series(marked).fill_null(False).to_numpy()].sum())
+        """How many of the column's cells hold the marked words. No mark may be null."""
+        return int(self.counts[np.asarray(marked)].sum())
 
     def spread(self, by_word: Any) -> NDArray[Any]:
         """For each of the column's cells, the value of its word."""

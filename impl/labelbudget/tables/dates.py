@@ -23,7 +23,9 @@ _FORMATS = {
 def as_dates(words: Words, order: str | None) -> tuple[Floats, str | None] | None:
     """Each word's date or NaN, and the order that they show. None if they are no dates."""
     text = words.series
-    if 2 * words.count(text.str.contains(_MONTH)) > words.count(text.is_not_null()):
+    if 2 * words.count(text.str.contains(_MONTH).fill_null(False)) > words.count(
+        text.is_not_null()
+    ):
         text, order = text.str.replace(_MONTH, "1 ${1}${3}${6} ${2}${4}${5}"), "day-first"
     if not few_odd(words, text.str.extract(_DATE + _TIME, 0)):
         return None

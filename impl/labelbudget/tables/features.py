@@ -71,12 +71,14 @@ def as_written(cells: Cells, spelling: Spelling, kept: bool) -> Feature | str:
     words = cells.words(BLANK_CELLS)
     text = words.series.drop_nulls()
     varied = not kept and too_varied(len(text), words.count(words.series.is_not_null()))
-    if varied and text.str.contains(r"^0\d{4,}$").any() and text.str.len_chars().n_unique() == 1:
-        return SERIAL
-    if numbers := as_numbers(words, spelling):
-        return _measured(Column(name, written=numbers[1]), words, words.finite(numbers[0]))
-    if dates := as_dates(words, spelling.dates):
-        return _measured(Column(name, "date", written=dates[1]), words, dates[0])
+    if not len(text) or text.str.contains(r"\d").any():
+        padded = varied and text.str.contains(r"^0\d{4,}$").any()
+        if padded and text.str.len_chars().n_unique() == 1:
+            return SERIAL
+        if numbers := as_numbers(words, spelling):
+            return _measured(Column(name, written=numbers[1]), words, words.finite(numbers[0]))
+        if dates := as_dates(words, spelling.dates):
+            return _measured(Column(name, "date", written=dates[1]), words, dates[0])
     if varied and len(text) > MANY_WORDS:
         return varied
     codes, levels = as_levels(words)

@@ -52,7 +52,9 @@ def _is_data(row: list[str], below: list[list[str]], target: str | None) -> bool
     """Whether the row is like those below it, unlike names, a run of numbers, or years."""
     numbers = [cell for cell in row if is_number(cell)]
     steps = {int(b) - int(a) for a, b in pairwise(numbers)} if "".join(numbers).isdecimal() else {}
-    if steps == {1} or (min(steps, default=0) > 0 and re.fullmatch(r"((19|20)\d\d)+", "".join(numbers))):
+    if steps == {1} or (
+        min(steps, default=0) > 0 and re.fullmatch(r"((19|20)\d\d)+", "".join(numbers))
+    ):
         return False
     alike = {}
     for cell, cells in zip(row, zip(*below, strict=False), strict=False):

@@ -1,13 +1,14 @@
 """Which of a sheet's rows are data, and what they are called."""
 
 import re
-from itertools import compress, takewhile
+from functools import cache
+from itertools import takewhile
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from labelbudget.tables.cells import BLANKS, Cells, is_readable
+from labelbudget.tables.cells import BLANKS, Cells
 from labelbudget.tables.header import TOP_ROWS, is_number, mostly_numbers
 from labelbudget.tables.sheet import Sheet
 from labelspec.fields import InputError, Ints
@@ -48,20 +49,27 @@ def data_rows(sheet: Sheet, places: list[int]) -> tuple[NDArray[np.bool_], list[
 def _remarks(sheet: Sheet, rows: Ints) -> list[int]:
     """Rows at either end with no number, nor a target that others have: units, or a footnote."""
     places = sorted({*range(min(EDGE, len(sheet.names))), sheet.target or 0})
-    columns = [*filter(is_readable, map(sheet.fetch, places))]
-    numeric = [mostly_numbers(map(folded, series[:TOP_ROWS].drop_nulls())) for series in columns]
+
+    @cache
+    def numeric(place: int) -> bool:
+        return mostly_numbers(map(folded, sheet.fetch(place)[:TOP_ROWS].drop_nulls().to_list()))
 
     def is_remark(row: int) -> bool:
-        cells = ["" if series[row] is None else folded(series[row]) for series in columns]
-        filled = [cell for cell in cells if cell not in BLANKS]
-        misplaced = {*compress(cells, numeric)} - BLANKS
-        if not filled or any(map(is_number, misplaced)):
+        cells = {place: sheet.fetch(place)[row] for place in places}
+        words = {place: folded(cell) for place, cell in cells.items() if cell is not None}
+        filled = {place: word for place, word in words.items() if word not in BLANKS}
+        if not filled or not all(_is_text(sheet.fetch(place)) for place in filled):
             return False
-        labels = None if sheet.target is None else sheet.fetch(sheet.target)
-        if labels is not None and labels[row] is not None and _holds(labels, labels[row]).sum() > 1:
+        if any(is_number(word) and numeric(place) for place, word in filled.items()):
             return False
-        phrase = sheet.origin and len(filled) == 1 < len(cells) - 1 and filled[0].count(" ") > 1
-        return bool(misplaced or phrase or _FOOTNOTE.match(filled[0]))
+        if (
+            sheet.target in filled
+            and _holds(sheet.fetch(sheet.target), cells[sheet.target]).sum() > 1
+        ):
+            return False
+        first, *others = filled.values()
+        phrase = sheet.origin and not others and len(places) > 2 and first.count(" ") > 1
+        return bool(phrase or _FOOTNOTE.match(first) or any(map(numeric, filled)))
 
     ends = rows[:EDGE].tolist(), rows[::-1][:EDGE].tolist()
     remarks = [row for end in ends for row in takewhile(is_remark, end)]

@@ -26,7 +26,7 @@ def _converted(cells: Any) -> pl.Series:
         native = _NATIVE.get(dtype.kind, dtype.newbyteorder("="))
         return pl.Series(np.ascontiguousarray(cells, native))
     if not hasattr(cells, "isna"):
-        return _from_objects(cells.tolist() if hasattr(cells, "tolist") else cells)
+        return _from_objects(as_list(cells))
     # What is left is pandas'.
     if dtype.kind == "f":
         return pl.Series(cells.to_numpy(float, na_value=np.nan))
@@ -39,6 +39,13 @@ def _converted(cells: Any) -> pl.Series:
         codes, distinct = cells.factorize()
         return _from_objects([*distinct.tolist(), None]).gather(codes)
     return _from_objects(cells.to_numpy(dtype=object, na_value=None))
+
+
+def as_list(cells: Any) -> Any:
+    """Python's own values: those that Arrow and NumPy iterate over hide their gaps."""
+    if hasattr(cells, "to_pylist"):
+        return cells.to_pylist()
+    return cells.tolist() if hasattr(cells, "tolist") else cells
 
 
 def _from_objects(cells: Any) -> pl.Series:

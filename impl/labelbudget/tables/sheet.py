@@ -10,7 +10,7 @@ from attrs import field, frozen
 from numpy.typing import NDArray
 
 from labelbudget.tables.cells import Cells
-from labelbudget.tables.series import as_series
+from labelbudget.tables.series import as_list, as_series
 from labelbudget.tables.spelling import Spelling
 from labelspec.fields import InputError
 from labelspec.text import Names
@@ -76,7 +76,7 @@ class Sheet:
             return self.cells(place, np.ones(self.height, bool)).as_text().series
         if isinstance(given, pl.Series) or series.dtype.is_integer():
             return series
-        return pl.Series(getattr(given, "tolist", lambda: given)(), dtype=pl.Object)
+        return pl.Series(as_list(given), dtype=pl.Object)
 
 
 def check_size(rows: int, columns: int) -> None:
