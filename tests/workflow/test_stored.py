@@ -39,6 +39,12 @@ def test_a_stored_model_answers_as_it_did_and_can_be_pickled_again(file):
     assert_answers_as_it_did(pickle.loads(pickle.dumps(model)), file)
 
 
+def test_the_first_format_still_takes_a_blank_column_that_had_gaps_in_training():
+    rows = json.loads((STORED / "format-1/answers.json").read_text())["rows"]
+    model = load_model(STORED / "format-1/two-linear.pickle")
+    assert len(model.predict(rows | {"age": [None] * len(rows["age"])})) == len(rows["age"])
+
+
 def test_every_format_has_fixtures_and_plain_pickle_opens_todays():
     formats = {f"format-{number}" for number in range(1, stored.FORMAT + 1)}
     assert {file.parent.name for file in FILES} == formats

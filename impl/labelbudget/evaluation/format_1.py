@@ -63,13 +63,14 @@ def upgrade(model: Any) -> Plain:
 
 def _encoder(old: Any, medians: dict[int, float]) -> Plain:
     """Only a column with levels or gaps had a rule. The others' medians were kept apart."""
-    rules = []
+    columns, rules = [], []
     for index, column in enumerate(old._columns):
         fill, levels, flags_gaps = old._rules.get(index) or (medians[index], (), False)
         levels = levels if column.kind == "category" else None
         rules.append({"record": "rule", "levels": levels, "fill": fill, "flags_gaps": flags_gaps})
-    columns = tuple({"record": "column", **vars(column)} for column in old._columns)
-    return {"record": "encoder", "columns": columns, "rules": (*rules,)}
+        # How many gaps it had is not known, so new rows may have any number.
+        columns.append({"record": "column", **vars(column), "blank_share": float(flags_gaps)})
+    return {"record": "encoder", "columns": (*columns,), "rules": (*rules,)}
 
 
 def _names(names: tuple[str, ...]) -> tuple[Any, ...]:
