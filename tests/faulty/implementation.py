@@ -9,7 +9,6 @@ from attrs import evolve
 import labelbudget as ours
 import labelspec
 from faulty import caught_by
-from labelbudget.checks.subjects import study
 from labelspec import (
     UNKNOWN,
     Branch,
@@ -397,8 +396,3 @@ def always_leans(regime, split, seed):
 @instead_of("run", "a_fruitless_lean_is_given_up")
 def leans_for_ever(regime, split, seed):
     return ours.run(evolve(regime, batch=regime.budget), split, seed)
-
-
-@caught_by("workers_change_nothing")
-def seed_for_each_worker(dataset, plan, workers):
-    return study(dataset, evolve(plan, seed=plan.seed + workers), workers).scores

@@ -53,7 +53,12 @@ LAWS_FOR = {
 ALSO_COMPACT = {"tree", "clustering", "logistic"}
 
 SMALL = {
-    "labelbudget.learners.tree_loops": {"_BLOCK": 50, "_SPARSE": 2, "_CACHED_TALLIES": 100},
+    "labelbudget.learners.tree_loops": {
+        "_BLOCK": 50,
+        "_FEW_BINS": 5,
+        "_SPARSE": 2,
+        "_CACHED_TALLIES": 100,
+    },
     "labelbudget.learners.kmeans_loops": {"_BLOCK": 32},
     "labelbudget.learners.linear": {"_BLOCK": 64},
 }

@@ -11,9 +11,10 @@ from labelspec.fields import Floats, Ints
 _Design = tuple[Floats, Ints, Floats, Floats, float]  # Cells, starts, means, scales and the clip.
 _DESIGN = *FEATURES, array("float64"), array("float64"), float
 
+_LANES = 4  # Rows take turns among so many sums for a level, so that none waits for the last.
 _MOST_STEPS = 50  # Of Newton's method, and within each of conjugate gradients.
 _SETTLED = 1e-5  # The fit ends when the gradient is this small, for each row.
-_ROUGHLY = 0.1  # A step is solved until this much of the gradient is left.
+_ROUGHLY = 0.3  # A step is solved until this much of the gradient is left.
 _LEAST_BEND = 1e-4  # Keeps a step finite where rows are fitted all but perfectly.
 
 
@@ -42,7 +43,7 @@ def _combine(design: _Design, weights: Floats, power: int, sums: Floats, by_code
             none += weights[column] * off
             by_code[column - first] = weights[column] * (on - off)
         for row in range(len(sums)):
-            sums[row] += none + by_code[np.uint32(values[row])]
+            sums[row] += none + by_code[np.uint32(np.int64(values[row]))]
 
 
 @summing_step
@@ -58,13 +59,14 @@ def _correlate(design: _Design, errors: Floats, sums: Floats, by_code: Floats) -
                 total += errors[row] * _standard(values[row], centre, per_scale, clip)
             sums[first] = total
             continue
-        by_code[: levels + 1] = 0.0
+        by_code[: _LANES * (levels + 1)] = 0.0
         for row in range(len(errors)):
-            by_code[np.uint32(values[row])] += errors[row]
+            by_code[np.uint32(_LANES * np.int64(values[row]) + row % _LANES)] += errors[row]
         for column in range(first, first + levels):
             off = _standard(0.0, mean[column], 1 / scale[column], clip)
             on = _standard(1.0, mean[column], 1 / scale[column], clip)
-            sums[column] = off * sums[-1] + (on - off) * by_code[column - first]
+            lane = _LANES * (column - first)
+            sums[column] = off * sums[-1] + (on - off) * by_code[lane : lane + _LANES].sum()
 
 
 @summing_step
@@ -97,7 +99,8 @@ def fit_log_odds(
     """Newton's method from weights of 0, each step solved by conjugate gradients."""
     design, rows, width = (cells, starts, mean, scale, clip), len(target), len(weights)
     logit, bend, errors, moved = np.zeros(rows), np.empty(rows), np.empty(rows), np.empty(rows)
-    slope, way, change, spare = np.empty(width), np.empty(width), np.empty(width), np.empty(width)
+    slope, way, change = np.empty(width), np.empty(width), np.empty(width)
+    spare = np.empty(_LANES * width)
     for _ in range(_MOST_STEPS):
         for row in range(rows):
             chance = 1 / (1 + np.exp(-logit[row]))

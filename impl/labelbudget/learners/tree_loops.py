@@ -17,7 +17,8 @@ from labelspec.fields import Floats, Ints
 from labelspec.tree import TOLERANCE
 
 _BLOCK = 4096  # Rows that stay in the processor's cache while every tree is applied to them.
-_SPARSE = 128  # With more bins than this for each row, sorting the rows beats reading every bin.
+_FEW_BINS = 256  # Reading this many costs a node little, however few rows it has.
+_SPARSE = 6  # With more bins than this for each of its rows, a node numbers them afresh.
 _CACHED_TALLIES = 2**15  # As many sources are tallied at once as keep their tallies in the cache.
 _MULTIPLIER, _MODULUS = 48271, 2**31 - 1  # Lehmer's generator, for the sources that a node tries.
 
@@ -28,6 +29,13 @@ _Scratch = tuple[Indices, Ints, Floats, Indices, Floats]  # What `_best_split` m
 
 
 @step
+def _copy(values: NDArray[Any], into: NDArray[Any]) -> None:
+    """`into[:] = values`, which takes Numba seconds to compile."""
+    for place in range(len(into)):
+        into[place] = values[place]
+
+
+@step
 def _part(values: NDArray[Any], low: Any, high: Any, rows: Indices, spare: Indices) -> int:
     """Move the rows with a value from low to high to the end, and say how many are before them."""
     kept = 0
@@ -35,9 +43,7 @@ def _part(values: NDArray[Any], low: Any, high: Any, rows: Indices, spare: Indic
         row = rows[place]
         rows[np.uint32(kept)], spare[np.uint32(place - kept)] = row, row
         kept += int((values[row] < low) | (values[row] > high))
-    moved = rows[kept:]
-    for place in range(len(moved)):
-        moved[place] = spare[place]
+    _copy(spare, rows[kept:])
     return kept
 
 
@@ -92,35 +98,30 @@ def _tally(
 
 
 @step
-def _in_use(bins: Indices, count: int, rows: Indices, tallies: Floats, spare: Indices) -> Indices:
-    """The bins that hold any of these rows, in order."""
-    if count > _SPARSE * len(rows):
-        return _distinct(bins, rows, spare)
+def _in_use(tallies: Floats, spare: Indices) -> Indices:
+    """The bins that hold any rows, in order."""
     used = 0
-    for bin in range(count):
+    for bin in range(len(tallies)):
         spare[np.uint32(used)] = bin
         used += int(tallies[bin, 0] > 0)
     return spare[:used]
 
 
 @step
-def _distinct(bins: Indices, rows: Indices, spare: Indices) -> Indices:
-    """The bins of these rows, in order and each once. This is Shell's sort."""
-    gap = len(rows)
-    for place in range(len(rows)):
-        spare[place] = bins[rows[place]]
-    while gap > 1:
-        gap = (gap + 1) // 3
-        for end in range(gap, len(rows)):
-            bin, place = spare[end], end
-            while place >= gap and spare[place - gap] > bin:
-                spare[place], place = spare[place - gap], place - gap
-            spare[place] = bin
-    used = 1
-    for place in range(1, len(rows)):
-        spare[used] = spare[place]
-        used += int(spare[used] > spare[used - 1])
-    return spare[:used]
+def _renumber(table: _Table, rows: Indices, spare: Indices) -> None:
+    """Give these rows' bins the numbers 0, 1, ... in each source that has many."""
+    bins, counts, starts = table
+    for source in range(len(bins)):
+        if counts[source] > _FEW_BINS and starts[source + 1] - starts[source] == 1:
+            own, numbers, used = bins[source], spare[: counts[source]], 0
+            numbers[:] = 0
+            for place in range(len(rows)):
+                numbers[own[rows[place]]] = 1
+            for bin in range(len(numbers)):
+                numbers[bin], used = used, used + numbers[bin]
+            for place in range(len(rows)):
+                own[rows[place]] = numbers[own[rows[place]]]
+            counts[source] = used
 
 
 @step
@@ -178,7 +179,7 @@ def _best_split(
         _tally(bins, sources[first:end], rows, taught, tallies)
         for place in range(end - first):
             source, tally = np.int64(sources[first + place]), tallies[place]
-            used = _in_use(bins[source], counts[source], rows, tally, spare)
+            used = _in_use(tally[: counts[source]], spare)
             levels = starts[source + 1] - starts[source]
             if len(totals) == 1:  # The same call, which compiles to far less for this usual case.
                 bin, best = _best_bin(used, levels, tally, size, totals, side, best, 1)
@@ -211,7 +212,7 @@ _NODES = (
 
 
 @compiled(
-    *FEATURES, array("uint32", 2), array("int64"), array("uint32"), array("float64"),
+    *FEATURES, array("uint32", 2, written=True), array("int64"), array("uint32"), array("float64"),
     array("uint32", 2), int, int, int, int, bool,
     array("int64", written=True), *_NODES, array("float64", 2, written=True),
 )  # fmt: skip
@@ -223,36 +224,44 @@ def grow(
     """Grow a tree on each resample, into the last five arrays, and give the number of nodes."""
     slots, most, sources = means.shape[1], counts.max(), np.arange(len(cells)).astype(np.uint32)
     rows, spare = np.empty(len(slot), np.uint32), np.empty(len(slot), np.uint32)
-    weight = np.empty(len(slot))
-    taught, table = (weight, slot, amount), (bins, counts, starts)
+    weight, in_use = np.empty(len(slot)), np.empty(most, np.uint32)
+    taught, own_bins = (weight, slot, amount), np.empty_like(bins) if most > _FEW_BINS else bins
     tallies = np.zeros((min(tried, 1 + _CACHED_TALLIES // (most * slots)), most, 1 + slots))
-    scratch = sources, np.full(1, seed), tallies, np.empty(most, np.uint32), np.empty(slots)
-    spans, nodes = np.empty((len(left), 3), np.int64), 0  # Where a node's rows lie, and its level.
+    scratch = sources, np.full(1, seed), tallies, in_use, np.empty(slots)
+    waiting = np.empty((depth + 2, 4), np.int64)  # A node, where its rows lie, and its level.
+    counts_at, nodes = np.empty((depth + 2, len(counts)), np.int64), 0
     for tree in range(len(resamples)):
-        spans[nodes] = 0, _draw(resamples[tree], weight, rows), 0
-        roots[tree], node, nodes = nodes, nodes, nodes + 1
-        while node < nodes:
-            begin, end, level = spans[node]
+        if most > _FEW_BINS:
+            _copy(bins.ravel(), own_bins.ravel())
+        _copy(counts, counts_at[0])
+        waiting[0], top = (nodes, 0, _draw(resamples[tree], weight, rows), 0), 0
+        roots[tree], nodes = nodes, nodes + 1
+        while top >= 0:
+            node, begin, end, level = waiting[top]
             here, totals, source, bin = rows[begin:end], means[node], -1, -1
             size, purity, cost = _add_up(here, taught, totals)
             if level < depth and size >= min_size and cost > TOLERANCE:
-                source, bin = _best_split(
-                    table, here, taught, (size, purity, totals), tried, scratch
-                )
-            column[node], threshold[node], left[node] = 0, np.inf, node
-            if source >= 0:
-                is_level = starts[source + 1] - starts[source] > 1
-                below = _part(bins[source], bin, bin if is_level else most, here, spare)
-                column[node] = starts[source] + (bin if is_level else 0)
-                threshold[node] = (
-                    1.0 if is_level else _threshold(cells[source], here, below, midway)
-                )
-                spans[nodes] = begin, begin + below, level + 1
-                spans[nodes + 1] = begin + below, end, level + 1
-                left[node], nodes = nodes, nodes + 2
+                table = own_bins, counts_at[top], starts
+                if most > _FEW_BINS and table[1].max() > _SPARSE * len(here):
+                    _renumber(table, here, in_use)
+                found = size, purity, totals
+                source, bin = _best_split(table, here, taught, found, tried, scratch)
             for k in range(slots):
                 totals[k] /= size
-            node += 1
+            if source < 0:
+                column[node], threshold[node], left[node], top = 0, np.inf, node, top - 1
+                continue
+            if starts[source + 1] - starts[source] > 1:
+                below = _part(own_bins[source], bin, bin, here, spare)
+                column[node], threshold[node] = starts[source] + bin, 1.0
+            else:
+                below = _part(own_bins[source], bin, most, here, spare)
+                column[node] = starts[source]
+                threshold[node] = _threshold(cells[source], here, below, midway)
+            waiting[top] = nodes + 1, begin + below, end, level + 1
+            waiting[top + 1] = nodes, begin, begin + below, level + 1
+            _copy(counts_at[top], counts_at[top + 1])
+            left[node], nodes, top = nodes, nodes + 2, top + 1
     return nodes
 
 
