@@ -70,7 +70,8 @@ def audited(table: Table, unsettled: Unsettled, seed: int) -> Table:
     if len(drawn) < FEWEST_AUDITED:
         raise InputError(
             f"--audited needs {FEWEST_AUDITED} audited rows or more, and finds {len(drawn)}: visit "
-            "all that `next --audit N` lists, and give the same --id and --seed here as there"
+            "all that `next --audit N` lists, and give the same --id and --seed here as there "
+            "(an audit with --group draws groups, not rows, and cannot be scored)"
         )
     table = table.take(np.flatnonzero(np.isin(unsettled.places, drawn)))
     if table.target.min() == table.target.max():

@@ -30,7 +30,7 @@ LEAST_EFFECT, DOUBT, PURE = 0.03, 2.0, 0.99
 standard errors by which it must exceed none, and the share at which they all but fix the target."""
 
 LEAST_SHARED, LEAST_REPEATING = 0.2, 0.1
-"""Ids with no telling name are groups if this share of rows, and this share of ids, repeat."""
+"""Ids that are not called so are groups if this share of rows, and this share of ids, repeat."""
 
 PLACEHOLDER = 0.5
 """A value that more than this share of rows have names no entity."""
@@ -46,8 +46,9 @@ _CALENDARS = [(1900, 2100), (1900_00, 2100_00), (1900_00_00, 2100_00_00), (5e8, 
 
 _NUMBERED = "id|no|nr|num|number|code|index|idx|name"
 _ENTITY = (
-    "subject|patient|participant|person|user|customer|client|account|household|firm|company|store"
-    "|shop|site|school|hospital|clinic|machine|device|sensor|batch|entity"
+    "(subject|patient|participant|person|individual|child|student|employee|member|user|customer"
+    "|client|account|email|household|family|firm|company|business|store|shop|site|school|hospital"
+    f"|clinic|machine|device|sensor|batch|entity|id) ?({_NUMBERED})?|nr|name"
 )
 _TIME = "time|timestamp|date|datetime|year|yr|quarter|month|week|day|period|wave|season|step|t|ts"
 _TRAIT = "birth|born|dob|built|founded|model"
@@ -99,9 +100,12 @@ def less_placeholder(key: Key) -> Key:
 
 
 def _holds_repeating_ids(key: Key) -> bool:
-    named = ID_NAME.search(key.column.name)
-    is_id = key.is_id or (named and len(key.column.levels) > MOST_LEVELS)
-    if not is_id or ROW_NAME.search(key.column.name):
+    column, named = key.column, ID_NAME.search(key.column.name)
+    if column.levels:
+        holds_ids = named and len(column.levels) > MOST_LEVELS
+    else:  # Words that only repeat, such as job titles, are left to a trial.
+        holds_ids = column.kind == "category" and (key.is_code or named or _is_called(key, _ENTITY))
+    if not holds_ids or ROW_NAME.search(column.name):
         return False
     counts = np.unique(key.values[~np.isnan(key.values)], return_counts=True)[1]
     shared = counts[counts > 1].sum() / len(key.values)
@@ -110,7 +114,7 @@ def _holds_repeating_ids(key: Key) -> bool:
 
 
 def _sort_of_entity(key: Key, cells: Floats, effect: float, count: float) -> Sort | None:
-    if count >= FEWEST_NAMED and _is_called(key, f"({_ENTITY})( ({_NUMBERED}))?|id|nr|name"):
+    if count >= FEWEST_NAMED and _is_called(key, _ENTITY):
         return "name"
     if count < FEWEST or effect < LEAST_EFFECT:
         return None
@@ -126,7 +130,7 @@ def _effect(key: Key, rows: Ints, targets: Floats) -> tuple[float, float]:
     """
     cells = key.values[rows]
     order = np.argsort(cells)[: np.count_nonzero(~np.isnan(cells))]
-    sizes = np.diff(np.flatnonzero(np.r_[True, np.diff(cells[order]) != 0, True]))
+    sizes = np.diff(np.flatnonzero(np.diff(cells[order], prepend=np.nan, append=np.nan)))
     shared, sizes = targets[order[np.repeat(sizes > 1, sizes)]], sizes[sizes > 1]
     if len(sizes) <= FEWEST_NAMED:
         return 0, 0

@@ -31,6 +31,9 @@ SURE, LIKELY = 3.0, 2.0
 """The standard errors that a rise needs, with an entity or a stretch as the unit. A great one need
 only be likely, unless the column is doubtful."""
 
+LEAST_DROP = 0.02
+"""How much lower the AUC or the accuracy must be."""
+
 
 class Worse(NamedTuple):
     """Held out by this column, rows score clearly worse."""
@@ -41,6 +44,8 @@ class Worse(NamedTuple):
     """The rise in squared error, as a share of the target's variance."""
 
     before: str
+    """A figure and its name, such as "AUC 0.99", with rows held out as they were."""
+
     after: str
 
 
@@ -69,7 +74,9 @@ def try_out(suspect: Suspect, table: Table, train: Ints, seed: int) -> Worse | N
     loss = (new - old).sum() / len(scored)
     if not loss > LEAST_LOSS * variance > 0 or not _is_clear(suspect, old, new, table.task):
         return None
-    return Worse(suspect, loss / variance, _figure(truth, before), _figure(truth, after))
+    # A rise that no familiar figure shows is not worth another kind of split.
+    shown = _figures(truth, before, after)
+    return Worse(suspect, loss / variance, *shown) if shown else None
 
 
 def _is_clear(suspect: Suspect, old: NDArray[Any], new: NDArray[Any], task: Task) -> bool:
@@ -104,9 +111,16 @@ def _sample(units: Ints, classes: Ints | None, seed: int) -> Ints:
     return np.sort(line[place < most][:SAMPLE])
 
 
-def _figure(truth: Floats, guess: Floats) -> str:
+def _figures(truth: Floats, before: Floats, after: Floats) -> tuple[str, ...]:
+    """Before and after, by the first measure that shows the loss."""
+    both = before, after
     if truth.shape[1] == 1:
-        return f"RMSE {float(f'{Residuals(truth[:, 0], guess[:, 0]).rmse:.3g}'):,g}"
-    if truth.shape[1] == 2 and (auc := Ranking(truth[:, 1], guess[:, 1]).auc) is not None:
-        return f"AUC {auc:.2f}"
-    return f"accuracy {np.mean(truth.argmax(axis=1) == guess.argmax(axis=1)):.2f}"
+        return tuple(f"RMSE {Residuals(truth[:, 0], guess[:, 0]).rmse:,.4g}" for guess in both)
+    measures = {"accuracy": [np.mean(truth.argmax(1) == guess.argmax(1)) for guess in both]}
+    if truth.shape[1] == 2:
+        aucs = [Ranking(truth[:, 1], guess[:, 1]).auc or 0 for guess in both]
+        measures = {"AUC": aucs} | measures
+    for name, (old, new) in measures.items():
+        if old - new >= LEAST_DROP:
+            return f"{name} {old:.2f}", f"{name} {new:.2f}"
+    return ()

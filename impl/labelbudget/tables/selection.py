@@ -107,7 +107,8 @@ def _entities(cells: Cells) -> Key:
     """From the text, since a long id loses digits as a number."""
     words = cells.words(BLANK_CELLS)
     codes = words.series.str.to_lowercase().rank("dense").cast(pl.Float64)
-    return Key(Column(cells.name, "category"), words.spread(codes), is_id=True)
+    is_code = words.series.str.contains(r"\d").sum() > words.series.count() / 2
+    return Key(Column(cells.name, "category"), words.spread(codes), is_code)
 
 
 def _uses(columns: list[Column], rows: int) -> list[str]:

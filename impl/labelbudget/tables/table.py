@@ -53,8 +53,8 @@ class Key:
     values: Floats
     """One for each of the table's rows. NaN is a blank."""
 
-    is_id: bool = False
-    """Whether it was seen to hold names or numbers that were handed out."""
+    is_code: bool = False
+    """Whether it is too varied for a category, and its cells have digits, as ids do."""
 
 
 @frozen(eq=False)
