@@ -71,7 +71,13 @@ def test_a_time_is_found(name, cells):
             {"drop": "score"},
         ),
         ({"date_of_birth": DAYS, "y": DRIFT}, {}),
-        ({"job": [f"{chr(97 + row % 20)}{chr(97 + row // 20 % 20)}er" for row in ROW], "y": SIGNAL}, {}),
+        (
+            {
+                "job": [f"{chr(97 + row % 20)}{chr(97 + row // 20 % 20)}er" for row in ROW],
+                "y": SIGNAL,
+            },
+            {},
+        ),
         ({"blank": np.where(ROW, np.nan, 1), "y": SIGNAL}, {}),
         ({"Unnamed: 0": ROW % 300, "y": SIGNAL}, {}),
         ({"w": NAMES, "y": COIN}, {"independent": True}),

@@ -100,7 +100,7 @@ def less_placeholder(key: Key) -> Key:
 
 
 def _holds_repeating_ids(key: Key) -> bool:
-    column, named = key.column, ID_NAME.search(key.column.name)
+    column, named = key.column, bool(ID_NAME.search(key.column.name))
     if column.levels:
         holds_ids = named and len(column.levels) > MOST_LEVELS
     else:  # Words that only repeat, such as job titles, are left to a trial.
