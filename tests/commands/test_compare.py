@@ -316,7 +316,7 @@ def test_the_answer_comes_first(worth, says):
     study = compare(repeats=5, budgets=[240, 600], cost=10, worth=worth, regimes=[Reinforcement()])
     title, finds, budget, *_ = str(study).splitlines()
     assert title == "The answer"
-    assert finds.startswith("Directed visits beat random ones")
+    assert finds.startswith("Directed visits beat random visits")
     assert f"{study['reinforcement'].found.mean:.1f} 'suspicious'" in finds
     assert says in budget
 

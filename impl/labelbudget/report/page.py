@@ -27,6 +27,7 @@ svg { width: 31rem; max-width: 100%; height: auto; }
 table { display: block; overflow-x: auto; border-collapse: collapse;
         font-variant-numeric: tabular-nums; }
 th, td { padding: .25rem .8rem; border-bottom: 1px solid #ddd; text-align: right; }
+td { white-space: nowrap; }
 th:first-child, td:first-child { text-align: left; padding-left: 0; }
 </style>
 """

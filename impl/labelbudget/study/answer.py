@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 
 from labelbudget.study.findings import Findings, Performance
+from labelspec.regimes import BASELINE
 from labelspec.study import INTERVAL, Arm, Difference
 from labelspec.text import counted, quoted
 
@@ -25,7 +26,7 @@ def answer(study: Findings) -> list[str]:
     """A short paragraph for each of: the finds, the best budget, the model, and the split."""
     paragraphs = []
     if search := next(iter(study.plan.campaigns), None):
-        paragraphs += [*_finds(study, search), _budget(study, search)]
+        paragraphs += [*_finds(study, search), " ".join(_budget(study, search))]
     return [*paragraphs, _model(study), *study.holding_out]
 
 
@@ -39,31 +40,32 @@ def _found(performance: Performance) -> float:
     return performance.finds[-1].mean
 
 
-def _finds(study: Findings, search: str) -> Iterator[str]:
-    visits, found = counted(study[search].labels, "visit"), _found(study[search])
-    known = study[search].known
-    start = f"From {counted(known, 'known case')}, in" if known else "In"
+def _contests(study: Findings, search: str) -> Iterator[tuple[Arm, Difference]]:
+    """What the search's finds are set against."""
     for key, (arm, against, score) in study.plan.comparisons.items():
-        if (arm.name, score) != (search, "found"):
-            continue
-        difference, other = study.differences[key], _found(study.scores[against])
-        if against.control:
-            yardstick = "random ones"
-            counts = (
-                f"{start} {visits} they find {found:,.1f} {a_find(study, search)}, "
-                f"and random ones find {other:,.1f}"
-            )
-        else:
-            yardstick = _rival(study, against.name)
-            counts = f"They find {found:,.1f}, and it finds {other:,.1f}"
-        ratio = f"{found / other:,.1f} times as many, " if other and found > other else ""
-        verdict = _VERDICTS[difference.verdict].format(yardstick)
-        yield f"{verdict} {counts}: {ratio}{_by_how_much(difference)}."
+        if (arm.name, score) == (search, "found"):
+            yield against, study.differences[key]
 
 
-def _rival(study: Findings, name: str) -> str:
+def _finds(study: Findings, search: str) -> Iterator[str]:
+    effort, found = counted(study[search].labels, "visit"), _found(study[search])
+    if known := study[search].known:
+        effort += f", starting from {counted(known, 'known case')},"
+    for against, difference in _contests(study, search):
+        other = _found(study.scores[against])
+        ratio = f"{found / other:,.1f} times as many, " if 0 < other < found else ""
+        yield (
+            f"{_VERDICTS[difference.verdict].format(_rival(study, against))} In {effort} they find "
+            f"{found:,.1f} {a_find(study, search)}, against {other:,.1f}. "
+            f"That is {ratio}{_by_how_much(difference)}."
+        )
+
+
+def _rival(study: Findings, arm: Arm) -> str:
+    if arm.control:
+        return "random visits"
     if "rule" not in study.settings:
-        return f"the campaign {quoted(name)}"
+        return f"the campaign {quoted(arm.name)}"
     end = "lowest" if study.settings.get("lowest_first") else "highest"
     return f"your rule ({end} {quoted(study.settings['rule'])} first)"
 
@@ -78,51 +80,62 @@ def _by_how_much(difference: Difference) -> str:
     return f"a difference of {mean:+z,.1f} ({INTERVAL.confidence:.0%} interval {interval})"
 
 
-def _budget(study: Findings, search: str) -> str:
-    curve = study.curve(search)
-    richest = max(curve, key=lambda one: _found(one) / max(one.labels, 1))
-    rate = _found(richest) / max(richest.labels, 1)
+def _budget(study: Findings, search: str) -> Iterator[str]:
+    rates = {one.labels: _found(one) / max(one.labels, 1) for one in study.curve(search)}
+    richest = max(rates, key=rates.__getitem__)
     if study.cost is None:
-        return (
-            f"The best budget tried, by finds per visit, is {richest.labels:,}: {rate:.0%} of its "
-            "visits are finds. Give --cost and --worth for the one that earns most."
-        )
-    nets = {one.labels: net.mean for one in curve if (net := study.net_return(one))}
-    best = max(nets, key=nets.__getitem__)
-    if nets[best] < 0:
-        losing = (
-            f"Every budget tried loses money: at least {-nets[best]:,.2f}, with {best:,} visits."
-        )
-        if not rate:
-            return losing
-        return f"{losing} To break even, a find would have to be worth {study.cost / rate:,.2f}."
-    earning = f"The best budget tried is {counted(best, 'visit')}, which nets {nets[best]:,.2f}."
-    if best == max(nets) < study.train_rows:
-        return f"{earning} It is also the largest, so a larger one may net more."
-    return earning
+        yield f"The best budget tried, by finds per visit, is {richest:,}, at {rates[richest]:.0%}."
+        yield "Give --cost and --worth for the one that earns most."
+        return
+    net, labels = _most_earned(study, Arm(search))
+    visits = counted(labels, "visit")
+    if net < 0:
+        yield f"Every budget tried loses money: at best {-net:,.2f}, with {visits}."
+        if rate := rates[richest]:
+            yield f"To break even, a find would have to be worth {study.cost / rate:,.2f}."
+    else:
+        yield f"The best budget tried is {visits}, for a net return of {net:,.2f}."
+        if labels == max(rates) < study.train_rows:
+            yield "It is also the largest, so a larger one may net more."
+    for against, _ in _contests(study, search):
+        more, labels = _most_earned(study, against)
+        if more > max(net, 0):
+            yield f"With {_rival(study, against)}, a budget of {labels:,} nets more: {more:,.2f}."
+
+
+def _most_earned(study: Findings, arm: Arm) -> tuple[float, int]:
+    """The highest net return at any budget, and its visits."""
+    curve = study.curve(arm.name, arm.control)
+    return max((net.mean, one.labels) for one in curve if (net := study.net_return(one)))
+
+
+def _models(study: Findings) -> list[Arm]:
+    """Every arm but the baseline, and a control that is the baseline."""
+    return [
+        arm
+        for arm, regime in study.plan.arms.items()
+        if arm.name in study.names and not (arm.control and regime == BASELINE)
+    ]
 
 
 def _model(study: Findings) -> str:
     guess = f"Always guessing the commonest class scores {study['baseline'].accuracy.mean:.3f}."
     if study.wanted_accuracy is not None:
         return f"{_cheapest(study, study.wanted_accuracy)} {guess}"
-    every = [name for name in study.names if study[name].labels == study.train_rows]
-    some = [
-        arm for arm in study.scores if arm.budget is None and arm.name not in ("baseline", *every)
-    ]
+    best: dict[bool, Arm] = {}  # By whether it has every label.
+    for arm in sorted(_models(study), key=lambda arm: -study.scores[arm].accuracy.mean):
+        if arm.budget is None:
+            best.setdefault(study.scores[arm].labels == study.train_rows, arm)
     scores = [
         f"{study.scores[arm].accuracy.mean:.3f} with {_bought(arm, study.scores[arm].labels)}"
-        for arms in (some, [*map(Arm, every)])
-        if (arm := max(arms, key=lambda one: study.scores[one].accuracy.mean, default=None))
+        for _, arm in sorted(best.items())
     ]
     return f"The best model's accuracy is {', and '.join(scores)}. {guess}"
 
 
 def _cheapest(study: Findings, wanted: float) -> str:
     reaching = {
-        arm: labels
-        for arm in study.scores
-        if arm.name != "baseline" and (labels := study.fewest_labels(wanted, *arm[:2]))
+        arm: labels for arm in _models(study) if (labels := study.fewest_labels(wanted, *arm[:2]))
     }
     if not reaching:
         best = max(performance.accuracy.mean for performance in study.scores.values())

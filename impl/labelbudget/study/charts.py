@@ -24,6 +24,11 @@ def _accuracy(study: Findings) -> Chart:
         _banded(name, [one.labels for one in curve], [one.accuracy for one in curve])
         for name, curve in curves.items()
     ]
+    # Controls buy at random and fit one learner, so the one with the most budgets speaks for all.
+    at_random = max((study.curve(name, control=True) for name in study.names), key=len)
+    if len(at_random) > 1:
+        labels, means = zip(*((one.labels, one.accuracy.mean) for one in at_random), strict=True)
+        lines.append(Curve("random labels", labels, means, style="C7o-"))
     spent = [labels for line in lines for labels in line.x]
     level = [study["baseline"].accuracy.mean] * 2
     lines.append(Curve("baseline", [min(spent), max(spent)], level, style="k:"))

@@ -30,7 +30,8 @@ class Study(Findings, Shown):
         return answer.question(self)
 
     def sections(self) -> list[Section]:
-        return [Section("The answer", note="\n".join(answer.answer(self))), *views.sections(self)]
+        paragraphs = "\n\n".join(answer.answer(self))
+        return [Section("The answer", note=paragraphs), *views.sections(self)]
 
     def charts(self) -> list[Chart]:
         return charts.charts(self)

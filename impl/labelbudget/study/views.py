@@ -8,7 +8,7 @@ from labelbudget.study.answer import a_find
 from labelbudget.study.findings import Findings, Spread
 from labelspec.regimes import BASELINE
 from labelspec.study import INTERVAL, Arm
-from labelspec.text import counted
+from labelspec.text import counted, listed
 
 FEW_POSITIVES = 5
 """With fewer than this held out in a repeat, the scores come with a warning."""
@@ -97,8 +97,11 @@ def _caveats(study: Findings) -> Iterator[str]:
         "baseline, a yardstick that reads every train label."
     )
     for regime in study.plan.regimes:
-        if study[regime.name].labels < (price := regime.price(study.train_rows)):
-            yield f"Train has too few distinct rows for {regime.name} to buy {price:,} labels."
+        name, performance = regime.name, study[regime.name]
+        if performance.labels < (price := regime.price(study.train_rows)):
+            yield f"Train has too few distinct rows or groups for {name} to buy {price:,} labels."
+    if skewed := [name for name in study.plan.campaigns if study.gain(study[name]) < 0]:
+        yield (f"Chosen visits are no fair sample, which misleads the model of {listed(skewed)}.")
     if study["baseline"].matrix.counts[:, -1].sum() < FEW_POSITIVES * study.plan.repeats:
         yield (
             f"Under {FEW_POSITIVES} positives are held out a repeat, so these scores say little "

@@ -1,10 +1,12 @@
 """Runs a plan's repeats in parallel, and hands them over in order."""
 
 import warnings
+from collections import deque
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import partial
+from itertools import islice
 
 import joblib
 
@@ -15,8 +17,11 @@ from labelspec.study import Plan, Repeat
 WORKING_MEMORY = 2**30
 """Bytes. By default, no more repeats run at once than fit in this; one always does."""
 
-BYTES_PER_ROW, BYTES_PER_CELL = 200, 24
+BYTES_PER_ROW, BYTES_PER_CELL = 120, 14
 """What a running repeat holds at its peak, as measured."""
+
+LOOK_AHEAD = 3
+"""Repeats under way or waiting to be added up, for each worker. With no limit they pile up."""
 
 
 def default_workers(table: Table) -> int:
@@ -32,9 +37,10 @@ def repeats_of(table: Table, plan: Plan, workers: int | None) -> Iterator[Iterat
     if isinstance(backend, joblib.parallel.ThreadingBackend):
         # Threads start at once and share the table, and the hot loops release the interpreter's
         # lock. Joblib's own are never joined, and can crash the interpreter as it ends.
-        threads = ThreadPoolExecutor(workers or default_workers(table))
+        workers = workers or default_workers(table)
+        threads = ThreadPoolExecutor(workers)
         try:
-            yield threads.map(run, seeds)
+            yield _in_order((threads.submit(run, seed) for seed in seeds), LOOK_AHEAD * workers)
         finally:
             threads.shutdown(cancel_futures=True)
     else:
@@ -45,3 +51,10 @@ def repeats_of(table: Table, plan: Plan, workers: int | None) -> Iterator[Iterat
         finally:
             with warnings.catch_warnings(action="ignore"):  # After Ctrl-C, about those dropped.
                 repeats.close()
+
+
+def _in_order(futures: Iterator[Future[Repeat]], ahead: int) -> Iterator[Repeat]:
+    pending = deque(islice(futures, ahead))
+    while pending:
+        yield pending.popleft().result()
+        pending.extend(islice(futures, 1))
