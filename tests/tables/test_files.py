@@ -121,7 +121,7 @@ def test_encodings(encoding, saved, clean):
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
-@pytest.mark.parametrize("words", [["été", "hiver", "Noël"], ["ÿ", "€", "Œ×"], ["a", "b", "Ãé"]])
+@pytest.mark.parametrize("words", [["été", "hiver", "Noël"], ["ÿ", "€", "Œé"], ["a", "b", "Ãé"]])
 def test_a_few_accents_are_never_guessed_at(encoding, words, saved):
     rows = "".join(f"{word},{row}.5,\n" for row, word in enumerate(words))
     assert list(read(saved(f"id,x,bad\n{rows}", encoding), unvisited=True).ids) == words
@@ -206,12 +206,13 @@ def test_a_workbook(tmp_path, clean):
         read(tmp_path / "t.xlsx", sheet="Acounts")
 
 
-def test_a_workbook_with_a_stray_cell_names_it(tmp_path):
+@pytest.mark.parametrize("far", ["XFD1048576", "XFD5000", "Z1000000"])
+def test_a_workbook_with_a_stray_cell_names_it(far, tmp_path):
     with xlsxwriter.Workbook(tmp_path / "t.xlsx") as book:
         page = book.add_worksheet()
         page.write_row(0, 0, ["id", "bad"])
-        page.write("XFD1048576", "a note")
-    with pytest.raises(InputError, match="XFD1048576"):
+        page.write(far, "a note")
+    with pytest.raises(InputError, match=far):
         read(tmp_path / "t.xlsx")
 
 

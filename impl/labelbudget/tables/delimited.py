@@ -15,13 +15,13 @@ import polars as pl
 from bs4 import UnicodeDammit
 
 from labelbudget.tables.cells import BLANKS, category
-from labelbudget.tables.dialect import SEPARATORS, find_separator, row_widths, well_quoted
+from labelbudget.tables.dialect import SEPARATORS, find_separator, row_ends, well_quoted
 from labelbudget.tables.header import TOP_ROWS, Rows, find_header
 from labelbudget.tables.numerals import NUMBERS
 from labelbudget.tables.request import Request
 from labelbudget.tables.sheet import Sheet, check_size
 from labelbudget.tables.spelling import Spelling
-from labelspec.fields import InputError, Ints
+from labelspec.fields import InputError
 from labelspec.text import counted, folded, plain, quoted
 
 MOST_BYTES = 8 * 10**9
@@ -40,40 +40,44 @@ _PLAIN_NUMBER = re.compile(r"(?!0[0-9]{4})[-+]?[0-9]+(\.[0-9]+)?([eE][-+]?[0-9]+
 
 def read_delimited(path: Path, request: Request) -> Sheet:
     data, separator, encoding = _prepared(path, request)
-    widths = row_widths(data, separator)
-    check_size(len(widths) - 1, int(widths.max()))
+    ends, widths = row_ends(data, separator)
+    check_size(0, widest := int(widths[:TOP_ROWS].max()))
 
     def parse(types: list[Any], **options: Any) -> pl.DataFrame:
         schema = {str(place): kind for place, kind in enumerate(types)}
         options |= {"missing_columns": "insert", "extra_columns": "ignore"}
         return pl.read_csv(data, has_header=False, separator=separator, schema=schema, **options)
 
-    text = [pl.String] * int(widths.max())
-    top = [row[:width] for row, width in zip(parse(text, n_rows=TOP_ROWS).rows(), widths)]  # noqa: B905
-    top[:1] = [()] if folded(top[0][0]).startswith("sep=") else top[:1]
+    padded = parse([pl.String] * widest, n_rows=TOP_ROWS).rows()
+    top = [row[:width] for row, width in zip(padded, widths, strict=False)]
+    top[0] = () if folded(top[0][0]).startswith("sep=") else top[0]
     names, above = find_header(top, request)
     sample = [row for row in top[above:] if any(row)]
     # R writes no name above its row names. Unquoted decimal commas would look the same.
     row_names = {row[0] for row in sample if len(row) == len(names) + 1 and row[-1]}
     if len(row_names) == len(sample) > 1 and (separator != "," or data.startswith(b'"')):
         names.insert(0, "rownames")
+    check_size(len(ends) - above, len(names))
+    for row in (above + np.flatnonzero(widths[above:] != len(names))).tolist():
+        line = data[ends[row - 1] + 1 if row else 0 : ends[row]].decode()
+        _check_uneven(line, row + 1, widths[row], len(names), separator)
 
     decimal = request.decimal or _decimal_mark(sample)
     points = decimal == "point" or (decimal is None and separator != ";")
     types, blanks = _quickest_types(names, sample, points, request)
     try:
-        frame = parse(types + text[len(types) :], skip_rows=above, null_values=blanks or None)
+        frame = parse(types, skip_rows=above, null_values=blanks or None)
     except pl.exceptions.ComputeError:  # A word lies far down among numbers.
-        frame = parse(text, skip_rows=above)
-    _check_rows(frame, widths[above:], len(names), above, separator)
+        frame = parse(
+            [pl.String if kind == pl.Float64 else kind for kind in types], skip_rows=above
+        )
 
     facts = ["", f"separated by {SEPARATORS.get(separator, quoted(separator))}"]
     facts += [encoding] if encoding else []
     facts += [f"header on line {above}"] if above > 1 and request.header is not False else []
     facts += ["decimal commas"] if decimal == "comma" else []
     spelling = Spelling(decimal, points_may_group=separator == ";")
-    columns = frame.get_columns()[: len(names)]
-    return Sheet(names, columns, frame.height, above + 1, ", ".join(facts), spelling)
+    return Sheet(names, [*frame], frame.height, above + 1, ", ".join(facts), spelling)
 
 
 def _as_utf8(path: Path, encoding: str | None) -> tuple[bytes, str | None]:
@@ -139,16 +143,12 @@ def _quickest_types(
     return types, blanks
 
 
-def _check_rows(frame: pl.DataFrame, widths: Ints, width: int, above: int, separator: str) -> None:
-    """Refuse a row with too few cells, unless all are empty, or with more that are not empty."""
-    uneven = np.flatnonzero(widths != width)
-    rows = frame[uneven].cast(pl.String).fill_null("")
-    filled = rows.select(pl.all().str.strip_chars() != "").to_numpy()
-    faulty = np.where(widths[uneven] < width, filled.any(axis=1), filled[:, width:].any(axis=1))
-    for place in np.flatnonzero(faulty)[:1].tolist():
-        cells = rows.row(place)[: widths[uneven[place]]]
+def _check_uneven(line: str, number: int, cells: int, width: int, separator: str) -> None:
+    """A row may have too few cells if all are empty, and too many if the extra ones are."""
+    filled = line.rstrip(f" \t{separator}")
+    if filled and not 0 < cells - width <= line.count(separator, len(filled)):
         raise InputError(
-            f"line {above + uneven[place] + 1:,} has {counted(len(cells), 'cell')} but the header "
-            f"has {width}: {quoted(separator.join(cells))}; mend or delete that line, "
-            f"or give --separator if it is not {quoted(separator)}"
+            f"line {number:,} has {counted(cells, 'cell')} but the header has {width}: "
+            f"{quoted(line)}; mend or delete that line, or give --separator if it is not "
+            f"{quoted(separator)}"
         )

@@ -19,9 +19,10 @@ def find_separator(head: str, target: object) -> str:
     if declared := re.match(r'(?i)"?sep=(.)"?\n', head):
         return declared[1]
     bare = re.sub(_QUOTED, "", head).splitlines()
+    naming = "\n".join(line for line in head.splitlines() if folded(target) in folded(line))
 
     def fitness(mark: str) -> tuple[bool, int, int]:
-        names = map(folded, re.split(f'["\n{mark}]', head))
+        names = map(folded, re.split(f'["\n{mark}]', naming))
         counts = Counter(line.count(mark) for line in bare if mark in line)
         usual, lines = max(counts.items(), key=lambda pair: pair[::-1], default=(0, 0))
         return folded(target) in names, lines, 0 if mark == "," else usual
@@ -48,16 +49,21 @@ def well_quoted(data: bytes, separator: str) -> bytes:
     return re.sub(pattern.encode(), mended, data) if b'"' in data else data
 
 
-def row_widths(data: bytes, separator: str) -> Ints:
-    """How many cells each row has. Polars would pad a short one in silence."""
-    by_row_end, so_far, quoted, has_quotes = [], 0, np.array([False]), b'"' in data
-    for block in np.array_split(np.frombuffer(data, np.uint8), 1 + len(data) // _BLOCK):
+def row_ends(data: bytes, separator: str) -> tuple[Ints, Ints]:
+    """Where each row ends, and how many cells it has. Polars would pad a short one in silence."""
+    ends, separators, so_far, quoted, has_quotes = [], [], 0, np.array([False]), b'"' in data
+    for start in range(0, len(data), _BLOCK):
+        block = np.frombuffer(data, np.uint8)[start : start + _BLOCK]
         if has_quotes:
             quoted = np.logical_xor.accumulate(block == ord('"')) ^ quoted[-1]
             block = np.where(quoted, ord('"'), block)
-        starts = np.append(0, np.flatnonzero(block == ord("\n")))
-        counts = so_far + np.add.reduceat(block == ord(separator), starts, dtype=np.int32).cumsum()
-        by_row_end.append(counts[:-1])
-        so_far = counts[-1]
-    totals = np.concatenate([*by_row_end, [so_far]])
-    return np.diff(totals[:-1] if data.endswith(b"\n") else totals, prepend=0) + 1
+        breaks = np.flatnonzero(block == ord("\n"))
+        counts = np.add.reduceat(block == ord(separator), np.append(0, breaks), dtype=np.int32)
+        totals = so_far + counts.cumsum()
+        ends.append(start + breaks)
+        separators.append(totals[:-1])
+        so_far = totals[-1]
+    if not data.endswith(b"\n"):
+        ends.append(np.array([len(data)]))
+        separators.append(totals[-1:])
+    return np.concatenate(ends), np.diff(np.concatenate(separators), prepend=0) + 1

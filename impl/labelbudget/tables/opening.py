@@ -82,7 +82,7 @@ def _from_file(path: Path, request: Request) -> Sheet:
         scan = pl.scan_parquet(path, glob=False, hive_partitioning=False)
         check_size(scan.select(pl.len()).collect().item(), len(scan.collect_schema()))
         return evolve(_from_memory(scan), first_row=1)
-    except (pl.exceptions.PolarsError, OSError) as error:
+    except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
         reason = plain(str(error).partition("\n")[0])
         raise InputError(f"the Parquet file cannot be read: {reason}") from None
 

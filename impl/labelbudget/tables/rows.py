@@ -48,7 +48,7 @@ def data_rows(sheet: Sheet, places: list[int]) -> tuple[NDArray[np.bool_], list[
 
 def _remarks(sheet: Sheet, rows: Ints) -> list[int]:
     """Rows at either end with no number, nor a target that others have: units, or a footnote."""
-    places = sorted({*range(min(EDGE, len(sheet.names))), sheet.target or 0})
+    places = sorted({*range(min(EDGE, len(sheet.names))), target := sheet.target or 0})
 
     @cache
     def numeric(place: int) -> bool:
@@ -62,10 +62,7 @@ def _remarks(sheet: Sheet, rows: Ints) -> list[int]:
             return False
         if any(is_number(word) and numeric(place) for place, word in filled.items()):
             return False
-        if (
-            sheet.target in filled
-            and _holds(sheet.fetch(sheet.target), cells[sheet.target]).sum() > 1
-        ):
+        if sheet.target in filled and _holds(sheet.fetch(target), cells[target]).sum() > 1:
             return False
         first, *others = filled.values()
         phrase = sheet.origin and not others and len(places) > 2 and first.count(" ") > 1

@@ -50,8 +50,8 @@ def as_list(cells: Any) -> Any:
 
 def _from_objects(cells: Any) -> pl.Series:
     kinds = {*map(type, cells)} - {type(None)}
-    if kinds <= {float}:
-        return pl.Series([*cells], dtype=pl.Float64)
+    if float in kinds and kinds <= {int, float}:
+        return pl.Series([*cells], dtype=pl.Float64, strict=False)
     return pl.Series([*(cells if kinds == {str} else map(as_word, cells))], dtype=pl.String)
 
 

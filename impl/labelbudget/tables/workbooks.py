@@ -2,6 +2,8 @@
 
 import re
 import zipfile
+import zlib
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -15,14 +17,25 @@ from labelbudget.tables.spelling import Spelling
 from labelspec.fields import InputError
 from labelspec.text import Names, folded, plain, quoted
 
+MOST_EMPTY_CELLS = 10**7
+"""A sheet may span this many cells, or one for each of its bytes, however few of them it fills."""
+
 
 def read_workbook(path: Path, request: Request) -> Sheet:
     try:
+        if request.sheet is None and zipfile.is_zipfile(path):
+            _refuse_stray_cells(path)
         with CalamineWorkbook.from_path(path) as book:
-            page = _chosen_page(book, request)
-    except (CalamineError, OSError) as error:
-        reason = _far_cell(path) if "Cell limit" in str(error) else plain(error)
-        raise InputError(f"the workbook cannot be read: {reason}") from None
+            page, *others = _pages(book, request)
+    except (
+        CalamineError,
+        OSError,
+        EOFError,
+        RuntimeError,
+        zipfile.BadZipFile,
+        zlib.error,
+    ) as error:
+        raise InputError(f"the workbook cannot be read: {plain(error)}") from None
     check_size(page.height, page.width)
     names, above = find_header(_top(page), request)
     rows = page.to_python(empty_as_none=True)[above:]
@@ -30,37 +43,45 @@ def read_workbook(path: Path, request: Request) -> Sheet:
     above += page.start[0]
     origin = f" from sheet {quoted(page.name)}"
     origin += f", header in row {above}" if above > 1 and request.header is not False else ""
+    origin += f"; --sheet reads another, such as {quoted(others[0].name)}" if others else ""
     # A number's own point is a decimal one, but that of a number typed as text need not be.
     words = {cell for row in rows for cell in row if isinstance(cell, str)}
     spelling = Spelling(points_may_group=any(re.search(r"\d\.\d{3}\b", word) for word in words))
     return Sheet(names, columns, len(rows), above + 1, origin, spelling)
 
 
-def _chosen_page(book: CalamineWorkbook, request: Request) -> Any:
-    """The one asked for, or the first visible one that has the target, or else any cells."""
+def _pages(book: CalamineWorkbook, request: Request) -> list[Any]:
+    """The one asked for, or the visible ones that have the target, or else the first with cells."""
     names = [page.name for page in book.sheets_metadata if page.visible == SheetVisibleEnum.Visible]
     if request.sheet is not None:
         names = [book.sheet_names[Names(book.sheet_names, "sheet").find(request.sheet, "sheet")]]
-    first = None
-    for name in names:
-        page = book.get_sheet_by_name(name, load_merged_cells=False)
-        if any(folded(request.target) in map(folded, filter(None, row)) for row in _top(page)):
-            return page
-        first = first or (page if page.height else None)
-    if first is None:
+    loaded = (book.get_sheet_by_name(name, load_merged_cells=False) for name in names)
+    if not (pages := [page for page in loaded if page.height]):
         raise InputError("the table is empty")
-    return first
+    target = folded(request.target)
+    return [page for page in pages if target in map(folded, chain(*_top(page)))] or pages[:1]
 
 
 def _top(page: Any) -> list[list[str | None]]:
     return [[*map(as_word, row)] for row in page.to_python(nrows=TOP_ROWS, empty_as_none=True)]
 
 
-def _far_cell(path: Path) -> str:
-    """The library says only that a sheet spans too many cells. An .xlsx file says how far."""
-    ends = [b"far from the others"]
-    if zipfile.is_zipfile(path):
-        with zipfile.ZipFile(path) as book:
-            starts = (book.open(name).read(4096) for name in book.namelist() if "sheets/" in name)
-            ends = re.findall(rb'<dimension ref="\w+:(\w+)"', b"".join(starts)) or ends
-    return f"a sheet reaches to a cell {max(ends, key=len).decode()}: delete what lies so far out"
+def _refuse_stray_cells(path: Path) -> None:
+    """The library would set memory aside for every empty cell on the way to one."""
+    with zipfile.ZipFile(path) as book:
+        for part in (part for part in book.infolist() if "worksheets/" in part.filename):
+            most = max(MOST_EMPTY_CELLS, part.file_size)
+            claimed = re.findall(rb'<dimension ref="\w+:([A-Z]+)(\d+)', book.open(part).read(4096))
+            if _span(claimed) > most:  # It may only be formatted that far.
+                cells = re.findall(rb'<c r="([A-Z]+)(\d+)"[^>/]*>', book.read(part))
+                if _span(cells) > most:
+                    far = b"".join(max(cells, key=lambda cell: _span([cell]))).decode()
+                    raise InputError(
+                        f"a sheet has a stray cell at {far}: delete it, or give --sheet"
+                    )
+
+
+def _span(cells: list[tuple[bytes, bytes]]) -> int:
+    """How many cells the box from A1 to these has."""
+    columns = (sum(26**at * (code - 64) for at, code in enumerate(name[::-1])) for name, _ in cells)
+    return max(columns, default=0) * max((int(row) for _, row in cells), default=0)
