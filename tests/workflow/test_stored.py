@@ -80,7 +80,7 @@ def test_a_model_from_a_later_release_says_so():
         (b"", "cannot be opened as a model"),
         (b"age,target\n1,2\n", "cannot be opened as a model"),
         (FILES[0].read_bytes()[:500], "cannot be opened as a model"),
-        (pickle.dumps({"model": 1}), "holds a dict, not a model"),
+        (pickle.dumps({"model": 1}), "type dict, not a model"),
     ],
     ids=["absent", "empty", "table", "cut short", "other pickle"],
 )

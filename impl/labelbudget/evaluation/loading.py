@@ -25,6 +25,6 @@ def load_model(path: str | PathLike[str]) -> Predictor:
     except Exception as error:  # A file that is damaged, or no pickle, may raise anything.
         raise InputError(plain(f"{path} cannot be opened as a model: {error}")) from error
     if not isinstance(found, Predictor):
-        holds = f"{path} holds a {type(found).__name__}"
+        holds = f"{path} holds an object of type {type(found).__name__}"
         raise InputError(plain(f"{holds}, not a model: pickle the `.model` of evaluate's result"))
     return found

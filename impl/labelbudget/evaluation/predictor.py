@@ -88,9 +88,9 @@ class Predictor:
         return restore, (stored.FORMAT, stored.flattened(asdict(self, recurse=False)))
 
 
-def restore(format: int, state: Any) -> Predictor:
+def restore(version: int, state: Any) -> Predictor:
     """Users' pickles call this function by its module and name, so neither may ever change."""
-    return Predictor(**stored.rebuilt(stored.upgraded(format, state)))
+    return Predictor(**stored.rebuilt(stored.upgraded(version, state)))
 
 
 def _decimals(shares: Floats) -> list[str]:

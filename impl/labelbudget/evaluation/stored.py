@@ -68,12 +68,12 @@ def rebuilt(value: Any) -> Any:
     return Statement(value["statement"]) if type(value) is dict and "statement" in value else value
 
 
-def upgraded(format: int, state: Any) -> Any:
-    if format > FORMAT:
+def upgraded(version: int, state: Any) -> Any:
+    if version > FORMAT:
         raise InputError(
-            f"the model is of format {format}, newer than {FORMAT}: upgrade labelbudget"
+            f"the model is of format {version}, newer than {FORMAT}: upgrade labelbudget"
         )
-    for step in range(format, FORMAT):
+    for step in range(version, FORMAT):
         state = UPGRADES[step](state)
     return state
 

@@ -123,7 +123,12 @@ def _folds(workflow: Workflow, table: Table, train: Ints) -> list[tuple[Ints, In
     """Each fold's seen and unseen rows, parted as train was from test."""
     strata = table.target[train] if table.classes else None
     groups, time = _among(table.groups, train), _among(table.time, train)
-    folds = fold_rows(len(train), workflow.folds, workflow.seed, strata, groups=groups, time=time)
+    try:
+        folds = fold_rows(
+            len(train), workflow.folds, workflow.seed, strata, groups=groups, time=time
+        )
+    except InputError as error:
+        raise InputError(f"too little is left in train to cross-validate: {error}") from error
     return [(train[seen], train[unseen]) for seen, unseen in folds]
 
 

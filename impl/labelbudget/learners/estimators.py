@@ -56,7 +56,7 @@ def parts(whole: Any) -> Iterator[Any]:
     """An estimator and its parameters, however deep: a pipeline's steps, a grid, a `cv`."""
     yield whole
     if hasattr(whole, "get_params") and not isinstance(whole, type):
-        whole = whole.get_params(deep=False)
+        whole = whole.get_params()
     if isinstance(whole, Mapping):
         whole = [*whole.values()]
     if isinstance(whole, list | tuple):

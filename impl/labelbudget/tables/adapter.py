@@ -118,7 +118,7 @@ class Adapter:
         with self._blamed():
             return self._codes(self.estimator.classes_)
 
-    def get_params(self, deep: bool = True) -> dict[str, Any]:
+    def get_params(self) -> dict[str, Any]:
         return {"estimator": self.estimator}
 
     def __sklearn_clone__(self) -> "Adapter":
