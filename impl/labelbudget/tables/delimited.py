@@ -25,6 +25,8 @@ from labelspec.fields import InputError
 from labelspec.text import counted, folded, plain, quoted
 
 MOST_BYTES = 8 * 10**9
+REPETITIVE = 0.8
+"""Text is parsed to codes if under this share of its first cells differ."""
 
 _OPENERS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 _NO_TABLES = {
@@ -101,7 +103,7 @@ def _as_utf8(path: Path, encoding: str | None) -> tuple[bytes, str | None]:
 def _prepared(path: Path, request: Request) -> tuple[bytes, str, str | None]:
     """The file as Polars needs it, with its separator and its encoding."""
     data, encoding = _as_utf8(path, request.encoding)
-    if b"\r" in data:
+    if re.search(rb"\r[^\n]", data[: 2**20]):  # Polars knows only the other two line ends.
         data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     head = b"".join(islice(io.BytesIO(data), TOP_ROWS)).decode()
     for sign, complaint in _NO_TABLES.items():
@@ -109,7 +111,7 @@ def _prepared(path: Path, request: Request) -> tuple[bytes, str, str | None]:
             raise InputError(f"the file {complaint}")
     separator = request.separator or find_separator(head, request.target)
     if separator == " " and "  " in head.partition("\n")[0]:  # The columns are lined up.
-        data = re.sub(rb"(?m)^ +| +$| +(?= )", b"", data)
+        data = re.sub(rb"(?m)^ +| +(?=\r?$)| +(?= )", b"", data)
     data = well_quoted(data, separator)
     if data.startswith(b"x^"):  # Polars would take it to be compressed.
         data = b" " + data
@@ -138,17 +140,17 @@ def _quickest_types(
         if numbers and folded(name) not in as_typed:
             types[place] = pl.Float64
             blanks |= {str(place): word for word in words}
-        elif len(cells) < len(sample):
+        elif len(cells) < REPETITIVE * len(sample):
             types[place] = category()
     return types, blanks
 
 
 def _check_uneven(line: str, number: int, cells: int, width: int, separator: str) -> None:
     """A row may have too few cells if all are empty, and too many if the extra ones are."""
-    filled = line.rstrip(f" \t{separator}")
+    filled = line.rstrip(f" \t\r{separator}")
     if filled and not 0 < cells - width <= line.count(separator, len(filled)):
         raise InputError(
             f"line {number:,} has {counted(cells, 'cell')} but the header has {width}: "
-            f"{quoted(line)}; mend or delete that line, or give --separator if it is not "
+            f"{quoted(line.rstrip())}; mend or delete that line, or give --separator if it is not "
             f"{quoted(separator)}"
         )

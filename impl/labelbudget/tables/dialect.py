@@ -16,7 +16,7 @@ _QUOTED = r'"[^"]*+(?:""[^"]*+)*"'
 
 def find_separator(head: str, target: object) -> str:
     """The one that the file declares, or that sets the target apart and parts most lines alike."""
-    if declared := re.match(r'(?i)"?sep=(.)"?\n', head):
+    if declared := re.match(r'(?i)"?sep=(.)"?\r?\n', head):
         return declared[1]
     bare = re.sub(_QUOTED, "", head).splitlines()
     naming = "\n".join(line for line in head.splitlines() if folded(target) in folded(line))
@@ -33,10 +33,10 @@ def find_separator(head: str, target: object) -> str:
 
 def well_quoted(data: bytes, separator: str) -> bytes:
     """With no spaces around a quoted cell, and a cell such as 5" pipe quoted in its turn."""
-    marks = re.escape(separator) + "\n"
-    to_quote, end = f'(?>[^"]*[{marks}]|)', f"(?![^{marks}])"
-    spaces = "" if separator == " " else " *"
-    sound = f"(?:{to_quote}{_QUOTED}{end}){{0,1000}}{to_quote}"  # Passed over in runs, for speed.
+    marks = re.escape(separator) + "\r\n"
+    end, spaces = f"(?![^{marks}])", "" if separator == " " else " *"
+    # Runs of plainly quoted cells are passed over, and then all up to the next cell with a quote.
+    sound = f'(?:[^"]*+(?<![^{marks}])"[^"]*+"{end}){{0,1000}}(?>[^"]*[{marks}]|)'
     pattern = f"({sound})(?:{spaces}({_QUOTED}){spaces}{end}|([^{marks}]*))"
 
     def mended(found: re.Match[bytes]) -> bytes:

@@ -8,8 +8,8 @@ from attrs import evolve, frozen
 
 from labelbudget.tables.cells import BLANKS, Cells, Words, as_levels, is_readable
 from labelbudget.tables.dates import SERIALS, as_dates, as_years, serials_as_years
-from labelbudget.tables.numerals import as_numbers
-from labelbudget.tables.screening import SERIAL, says_nothing, too_varied
+from labelbudget.tables.numerals import as_numbers, plain_numbers
+from labelbudget.tables.screening import GLANCE, SERIAL, says_nothing, too_varied
 from labelbudget.tables.spelling import Spelling
 from labelbudget.tables.table import Column
 from labelspec.fields import UNKNOWN, Floats
@@ -23,6 +23,7 @@ MANY_WORDS = 1000
 RECENT_SERIALS = 36_526, 49_310
 """A spreadsheet counts the days from 2000 to 2034 with these numbers."""
 
+_NOT_PLAIN = r"^0\d{4}|\pL{4}"
 _THING_NAME = re.compile(
     r"(?i)id$|^id|no\.?$|nr$|num|#|key|code|index|row|ref|unnamed|serial|account|customer|client"
     r"|member|user|patient|employee|case|order|invoice|ticket|record|zip"
@@ -68,6 +69,10 @@ def as_written(cells: Cells, spelling: Spelling, kept: bool) -> Feature | str:
         return Feature(Column(name, "date"), as_years(series))
     if series.dtype.is_numeric():
         return Feature(Column(name), cells.finite(series.cast(pl.Float64).to_numpy()))
+    # Numbers seldom repeat, so it is quicker to read each cell than to find the different ones.
+    quick = series.dtype == pl.String and not series[:GLANCE].str.contains(_NOT_PLAIN).any()
+    if quick and (values := plain_numbers(cells.as_text(BLANK_CELLS).series, spelling)) is not None:
+        return Feature(Column(name), cells.finite(values))
     words = cells.words(BLANK_CELLS)
     text = words.series.drop_nulls()
     varied = not kept and too_varied(len(text), words.count(words.series.is_not_null()))

@@ -25,16 +25,22 @@ def _number(mark: str, groups: str) -> str:
 NUMBERS = {"point": _number(".", ", '"), "comma": _number(",", ". '")}
 
 
+def plain_numbers(text: pl.Series, spelling: Spelling) -> Floats | None:
+    """The numbers, if all are written as programs write them, with the table's decimal mark."""
+    commas = spelling.decimal == "comma" and not text.str.contains(".", literal=True).any()
+    points = spelling.decimal == "point" or not (spelling.decimal or spelling.points_may_group)
+    numbers = text.str.replace(",", ".", literal=True) if commas else text
+    numbers = numbers.cast(pl.Float64, strict=False)
+    return numbers.to_numpy() if (commas or points) and numbers.count() == text.count() else None
+
+
 def as_numbers(words: Words, spelling: Spelling) -> tuple[Floats, str | None] | None:
     """Each word's number or NaN, and the decimal mark that they show. None if they are no numbers.
 
     The words settle their decimal mark if they can, and else the table's spelling does.
     """
-    text = words.series
-    simple = text.cast(pl.Float64, strict=False)
-    points = spelling.decimal == "point" or not (spelling.decimal or spelling.points_may_group)
-    if points and simple.count() == text.count():
-        return simple.to_numpy(), None
+    if (plain := plain_numbers(text := words.series, spelling)) is not None:
+        return plain, None
     if text.count() and not text.str.contains(r"^\D{0,5}\d[\d\W]*([eE].?\d+)?\D{0,5}$").any():
         return None
     bare = text.str.normalize("NFKC").str.replace_many(_SIGNS).str.strip_prefix("'")
@@ -53,7 +59,9 @@ def as_numbers(words: Words, spelling: Spelling) -> tuple[Floats, str | None] | 
         words.refuse(differ, f"where the mark may part decimals or thousands: {fix}")
     if (other := point.fill_null(comma).is_not_null() & values.is_null()).any():
         words.refuse(other, "but other rows use the other decimal mark: spell them alike")
-    return np.where(simple.is_infinite().fill_null(False), np.inf, values), mark
+    return np.where(
+        text.cast(pl.Float64, strict=False).is_infinite().fill_null(False), np.inf, values
+    ), mark
 
 
 def few_odd(words: Words, values: pl.Series) -> bool:
