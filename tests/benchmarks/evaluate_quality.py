@@ -1,7 +1,5 @@
 """The test AUC of `evaluate`'s winner, against a forest with leaves of five on the same split."""
 
-import sys
-
 import numpy as np
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.metrics import roc_auc_score
@@ -21,19 +19,15 @@ def forest_auc(result, seed):
     return roc_auc_score(positive[test], forest.predict_proba(encoder.transform(table, test))[:, 1])
 
 
-def rows(seed=0):
-    """Each task, its winner, the winner's AUC and the forest's; and last their means."""
+def winners(seed=2):
+    """The candidates were chosen on the splits of seeds 0 and 1."""
+    yield "Task", "Winner", "Its AUC", "The forest's"
     figures = []
     for item in TASKS:
         frame, target, positive = load_task(item)
         result = evaluate(frame, target, positive=positive, seed=seed)
         figures.append((result.ranking.auc, forest_auc(result, seed)))
-        yield item, result.winner, *figures[-1]
+        yield item, result.winner, *(f"{auc:.3f}" for auc in figures[-1])
     ours, theirs = np.transpose(figures)
     behind = f"{np.sum(ours < theirs - BEHIND)} over {BEHIND} behind"
-    yield "mean", behind, ours.mean(), theirs.mean()
-
-
-if __name__ == "__main__":
-    for item, winner, ours, theirs in rows(*map(int, sys.argv[1:])):
-        print(f"{item:20} {winner:20} {ours:.4f} {theirs:.4f}", flush=True)
+    yield "Mean", behind, f"{ours.mean():.3f}", f"{theirs.mean():.3f}"

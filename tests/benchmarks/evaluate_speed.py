@@ -140,14 +140,15 @@ def rows():
                 yield f"labelbudget evaluate: {work}", seconds(ours), seconds(theirs)
 
 
-def width_rows():
-    """The seconds that `predict` takes on one row, by its width. They should grow as it does."""
+def predictions():
+    """The time of `predict` on one row, which should grow as its width does."""
     from labelbudget import evaluate
 
+    yield "Columns", "Seconds"
     for width in (490, 4_900):
         matrix = np.random.default_rng(0).normal(size=(30, width))
         model = evaluate(matrix, matrix[:, 0] > 0, techniques=["tree:2"], folds=2).model
-        yield f"model.predict: one row of {width:,}", seconds(partial(model.predict, matrix[:1]))
+        yield f"{width:,}", f"{seconds(partial(model.predict, matrix[:1])):.3f}"
 
 
 if __name__ == "__main__":
@@ -156,5 +157,3 @@ if __name__ == "__main__":
     else:
         for work, ours, theirs in rows():
             print(f"{work:72} {ours:8.3f} s {theirs:8.3f} s", flush=True)
-        for work, ours in width_rows():
-            print(f"{work:72} {ours:8.3f} s")
