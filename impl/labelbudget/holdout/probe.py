@@ -8,26 +8,34 @@ from labelbudget.regimes.splitting import Sides
 from labelbudget.tables.encoder import Encoder
 from labelbudget.tables.table import Table
 from labelspec.fields import Floats, Ints
-from labelspec.learners import Committee
+from labelspec.learners import Committee, Linear
 from labelspec.tree import TreeSettings
 
-PROBE = Committee(trees=10, tree=TreeSettings(depth=10, min_size=4), linear_weight=0)
+PROBE = Committee(trees=12, tree=TreeSettings(depth=10, min_size=4), linear_weight=0)
 """Deep enough to recognise an entity, and few enough to be quick."""
+
+TREND = Linear(ridge=30)
+"""What `detrend` takes out of a number first, where the trees' error on a plain slope would hide the rest."""
 
 FOLDS = 3
 
 
-def estimates(table: Table, folds: list[Sides], seed: int) -> Floats:
+def estimates(table: Table, folds: list[Sides], seed: int, detrend: bool = False) -> Floats:
     """Each row's class shares or number, in the fold where it is unseen. NaN if there is none."""
     features, draws = Encoder.fit(table).encode(table), stream(seed, FITTING)
     found = np.full((len(table), len(table.classes) or 1), np.nan)
+    numbers = features.cells[np.diff(features.starts) == 1].T  # Categories would slow the line.
     for seen, unseen in folds:
-        model = fit(PROBE, features.take(seen), table.target[seen], draws)
+        target, trend = table.target[seen], np.zeros(len(table))
+        if detrend and not table.classes and numbers.size:
+            trend = fit(TREND, numbers[seen], target, draws).predict(numbers)
+            target = target - trend[seen]
+        model, asked = fit(PROBE, features.take(seen), target, draws), features.take(unseen)
         if table.classes:
-            shares = model.shares(features.take(unseen))
+            shares = model.shares(asked)
             found[unseen] = np.pad(shares, [(0, 0), (0, len(table.classes) - shares.shape[1])])
         else:
-            found[unseen, 0] = model.predict(features.take(unseen))
+            found[unseen, 0] = trend[unseen] + model.predict(asked)
     return found
 
 

@@ -10,7 +10,7 @@ from labelspec.fields import Ints
 SCREENED = 20_000
 """Columns are screened on at most so many rows."""
 
-TIME_MARGIN = 2
+TIME_MARGIN = 3
 """If an entity and a time both score worse, the time is taken if it loses so many times more."""
 
 

@@ -21,13 +21,16 @@ TIMES: tuple[Sort, ...] = "date", "clock"
 MOST_TRIED: dict[Sort, int] = {"name": 2, "code": 1, "doubtful": 1, "date": 2, "clock": 1}
 """How many columns of each sort get a trial, at most."""
 
-FEWEST_NAMED, FEWEST, MANY = 4, 7, 24
+FEWEST_NAMED, FEWEST, MANY = 4, 6, 24
 """How many repeating values make an entity, besides the commonest and as if all were of one size:
 if the column's name says so, perhaps, and likely."""
 
-LEAST_EFFECT, DOUBT, PURE = 0.03, 2.0, 0.99
-"""The share of the target's variance that must go with single values for a column to be tried, the
-standard errors by which it must exceed none, and the share at which they all but fix the target."""
+LEAST_EFFECT, DOUBT = 0.03, 2.0
+"""The share of the target's variance that must go with single values for a column to be tried, and
+the standard errors by which it must exceed none."""
+
+DOMINANT, PURE = 0.6, 0.99
+"""Such shares that no ordinary category has: with many values, and with few."""
 
 LEAST_SHARED, LEAST_REPEATING = 0.2, 0.1
 """Ids that are not called so are groups if this share of rows, and this share of ids, repeat."""
@@ -59,18 +62,25 @@ class Suspect(NamedTuple):
     key: Key
     sort: Sort
 
+    effect: float = 0
+    """The share of the target's variance that goes with its single values."""
+
+    speaks: bool = True
+    """Whether it stays a feature in its trial. Any telling category is missed once its levels are
+    new, so one that may be ordinary counts only if the other columns can tell its values apart."""
+
 
 def repeating_ids(table: Table, rows: Ints) -> Key | None:
     """The column of ids, if any repeat. Of several, the one that the target goes with most."""
     found = [*filter(_holds_repeating_ids, keys_of(table))]
     if len(found) > 1:
         found.sort(key=lambda key: -_effect(key, rows, as_numbers(table, rows))[0])
-    return less_placeholder(found[0]) if found else None
+    return _less_placeholder(found[0]) if found else None
 
 
 def suspects(table: Table, rows: Ints) -> list[Suspect]:
     """The likeliest few of each sort, judged on these rows alone."""
-    ranked: dict[Sort, list[tuple[float, Key]]] = {sort: [] for sort in MOST_TRIED}
+    ranked: dict[Sort, list[tuple[float, Suspect]]] = {sort: [] for sort in MOST_TRIED}
     targets = as_numbers(table, rows)
     for key in keys_of(table):
         if key.column.name == table.group_name or ROW_NAME.search(key.column.name):
@@ -79,19 +89,19 @@ def suspects(table: Table, rows: Ints) -> list[Suspect]:
         if _could_be_time(key, cells):
             # A row is recorded no earlier than any date that it mentions, so the latest leads.
             sort: Sort = "date" if key.column.kind == "date" else "clock"
-            ranked[sort].append((np.nanmedian(cells), key))
+            ranked[sort].append((np.nanmedian(cells), Suspect(key, sort)))
         elif key.column.kind != "date":
             effect, count = _effect(key, rows, targets)
-            if entity := _sort_of_entity(key, cells, effect, count):
-                ranked[entity].append((effect, key))
+            if suspect := _as_entity(key, cells, effect, count):
+                ranked[suspect.sort].append((effect, suspect))
     return [
-        Suspect(key if sort in TIMES else less_placeholder(key), sort)
+        suspect._replace(key=suspect.key if sort in TIMES else _less_placeholder(suspect.key))
         for sort, most in MOST_TRIED.items()
-        for _, key in sorted(ranked[sort], key=lambda pair: -pair[0])[:most]
+        for _, suspect in sorted(ranked[sort], key=lambda pair: -pair[0])[:most]
     ]
 
 
-def less_placeholder(key: Key) -> Key:
+def _less_placeholder(key: Key) -> Key:
     """With blanks for a value that most rows have, which stands for none: "walk-in", or 0."""
     values, counts = np.unique(key.values[~np.isnan(key.values)], return_counts=True)
     if counts.max() <= PLACEHOLDER * len(key.values):
@@ -113,14 +123,15 @@ def _holds_repeating_ids(key: Key) -> bool:
     return bool(len(counts) > FEWEST and (often or (named and shared)))
 
 
-def _sort_of_entity(key: Key, cells: Floats, effect: float, count: float) -> Sort | None:
+def _as_entity(key: Key, cells: Floats, effect: float, count: float) -> Suspect | None:
     if count >= FEWEST_NAMED and _is_called(key, _ENTITY):
-        return "name"
+        return Suspect(key, "name", effect)
     if count < FEWEST or effect < LEAST_EFFECT:
         return None
-    if key.column.kind == "category":
-        return "name" if count >= MANY or effect >= PURE else "doubtful"
-    return "code" if count >= MANY and not (cells % 1 > 0).any() else "doubtful"
+    if (cells % 1 > 0).any() or (count < MANY and effect < PURE):
+        return Suspect(key, "doubtful", effect, speaks=False)
+    sort: Sort = "name" if key.column.kind == "category" else "code"
+    return Suspect(key, sort, effect, speaks=count > MOST_LEVELS or effect >= DOMINANT)
 
 
 def _effect(key: Key, rows: Ints, targets: Floats) -> tuple[float, float]:
@@ -145,7 +156,8 @@ def _effect(key: Key, rows: Ints, targets: Floats) -> tuple[float, float]:
     if jumps.mean() <= within * (1 + DOUBT * np.sqrt(3 / len(jumps))) or not np.ptp(means, 0).any():
         return 0, count
     variance = shared.var(axis=0).sum()
-    between = min((jumps.mean() - within) / (2 * weights.mean()), variance - within)
+    # With no trend, a squared jump is twice the variance between values: the other bound decides.
+    between = min((jumps.mean() - within) / weights.mean(), variance - within)
     return between / variance * len(shared) / len(cells), count
 
 

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from labelbudget.holdout.probe import FOLDS, as_numbers, estimates
-from labelbudget.holdout.suspects import TIMES, Suspect
+from labelbudget.holdout.suspects import DOMINANT, TIMES, Suspect
 from labelbudget.learners.streams import MIXING, stream
 from labelbudget.regimes.splitting import fold_rows, split_rows
 from labelbudget.tables.declaring import entities, moments, without
@@ -20,19 +20,28 @@ SAMPLE, MOST_OF_ONE = 1500, 30
 STRETCH = 15
 """Time is sampled in stretches of so many rows, since neighbours are what a random split leaks."""
 
-LEAST_LOSS = 0.03
-"""A rise in squared error counts only if it is this share of the target's variance."""
+LEAST_LOSS, LEAST_DROP = 0.01, 0.02
+"""A loss counts only if it is this share of the target's variance, and so much AUC or accuracy."""
 
-SLIGHT, MARKED, GREAT = 0.15, 0.3, 0.75
-"""Rises, as shares of the error before: the least for an entity, for a time (which has only one
-split to go by), and for a doubtful column."""
 
-SURE, LIKELY = 3.0, 2.0
-"""The standard errors that a rise needs, with an entity or a stretch as the unit. A great one need
-only be likely, unless the column is doubtful."""
+class Bar(NamedTuple):
+    rise: float
+    """In squared error, as a share of what it was."""
 
-LEAST_DROP = 0.02
-"""How much lower the AUC or the accuracy must be."""
+    errors: float
+    """In standard errors, with an entity or a stretch of time as the unit."""
+
+
+FOR_AN_ENTITY = Bar(0.15, 3), Bar(0.75, 2)
+"""Either will do."""
+
+FOR_A_DOMINANT_ONE = Bar(0.05, 1)
+"""The target has all but shown it already, and a stronger model would make more of it."""
+
+FOR_A_DOUBTFUL_ONE = Bar(0.75, 3)
+
+FOR_A_TIME = Bar(0.3, 3)
+"""Higher than an entity's, as there is only one split to go by."""
 
 
 class Worse(NamedTuple):
@@ -55,7 +64,7 @@ def try_out(suspect: Suspect, table: Table, train: Ints, seed: int) -> Worse | N
     units = _stretches(moments(cells), seed) if suspect.sort in TIMES else entities(cells)
     drawn = _sample(units, table.target[train] if table.classes else None, seed)
     sample, units = table.take(train[drawn]), units[drawn]
-    if suspect.sort == "doubtful":  # Any telling category is missed once its levels are new.
+    if not suspect.speaks:
         sample = without(sample, suspect.key.column)
     rows, strata = len(sample), sample.target if table.classes else None
     try:
@@ -68,7 +77,8 @@ def try_out(suspect: Suspect, table: Table, train: Ints, seed: int) -> Worse | N
         return None
     scored = np.concatenate([unseen for _, unseen in by_column])
     truth, variance = as_numbers(sample, scored), as_numbers(sample, np.arange(rows)).var(0).sum()
-    before, after = (estimates(sample, folds, seed)[scored] for folds in (as_it_is, by_column))
+    detrend = suspect.sort not in TIMES  # A trend is what a time's trial looks for.
+    before, after = (estimates(sample, way, seed, detrend)[scored] for way in (as_it_is, by_column))
     units = np.unique(units[scored], return_inverse=True)[1]
     old, new = (np.bincount(units, ((guess - truth) ** 2).sum(1)) for guess in (before, after))
     loss = (new - old).sum() / len(scored)
@@ -85,13 +95,19 @@ def _is_clear(suspect: Suspect, old: NDArray[Any], new: NDArray[Any], task: Task
     if task == "regression":  # One giant would hide that every other unit got worse.
         changes /= np.maximum(np.sqrt(new) + np.sqrt(old), np.finfo(float).tiny)
 
-    def reaches(rise: float, errors: float) -> bool:
-        steady = changes.mean() * np.sqrt(len(changes) - 1) > errors * changes.std()
-        return bool(steady and new.sum() >= (1 + rise) * old.sum())
+    return any(
+        changes.mean() * np.sqrt(len(changes) - 1) > bar.errors * changes.std()
+        and new.sum() >= (1 + bar.rise) * old.sum()
+        for bar in _bars(suspect)
+    )
 
+
+def _bars(suspect: Suspect) -> tuple[Bar, ...]:
+    if suspect.sort in TIMES:
+        return (FOR_A_TIME,)
     if suspect.sort == "doubtful":
-        return reaches(GREAT, SURE)
-    return reaches(MARKED if suspect.sort in TIMES else SLIGHT, SURE) or reaches(GREAT, LIKELY)
+        return (FOR_A_DOUBTFUL_ONE,)
+    return (FOR_A_DOMINANT_ONE,) if suspect.effect >= DOMINANT else FOR_AN_ENTITY
 
 
 def _stretches(time: Floats, seed: int) -> Ints:
