@@ -1,0 +1,1 @@
+"""Runs a script or a notebook, watches it, and runs it again with its held-out rows changed."""

@@ -1,0 +1,130 @@
+"""Watches the calls that load, split, transform and resample rows."""
+
+import os
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from attrs import Factory, evolve, frozen
+
+from labelspec.fields import Ints
+from labelspec.kinds.script import Place
+from labelspec.probes.script.records import Sighting
+from labelspec.probes.script.scratch import Scratch
+from labelspec.probes.script.snapshots import is_table, snapshot
+from labelspec.probes.script.tracing import Tracer
+from labelspec.probes.script.watched import Call
+
+Splits = list[tuple[Ints, Ints]]
+
+
+@frozen
+class DataCalls:
+    tracer: Tracer
+    scratch: Scratch
+    _fitted_at: dict[int, Place] = Factory(dict)
+
+    def load(self, call: Call) -> Any:
+        loaded, self.tracer.has_read_data = call.run(), True
+        if call.name.startswith("scan_"):
+            loaded = loaded.collect()
+        if self._was_written_by_the_run(call.argument(0)):
+            if table := snapshot(loaded):  # Its rows are looked for among the earlier tables.
+                key = self.tracer.key("read back")
+                self.tracer.remember(loaded, self.tracer.note(key, table, []))
+        elif (
+            type(loaded).__name__ == "NpzFile"
+        ):  # NumPy reads an archive's arrays anew at each use.
+            loaded = _Archive(loaded)
+            for table in loaded.values():
+                self.tracer.load(table)
+        else:
+            self._load_together(loaded)
+        return loaded.lazy() if call.name.startswith("scan_") else loaded
+
+    def _load_together(self, loaded: Any) -> None:
+        if isinstance(loaded, dict) and "data" in loaded:
+            loaded = tuple(map(loaded.get, ["data", "target", "frame"]))
+        elif isinstance(loaded, dict):
+            for sheet in loaded.values():
+                self._load_together(sheet)
+        tables = list(filter(is_table, loaded if isinstance(loaded, tuple) else [loaded]))
+        first = None
+        for table in tables:
+            if table.shape[0] == tables[0].shape[0]:
+                first = self.tracer.load(table, beside=first)
+
+    def _was_written_by_the_run(self, path: Any) -> bool:
+        is_file = isinstance(path, str | os.PathLike) and os.path.isfile(path)
+        return is_file and os.stat(path).st_mtime_ns >= self.scratch.entered
+
+    def split(self, call: Call) -> Any:
+        from sklearn.utils import _safe_indexing
+
+        given = [self.tracer.given(table, "split") for table in call.arguments]
+        if not given or not all(given):
+            return call.run()
+        rows = np.arange(len(given[0].table))  # type: ignore[union-attr]
+
+        def split() -> Splits:
+            return [tuple(evolve(call, arguments=(*call.arguments, rows)).run()[-2:])]
+
+        [sides] = self._as_in_the_first_run(split, len(rows))
+        parts = []
+        for table, parent in zip(call.arguments, given, strict=True):
+            table = table.tocsr() if hasattr(table, "tocsr") else table
+            for side, name in zip(sides, ["train", "held out"], strict=True):
+                parts.append(_safe_indexing(table, side))
+                self._made(parts[-1], name, parent, positions=side)
+        return parts
+
+    def folds(self, call: Call) -> Any:
+        table = call.argument(0)
+        rows = table.shape[0] if is_table(table) else len(table)
+        folds = self._as_in_the_first_run(lambda: call.unwatched(list, call.run()), rows)
+        return (fold for fold in folds)
+
+    def _as_in_the_first_run(self, split: Callable[[], Splits], rows: int) -> Splits:
+        """Changed labels would move a stratified split, and with it everything."""
+        key, orders = self.tracer.key(f"split of {rows}"), self.tracer.orders
+        if orders.change and orders.first and key in orders.first.splits:
+            return orders.first.splits[key]
+        splits = self.tracer.recording.splits[key] = split()
+        return [(train.copy(), held_out.copy()) for train, held_out in splits]
+
+    def transform(self, call: Call) -> Any:
+        if call.name.startswith("fit"):
+            self._fitted_at[id(call.owner)] = self.tracer.place()
+        if call.name == "fit":
+            return call.run()
+        given, made = self.tracer.given(call.argument(0), "transformed"), call.run()
+        if given and is_table(made) and made.shape[0] == len(given.table):
+            rows, place = np.arange(len(given.table)), self._fitted_at.get(id(call.owner))
+            self._made(made, "transform", given, positions=rows, learned_at=place)
+        return made
+
+    def resample(self, call: Call) -> Any:
+        given, made = self.tracer.given(call.argument(0), "resampled"), call.run()
+        self._made(
+            made[0], "resample", given, positions=getattr(call.owner, "sample_indices_", None)
+        )
+        return made
+
+    def _made(self, value: Any, what: str, parent: Sighting | None, **more: Any) -> None:
+        if parent and (table := snapshot(value)):
+            made = self.tracer.note(self.tracer.key(what), table, [parent], **more)
+            self.tracer.remember(value, made)
+
+
+class _Archive(dict[str, Any]):
+    @property
+    def files(self) -> list[str]:
+        return list(self)
+
+    def close(self, *error: object) -> None:
+        pass
+
+    def __enter__(self) -> "_Archive":
+        return self
+
+    __exit__ = close

@@ -1,0 +1,227 @@
+"""Changes held-out rows as they are loaded, and sees what else moves."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from attrs import Factory, define
+
+from labelspec.fields import Ints
+from labelspec.kinds.script import Finding, Leak, Place
+from labelspec.probes.script.differences import Comparison, Step, Upset, are_alike
+from labelspec.probes.script.evaluations import Evaluation, Evaluations
+from labelspec.probes.script.lineage import ROW_BITS, Lineage
+from labelspec.probes.script.records import Change, Key, Orders, Recording
+from labelspec.probes.script.runs import Runs
+from labelspec.text import counted
+
+CHANGES = [
+    Change("beyond", categories=True),
+    Change("beyond", categories=False),
+    Change("within", categories=True),
+    Change("within", categories=False),
+    Change("repeated", categories=True),
+]
+"""From the most telling to the gentlest. The next is tried if the last upset the file."""
+
+LEFT_ALONE = 1 / 4
+"""The share of held-out rows that stays: the first, so that no lag carries a change to them."""
+
+MOST_SPLITS = 4
+"""How many different splits of one file are tried."""
+
+
+@define
+class _Tally:
+    leaks: dict[Place, Leak] = Factory(dict)
+    doubts: dict[Evaluation, str] = Factory(dict)
+
+    def finding(self) -> Finding:
+        return Finding(tuple(self.leaks.values()), next(iter(self.doubts.values()), ""))
+
+
+@define(eq=False)
+class _Split:
+    """Rows to change, and the evaluations that hold them out and are not yet settled."""
+
+    held_out: Ints
+    changed: Ints
+    open: list[Evaluation]
+    changes: Iterator[Change] = Factory(lambda: iter(CHANGES))
+    change: Change | None = Factory(lambda self: next(self.changes), takes_self=True)
+
+    def orders(self) -> Orders:
+        rows = _by_source(self.held_out), _by_source(self.changed)
+        return Orders(None, self.change, *rows, until=self.open[-1].prediction.key)
+
+    def go_on(self, upsets: dict[Evaluation, Upset]) -> None:
+        """Leaving categories alone helps only if rows went another way."""
+        self.open = list(upsets)
+        rows_moved = any(upset.sort == "rows" for upset in upsets.values())
+        self.change = next((c for c in self.changes if c.categories or rows_moved), None)
+
+
+def moves(seen: Evaluations, runs: Runs) -> tuple[Finding, Finding]:
+    """What the change did to the fitted rows, and what it did to the other held-out ones."""
+    splits, tallies = list(_splits(seen)), (_Tally(), _Tally())
+    for split in splits:
+        for tally in tallies:
+            for each in split.open:
+                place = each.prediction.key.place
+                tally.doubts[each] = (
+                    f"the file has over {MOST_SPLITS} splits; {place} was not tried"
+                )
+    splits = splits[:MOST_SPLITS]
+    while splits := [split for split in splits if split.open and split.change]:
+        recordings = runs.again("with held-out rows changed", [split.orders() for split in splits])
+        for split, recording in zip(splits, recordings, strict=True):
+            upsets: dict[Evaluation, Upset] = {}
+            second = Lineage(recording)
+            for evaluation in split.open:
+                trial = _Trial(seen, runs, split, evaluation, second)
+                for tally, question in zip(tallies, [trial.fitted, trial.others], strict=True):
+                    try:
+                        if evaluation in tally.doubts:
+                            tally.leaks = {leak.place: leak for leak in question()} | tally.leaks
+                            del tally.doubts[evaluation]
+                    except Upset as upset:
+                        tally.doubts[evaluation] = str(upset)
+                        upsets.setdefault(evaluation, upset)
+            leaked = [each for each in upsets if each not in tallies[0].doubts and tallies[0].leaks]
+            split.go_on({each: upset for each, upset in upsets.items() if each not in leaked})
+    return tallies[0].finding(), tallies[1].finding()
+
+
+def _splits(seen: Evaluations) -> Iterator[_Split]:
+    """Of evaluations whose rows came the same way, as a loop's folds do, one stands for all."""
+    by_route: dict[object, Evaluation] = {}
+    for evaluation in seen.held_out:
+        ends = evaluation.prediction.fit.features, evaluation.prediction.reached
+        route = {
+            table.key.place
+            for end in ends
+            for table in seen.lineage.ancestry(end)
+            if table.key.what != "fold"
+        }
+        by_route.setdefault((frozenset(route), evaluation.prediction.within == "split"), evaluation)
+    waiting = list(by_route.values())
+    while waiting:
+        held_out = waiting[0].unseen
+        single = held_out[~np.isin(held_out, _with_a_twin(seen.recording))]
+        pool = single if len(single) > LEFT_ALONE * len(held_out) else held_out
+        changed = pool[int(len(pool) * LEFT_ALONE) :]
+        served = [
+            evaluation
+            for evaluation in waiting
+            if not np.isin(changed, evaluation.fitted).any()
+            and (evaluation is waiting[0] or np.isin(changed, evaluation.met).mean() > LEFT_ALONE)
+        ]
+        yield _Split(held_out, changed, served)
+        waiting = [evaluation for evaluation in waiting if evaluation not in served]
+
+
+def _with_a_twin(recording: Recording) -> Ints:
+    """Changing one of two equal rows would alter what `drop_duplicates` keeps."""
+    found = [np.empty(0, np.int64)]
+    for table in recording.sightings.values():
+        if table.source is not None and table.table.width > 1:
+            _, which, counts = np.unique(table.table.row_hashes(), False, True, True)
+            found.append((table.source << ROW_BITS) + np.flatnonzero(counts[which] > 1))
+    return np.concatenate(found)
+
+
+def _by_source(rows: Ints) -> dict[int, Ints]:
+    sources, positions = np.divmod(np.unique(rows), 1 << ROW_BITS)
+    return {int(source): positions[sources == source] for source in np.unique(sources)}
+
+
+@define
+class _Trial:
+    """One evaluation in one run on changed rows. Its questions raise `Upset` if they stay open."""
+
+    seen: Evaluations
+    runs: Runs
+    split: _Split
+    evaluation: Evaluation
+    second: Lineage
+
+    @property
+    def _comparison(self) -> Comparison:
+        assert self.split.change
+        sides, labels_changed = (
+            (self.evaluation.fitted, self.evaluation.met),
+            self.split.change.categories,
+        )
+        return Comparison(self.seen.lineage, self.second, self.split.changed, sides, labels_changed)
+
+    def fitted(self) -> list[Leak]:
+        old = self.evaluation.prediction.fit
+        if not (new := self.second.recording.fits.get(old.key)):
+            raise self._cut_short()
+        model = f"the {old.model} fitted at {old.key.place}"
+        steps = self._steps(old.features, new.features)
+        if not steps and old.labels and new.labels:
+            steps = self._steps(old.labels, new.labels)
+        if steps:
+            return self._leaks(steps, f"what {model} was given")
+        settings = [name for name, value in old.settings if (name, value) not in new.settings]
+        if settings and not self._follows_a_score():
+            control = self.runs.unchanged.fits.get(old.key)
+            if control and control.settings == old.settings:
+                return [
+                    Leak(old.key.place, self._changed(), f"the setting {settings[0]} of {model}")
+                ]
+        self._require_that_it_reached()
+        return []
+
+    def others(self) -> list[Leak]:
+        old = self.evaluation.prediction
+        if not (new := self.second.recording.predictions.get(old.key)):
+            raise self._cut_short()
+        if steps := self._steps(old.reached, new.reached):
+            return self._leaks(steps, f"the other rows that the model meets at {old.key.place}")
+        self._require_that_it_reached()
+        return []
+
+    def _steps(self, before: Key, after: Key) -> list[Step]:
+        comparison, sightings = self._comparison, self.seen.recording.sightings
+        if comparison.is_still(before, after):
+            return []
+        steps = comparison.steps(before, after)
+        comparison.check_tracing(self.evaluation.prediction.rows)
+        if not steps:
+            raise Upset("rows", f"rows that could not be traced moved at {before.place}")
+        for key in [before, steps[0].table.key]:
+            control = self.runs.unchanged.sightings.get(key)
+            if not (control and are_alike(sightings[key].table, control.table)):
+                self.split.changes = iter([])
+                raise Upset("other", f"the table at {key.place} differs from run to run by itself")
+        return steps
+
+    def _leaks(self, steps: list[Step], consequence: str) -> list[Leak]:
+        places = [step.table.learned_at or step.table.key.place for step in steps]
+        moved = [f"{step.how}, and so {consequence}" for step in steps]
+        return [Leak(place, self._changed(), how) for place, how in zip(places, moved, strict=True)]
+
+    def _changed(self) -> str:
+        assert self.split.change
+        what = "features and labels" if self.split.change.categories else "measurements"
+        rows = counted(len(self.split.changed), "row")
+        return f"the {what} of {rows} held out for {self.evaluation.prediction.key.place}"
+
+    def _follows_a_score(self) -> bool:
+        """Then a setting that moved is a matter of choice, which has its own law."""
+        moments, fit = self.seen.recording.moments, self.evaluation.prediction.fit
+        earlier = (e for key, e in self.seen.traced.items() if moments[key] < moments[fit.key])
+        return any(np.isin(self.split.changed, each.met).any() for each in earlier)
+
+    def _require_that_it_reached(self) -> None:
+        old = self.evaluation.prediction
+        if not (new := self.second.recording.predictions.get(old.key)):
+            raise self._cut_short()
+        if not self._comparison.did_reach(old.rows, new.rows):
+            raise Upset("other", f"no change to the held-out rows reached {old.key.place}")
+
+    def _cut_short(self) -> Upset:
+        failure = self.second.recording.failure.replace(" by itself", "")
+        skipped = f"{self.evaluation.prediction.key.place} is not reached"
+        return Upset("other", f"on changed rows, {failure or skipped}")

@@ -1,0 +1,86 @@
+"""Finds rows, or copies of them, that were both fitted and scored. It needs no further run."""
+
+from typing import Any
+
+import numpy as np
+
+from labelspec.kinds.script import Finding, Leak
+from labelspec.probes.script.evaluations import Evaluation, Evaluations
+from labelspec.probes.script.lineage import INVENTED, ROW_BITS
+from labelspec.probes.script.matching import likeness
+from labelspec.probes.script.records import Sighting
+
+ALIKE = 0.9
+"""Rows traced to one origin must look it: this share equal, or columns this well correlated."""
+
+
+def overlaps(seen: Evaluations) -> Finding:
+    leaks = {}
+    for evaluation in seen.scored:
+        if (leak := _leak(evaluation, seen)) and leak.place not in leaks:
+            leaks[leak.place] = leak
+    return Finding(tuple(leaks.values()))
+
+
+def _leak(evaluation: Evaluation, seen: Evaluations) -> Leak | None:
+    prediction = evaluation.prediction
+    if not (len(evaluation.shared) or evaluation.resamplers):
+        return None
+    if _is_a_training_score(evaluation, seen):
+        return None
+    scored = f"{len(evaluation.met):,} rows scored at {evaluation.scores[0].key.place}"
+    fitted = f"the {prediction.fit.model} fitted at {prediction.fit.key.place}"
+    for resampler in evaluation.resamplers:
+        made = (
+            f"rows made up here, and those they are made of, go to both the {scored} and {fitted}"
+        )
+        return Leak(resampler.place, "", made)
+    if not _look_alike(evaluation, seen):
+        return None
+    count = np.isin(evaluation.met, evaluation.shared).sum()
+    if copier := _copier(evaluation, seen):
+        copied = f"rows are copied here, and {count:,} of the {scored} have a copy in {fitted}"
+        return Leak(copier.key.place, "", copied)
+    return Leak(prediction.fit.key.place, "", f"{count:,} of the {scored} were fitted here")
+
+
+def _is_a_training_score(evaluation: Evaluation, seen: Evaluations) -> bool:
+    """A score on the fitted rows claims nothing about new ones, unless they had been set aside."""
+    fitted, met, shared = evaluation.fitted, np.unique(evaluation.met), evaluation.shared
+    fit, rows = evaluation.prediction.fit, evaluation.prediction.rows
+    are_real = [side[side >> ROW_BITS < INVENTED] for side in (fitted, met)]
+    covers_fitted, is_within_fitted = (np.isin(side, shared).all() for side in are_real)
+    if evaluation.prediction.within != "split":
+        return False
+    if any(other.prediction.fit.key == fit.key and other.scores for other in seen.held_out):
+        return bool(covers_fitted or is_within_fitted)
+    sides = [table.key.what for table in seen.lineage.ancestry(rows) if table.key.what in _SIDES]
+    if covers_fitted and is_within_fitted:
+        return sides[-1:] != ["held out"]
+    if covers_fitted:
+        return not any(score.is_whole for score in evaluation.scores)
+    return bool(is_within_fitted) and sides[-1:] == ["train"]
+
+
+_SIDES = ("train", "held out")
+
+
+def _look_alike(evaluation: Evaluation, seen: Evaluations) -> bool:
+    """A check on the tracing, before anything is said on its word alone."""
+    sides: list[Any] = []
+    for key in (evaluation.prediction.fit.features, evaluation.prediction.rows):
+        at = np.intersect1d(seen.lineage.rows(key), evaluation.shared, return_indices=True)[1]
+        sides += [seen.recording.sightings[key].table, at]
+    fitted, fitted_at, met, met_at = sides
+    equal = fitted.row_hashes()[fitted_at] == met.row_hashes()[met_at]
+    return bool(equal.mean() >= ALIKE or likeness(*sides).correlation >= ALIKE)
+
+
+def _copier(evaluation: Evaluation, seen: Evaluations) -> Sighting | None:
+    """The first table on the way to both sides that holds a shared row twice."""
+    fitted = seen.lineage.ancestry(evaluation.prediction.fit.features)
+    for table in seen.lineage.ancestry(evaluation.prediction.rows):
+        rows = seen.lineage.rows(table.key)
+        if table in fitted and np.isin(rows, evaluation.shared).sum() >= 2 * len(evaluation.shared):
+            return table
+    return None

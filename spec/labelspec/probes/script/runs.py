@@ -1,0 +1,114 @@
+"""Runs a file in forked processes, side by side, after importing its libraries once."""
+
+import ast
+import importlib
+import multiprocessing
+import os
+import pickle
+import shutil
+import signal
+import sys
+import tempfile
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+from typing import cast
+
+from attrs import define, evolve
+
+from labelspec.probes.script.one_run import Run
+from labelspec.probes.script.reading import Piece, read
+from labelspec.probes.script.records import Orders, Recording
+from labelspec.text import plain
+
+SIDE_BY_SIDE = min(4, os.cpu_count() or 1)
+
+PATIENCE, LEAST_SECONDS = 3, 20
+"""A further run is given up after this many times the first one's length, or this many seconds."""
+
+_SAFE_TO_FORK = {"numpy", "scipy", "pandas", "polars", "pyarrow", "matplotlib", "seaborn", "plotly"}
+_SAFE_TO_FORK |= {"sklearn", "imblearn", "xgboost", "lightgbm", "statsmodels", "joblib"}
+
+
+@define(slots=False)
+class Runs:
+    file: Path
+    pieces: list[Piece]
+    seconds: float
+    folder: Path
+    first: Recording
+    count: int = 0
+
+    @classmethod
+    def of(cls, file: Path, seconds: float, folder: Path) -> "Runs":
+        """Makes the first run."""
+        runs = cls(file, read(file), seconds, folder.resolve(), Recording())
+        _say(f"{plain(file.name)} is run several times, with whatever else it does.")
+        _import_libraries(runs.pieces)
+        started = time.monotonic()
+        [runs.first] = runs._run("as it is written", [Orders()])
+        runs.seconds = min(seconds, max(LEAST_SECONDS, PATIENCE * (time.monotonic() - started)))
+        return runs
+
+    def again(self, how: str, orders: Sequence[Orders]) -> list[Recording]:
+        orders = [evolve(each, first=self.first) for each in orders]
+        batches = (orders[at : at + SIDE_BY_SIDE] for at in range(0, len(orders), SIDE_BY_SIDE))
+        return [recording for batch in batches for recording in self._run(how, batch)]
+
+    @cached_property
+    def unchanged(self) -> Recording:
+        """Before a difference is blamed on anything, this shows whether it is chance."""
+        return self.again("unchanged, to rule out chance", [Orders()])[0]
+
+    def _run(self, how: str, orders: Sequence[Orders]) -> list[Recording]:
+        deadline, fork = time.monotonic() + self.seconds, multiprocessing.get_context("fork")
+        runs, processes = [], []
+        try:
+            for each in orders:
+                self.count += 1
+                _say(f"  run {self.count}: {how}")
+                folder = Path(tempfile.mkdtemp(dir=self.folder))
+                runs.append(Run(self.file, self.pieces, each, folder, self.folder / "memos"))
+                processes.append(fork.Process(target=runs[-1].start))
+                processes[-1].start()
+            for process in processes:
+                process.join(max(0, deadline - time.monotonic()))
+            return [self._recording(r, p.exitcode) for r, p in zip(runs, processes, strict=True)]
+        finally:
+            for process, run in zip(processes, runs, strict=False):
+                with suppress(OSError):  # Whatever the run started goes with it.
+                    os.killpg(cast(int, process.pid), signal.SIGTERM)
+                process.kill()
+                process.join()
+                shutil.rmtree(run.folder, ignore_errors=True)
+
+    def _recording(self, run: Run, exit_code: int | None) -> Recording:
+        if run.result.exists():
+            recording: Recording = pickle.loads(run.result.read_bytes())
+            return recording
+        name = plain(self.file.name)
+        if exit_code is None:
+            limit = f"{self.seconds:g} seconds (--timeout)"
+            return Recording(failure=f"{name} did not end within {limit}{run.last_seen()}")
+        return Recording(failure=f"{name} ended its process with code {exit_code}{run.last_seen()}")
+
+
+def _say(progress: str) -> None:
+    print(progress, file=sys.stderr, flush=True)
+
+
+def _import_libraries(pieces: list[Piece]) -> None:
+    wanted = []
+    for node in (node for piece in pieces for node in ast.walk(piece.tree)):
+        if isinstance(node, ast.Import):
+            wanted += [alias.name for alias in node.names]
+        elif isinstance(node, ast.ImportFrom) and not node.level:
+            wanted += [str(node.module), *(f"{node.module}.{alias.name}" for alias in node.names)]
+    for name in wanted:
+        if name.partition(".")[0] in _SAFE_TO_FORK:
+            with suppress(Exception):  # The file will meet the error itself, at its own line.
+                importlib.import_module(name)
+    if pieces and pieces[0].cell:
+        importlib.import_module("IPython.core.interactiveshell")

@@ -1,0 +1,205 @@
+"""Notes each table that a statement makes, with the tables that the statement read."""
+
+import sys
+import threading
+import weakref
+from collections import ChainMap, Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from types import FrameType
+from typing import Any
+
+from attrs import Factory, define
+
+from labelspec.kinds.script import Place
+from labelspec.probes.script.changing import change_rows
+from labelspec.probes.script.reading import Piece
+from labelspec.probes.script.records import Key, Orders, Recording, Score, Sighting
+from labelspec.probes.script.rewriting import HOOK, Mention, Statement
+from labelspec.probes.script.snapshots import Snapshot, is_table, snapshot
+
+TRACED_TURNS = 12
+"""A statement that has run this often goes untraced from then on, so that loops stay quick."""
+
+MOST_AT_HAND = 16
+"""How many tables a statement, or a container that it names, is taken to bring together."""
+
+FEWEST_ROWS = 10
+"""A smaller table that the file makes up itself is not taken for data."""
+
+
+@define
+class Tracer:
+    orders: Orders
+
+    stop: Callable[[], object]
+    """Ends the run."""
+
+    arrive: Callable[[Place], object]
+    """Is told of each traced statement, in case the run never comes back from it."""
+
+    recording: Recording = Factory(Recording)
+    statements: list[Statement] = Factory(list)
+
+    pieces: dict[str, Piece] = Factory(dict)
+    """The user's code, by the file name that its frames show."""
+
+    is_inside_library: bool = False
+    """True during a watched call, which may call the user's code in turn."""
+
+    has_read_data: bool = False
+    """Until a loader is called, a table that the file makes of nothing is taken for its data."""
+
+    _runs: Counter[int] = Factory(Counter)
+    _turns: Counter[tuple[Place, str]] = Factory(Counter)
+    _known: dict[int, tuple[Callable[[], object], Sighting]] = Factory(dict)
+    _sources: dict[tuple[int, ...], Sighting] = Factory(dict)
+
+    _at_hand: list[list[Sighting]] = Factory(lambda: [[]])
+    """For each statement under way, the tables that it has read or made."""
+
+    @property
+    def is_watching(self) -> bool:
+        return not self.is_inside_library and threading.current_thread() is threading.main_thread()
+
+    def traces(self, number: int) -> bool:
+        return self._runs[number] < TRACED_TURNS and self.is_watching
+
+    @contextmanager
+    def statement(self, number: int) -> Iterator[None]:
+        self._runs[number] += 1
+        statement, frame = self.statements[number], self._frame()
+        self.arrive(statement.place)
+        moments = len(self.recording.moments)
+        read = self._sightings(_tables(statement.reads, frame))
+        self._at_hand.append(read.copy())
+        try:
+            yield
+            if statement.compares and len(self.at_hand()) > 1:
+                self.score(self.at_hand(), is_whole=False)
+            if statement.draws and len(self.recording.moments) == moments:
+                self.recording.drawing.add(statement.place)
+            for mention in statement.writes:
+                for table in _tables([mention], frame):
+                    self._written(table, str(mention[0]), statement.place, moments)
+        finally:
+            made = self._at_hand.pop()[len(read) :]
+            if len(self._at_hand) > 1:
+                self._at_hand[-1] += made[-MOST_AT_HAND:]
+
+    def _written(self, value: Any, name: str, place: Place, since: int) -> None:
+        known = self.known(value)
+        if known and self.recording.moments[known.key] >= since:
+            return  # A watched call made it, and knows better where its rows came from.
+        parents = [known, *self.at_hand()] if known else self.at_hand()
+        is_wide = len(value.shape) == 2 and value.shape[0] >= FEWEST_ROWS and value.shape[1] > 1
+        if is_wide and not self.has_read_data and not any(parent.is_loaded for parent in parents):
+            self.load(value)
+        elif table := snapshot(value):
+            self.remember(value, self.note(self.key(name, place), table, parents))
+
+    def at_hand(self) -> list[Sighting]:
+        return self._at_hand[-1]
+
+    def place(self) -> Place:
+        frame = self._frame()
+        piece = self.pieces.get(frame.f_code.co_filename)
+        return piece.place(frame.f_lineno) if piece else Place("", 0, 0, "")
+
+    def _frame(self) -> FrameType:
+        """The innermost frame of the user's code."""
+        frame = sys._getframe()
+        while frame.f_code.co_filename not in self.pieces and frame.f_back:
+            frame = frame.f_back
+        return frame
+
+    def key(self, what: str, place: Place | None = None) -> Key:
+        moments, place = self.recording.moments, place or self.place()
+        key = Key(place, what, self._turns[place, what])
+        self._turns[place, what] += 1
+        moments[key] = len(moments)
+        return key
+
+    def note(self, key: Key, table: Snapshot, parents: Iterable[Sighting], **more: Any) -> Sighting:
+        parents = list(dict.fromkeys(parents))[: 2 * MOST_AT_HAND]
+        inherited: dict[str, Any] = {
+            "is_loaded": any(parent.is_loaded for parent in parents),
+            "predictions": _predictions(parents),
+        }
+        keys = tuple(parent.key for parent in parents)
+        sighting = self.recording.sightings[key] = Sighting(key, table, keys, **inherited | more)
+        if len(self._at_hand) > 1:
+            self.at_hand().append(sighting)
+        return sighting
+
+    def remember(self, value: Any, sighting: Sighting) -> None:
+        if is_table(value):
+            self._known[id(value)] = weakref.ref(value), sighting
+
+    def known(self, value: Any) -> Sighting | None:
+        reference, sighting = self._known.get(id(value), (lambda: None, None))
+        return sighting if reference() is value else None
+
+    def _sightings(self, values: Iterable[Any]) -> list[Sighting]:
+        return list(filter(None, map(self.known, values)))
+
+    def given(self, value: Any, what: str) -> Sighting | None:
+        """An argument of a watched call, as it is now."""
+        known, table = self.known(value), snapshot(value)
+        if not table or (known and known.table.digests == table.digests):
+            return known
+        return self.note(self.key(what), table, [known] if known else self.at_hand())
+
+    def load(self, value: Any, beside: Sighting | None = None) -> Sighting | None:
+        """Rows enter the run here, so this is where they are changed."""
+        if not (table := snapshot(value)):
+            return None
+        twin = self._sources.get(table.digests) or beside or self._other_half(table)
+        source = twin.source if twin and twin.source is not None else len(self._sources)
+        key = self.key("load")
+        self._sources.setdefault(table.digests, Sighting(key, table, source=source))
+        orders = self.orders
+        if orders.change and source in orders.changed:
+            change_rows(value, orders.changed[source], orders.held_out[source], orders.change)
+        sighting = self.note(key, snapshot(value) or table, [], source=source, is_loaded=True)
+        self.remember(value, sighting)
+        return sighting
+
+    def _other_half(self, table: Snapshot) -> Sighting | None:
+        """Features and labels may come from two files, row for row."""
+        for other in reversed(self._sources.values()):
+            widths = sorted([len(table.columns), len(other.table.columns)])
+            if len(other.table) == len(table) and widths[0] == 1 < widths[1]:
+                return other
+        return None
+
+    def score(self, tables: Iterable[Sighting], **more: Any) -> None:
+        for prediction in _predictions(tables):
+            self.recording.scores.append(Score(self.key("score"), prediction, **more))
+
+
+def _predictions(tables: Iterable[Sighting]) -> tuple[Key, ...]:
+    return tuple(dict.fromkeys(key for table in tables for key in table.predictions))[
+        -MOST_AT_HAND:
+    ]
+
+
+def _tables(mentions: Iterable[Mention], frame: FrameType) -> Iterator[Any]:
+    """The tables that these names stand for or hold. None of the user's code is run to find out."""
+    names = ChainMap(frame.f_locals, frame.f_globals)
+    for name, *steps in mentions:
+        value = names.get(name)
+        for step in steps:
+            if step in (members := _members(value)):
+                value = members[step]
+        yield from filter(is_table, [value, *list(_members(value).values())[-MOST_AT_HAND:]])
+
+
+def _members(value: Any) -> Mapping[Any, Any]:
+    if isinstance(value, dict):
+        return value if len(value) <= 4 * MOST_AT_HAND else {}
+    if isinstance(value, list | tuple):
+        return dict(enumerate(value[:MOST_AT_HAND]))
+    if HOOK in getattr(sys.modules.get(type(value).__module__), "__dict__", {}):
+        return getattr(value, "__dict__", {})
+    return {}
