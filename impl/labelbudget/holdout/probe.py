@@ -15,7 +15,7 @@ PROBE = Committee(trees=12, tree=TreeSettings(depth=10, min_size=4), linear_weig
 """Deep enough to recognise an entity, and few enough to be quick."""
 
 TREND = Linear(ridge=30)
-"""What `detrend` takes out of a number first, where the trees' error on a plain slope would hide the rest."""
+"""What `detrend` takes out of a number first. Trees' error on a slope would hide all else."""
 
 FOLDS = 3
 

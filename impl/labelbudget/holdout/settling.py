@@ -36,7 +36,7 @@ def settle(table: Table, share: float, seed: int, *, stratify: bool = False) -> 
             strata = table.target if stratify and table.classes else None
             table, evidence = search(table, split_rows(len(table), share, seed, strata)[0], seed)
         if evidence:
-            evidence.append("--group, --time or --independent says otherwise")
+            evidence.append("To choose for yourself, give --group, --time or --independent")
     said = [*chosen, *_ways(table), *evidence]
     return Settled(evolve(table, unsettled=None), tuple(map(plain, said)))
 

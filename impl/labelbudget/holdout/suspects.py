@@ -156,7 +156,7 @@ def _effect(key: Key, rows: Ints, targets: Floats) -> tuple[float, float]:
     if jumps.mean() <= within * (1 + DOUBT * np.sqrt(3 / len(jumps))) or not np.ptp(means, 0).any():
         return 0, count
     variance = shared.var(axis=0).sum()
-    # With no trend, a squared jump is twice the variance between values: the other bound decides.
+    # The jumps bound it loosely, so that they decide only where the means follow a trend.
     between = min((jumps.mean() - within) / weights.mean(), variance - within)
     return between / variance * len(shared) / len(cells), count
 

@@ -94,7 +94,6 @@ def _is_clear(suspect: Suspect, old: NDArray[Any], new: NDArray[Any], task: Task
     changes = np.sqrt(new) - np.sqrt(old)
     if task == "regression":  # One giant would hide that every other unit got worse.
         changes /= np.maximum(np.sqrt(new) + np.sqrt(old), np.finfo(float).tiny)
-
     return any(
         changes.mean() * np.sqrt(len(changes) - 1) > bar.errors * changes.std()
         and new.sum() >= (1 + bar.rise) * old.sum()
