@@ -148,6 +148,17 @@ def test_numbers_may_name_columns(names, saved):
     assert read_table(path, target=-1).target_name == names.split(",")[-1]
 
 
+def test_a_class_may_have_the_name_of_its_column(saved):
+    path = saved("sender,spam\nshop,spam\naunt,ham\n")
+    assert read_table(path, target="spam").classes == ("ham", "spam")
+
+
+@pytest.mark.parametrize("last", ["e,1 234,", "e,unknown,yes", "e,many,", "Acme and Sons,3,"])
+def test_a_last_row_like_others_is_no_remark(last, saved):
+    path = saved(f"id,x,bad\na,1,yes\nb,2,no\nc,many,no\nd,5,\nf,7,\n{last}\n")
+    assert len(read(path, unvisited=True, keep="x")) == 6
+
+
 def test_twins_that_differ_can_be_dropped(saved):
     path = saved("a,x,a,bad\n1,0.5,2,yes\n3,1.5,4,no\n")
     assert read(path, id=None, drop="a").columns == (Column("x"),)

@@ -70,9 +70,8 @@ def read_delimited(path: Path, request: Request) -> Sheet:
     try:
         frame = parse(types, skip_rows=above, null_values=blanks or None)
     except pl.exceptions.ComputeError:  # A word lies far down among numbers.
-        frame = parse(
-            [pl.String if kind == pl.Float64 else kind for kind in types], skip_rows=above
-        )
+        types = [pl.String if kind == pl.Float64 else kind for kind in types]
+        frame = parse(types, skip_rows=above)
 
     facts = ["", f"separated by {SEPARATORS.get(separator, quoted(separator))}"]
     facts += [encoding] if encoding else []
@@ -86,8 +85,11 @@ def _as_utf8(path: Path, encoding: str | None) -> tuple[bytes, str | None]:
     """The file's text, and the encoding that it had."""
     try:
         with _OPENERS.get(path.suffix.lower(), open)(path, "rb") as file:
-            if file.seekable() and file.seek(MOST_BYTES) and (file.read(1) or file.seek(0)):
-                raise InputError(f"the file is too large: the limit is {MOST_BYTES:,} bytes")
+            if file.seekable():
+                file.seek(MOST_BYTES)
+                if file.read(1):
+                    raise InputError(f"the file is too large: the limit is {MOST_BYTES:,} bytes")
+                file.seek(0)
             raw = file.read()
         if encoding or not raw:
             return raw.decode(encoding or "utf-8").removeprefix("\ufeff").encode(), encoding

@@ -29,7 +29,8 @@ _THING_NAME = re.compile(
     r"|member|user|patient|employee|case|order|invoice|ticket|record|zip"
 )
 _DATE_NAME = re.compile(
-    r"(?i:(^|(?<!to)[\W_])(date|datum|dob|born|joined|opened|created|since)($|[\W_])|_(at|on)$)|[a-z]Date"
+    r"(?i:(^|(?<!to)[\W_])(date|datum|dob|born|joined|opened|created|since)($|[\W_])|_(at|on)$)"
+    r"|(?<=[a-z])(?<!To)Date"
 )
 
 
@@ -51,13 +52,11 @@ def as_feature(cells: Cells, spelling: Spelling, kept: bool) -> Feature | str:
 
 def _counts_days(feature: Feature) -> bool:
     """Whether these are a spreadsheet's dates: named as dates, or recent and else taken for ids."""
-    name, days = feature.column.name, feature.values
+    column, name, days = feature.column, feature.column.name, feature.values
     low, high = SERIALS if (named := _DATE_NAME.search(name)) else RECENT_SERIALS
     if days[0] <= low or not low < np.fmin.reduce(days) <= np.fmax.reduce(days) < high:
         return False
-    return bool(named) or (
-        not _THING_NAME.search(name) and says_nothing(feature.column, days) == SERIAL
-    )
+    return bool(named or (not _THING_NAME.search(name) and says_nothing(column, days) == SERIAL))
 
 
 def as_written(cells: Cells, spelling: Spelling, kept: bool) -> Feature | str:

@@ -12,11 +12,12 @@ from labelspec.text import folded
 TOP_ROWS = 100
 """The header is looked for among this many rows."""
 
+_YEARS = range(1900, 2100)
 Rows = Sequence[Sequence[str | None]]
 
 
 def is_number(cell: str) -> bool:
-    return bool(re.fullmatch(r"\W{0,2}\d[\d.,]*(e[-+]?\d+)?\W{0,2}", cell))
+    return bool(re.fullmatch(r"\W{0,3}\d[\d., ']*(e[-+]?\d+)?\W{0,3}", cell))
 
 
 def mostly_numbers(cells: Iterable[str]) -> bool:
@@ -51,10 +52,10 @@ def find_header(top: Rows, request: Request) -> tuple[list[str], int]:
 def _is_data(row: list[str], below: list[list[str]], target: str | None) -> bool:
     """Whether the row is like those below it, unlike names, a run of numbers, or years."""
     numbers = [cell for cell in row if is_number(cell)]
-    steps = {int(b) - int(a) for a, b in pairwise(numbers)} if "".join(numbers).isdecimal() else {}
-    if steps == {1} or (
-        min(steps, default=0) > 0 and re.fullmatch(r"((19|20)\d\d)+", "".join(numbers))
-    ):
+    whole = [int(cell) for cell in numbers if re.fullmatch(r"\d{1,4}", cell)]
+    steps = {right - left for left, right in pairwise(whole)}
+    years = min(steps, default=0) > 0 and all(year in _YEARS for year in whole)
+    if len(whole) == len(numbers) and (steps == {1} or years):
         return False
     alike = {}
     for cell, cells in zip(row, zip(*below, strict=False), strict=False):
@@ -62,4 +63,6 @@ def _is_data(row: list[str], below: list[list[str]], target: str | None) -> bool
         if numeric and cell not in BLANKS and not is_number(cell):
             return False
         alike[cell] = cell in {*cells} - BLANKS or (numeric and is_number(cell))
-    return alike[target] if target and target in alike else any(alike.values())
+    if target and target in alike and not is_number(target):  # A class may share its column's name.
+        return alike[target] and 2 * sum(alike.values()) > len(alike)
+    return any(alike.values())

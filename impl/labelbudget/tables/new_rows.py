@@ -70,31 +70,23 @@ def read_column(
         recoded = [known.get(key(level), UNKNOWN) for level in levels]
         return words.spread(np.array([*recoded, np.nan])[codes])
     mark, order = (None, column.written) if column.kind == "date" else (column.written, None)
-    spelling = Spelling(
-        own.decimal or mark or spelling.decimal,
-        own.dates or order or spelling.dates,
-        own.points_may_group,
-    )
-    feature = as_written(cells, spelling, kept=True)
-    if isinstance(feature, str) or feature.column.kind not in ("number", column.kind):
+    decimal, dates = own.decimal or mark or spelling.decimal, own.dates or order or spelling.dates
+    spelling = Spelling(decimal, dates, own.points_may_group or spelling.points_may_group)
+    read = as_written(cells, spelling, kept=True)
+    if isinstance(read, str) or read.column.kind not in ("number", column.kind):
         return np.full(len(cells.series), np.nan)
-    return (
-        feature.values if feature.column.kind == column.kind else serials_as_years(feature.values)
-    )
+    return read.values if read.column.kind == column.kind else serials_as_years(read.values)
 
 
 def _check(cells: Cells, column: Column, values: Floats) -> None:
     gaps, name = np.isnan(values), quoted(column.name)
-    if (
-        gaps.any()
-        and (odd := gaps & cells.as_text(BLANK_CELLS).series.is_not_null().to_numpy()).any()
-    ):
-        raise InputError(
-            f"column {name} must hold a {column.kind} or a blank, not {cells.first(odd)}"
-        )
+    odd = gaps & cells.as_text(BLANK_CELLS).series.is_not_null().to_numpy() if gaps.any() else gaps
+    if odd.any():
+        found = cells.first(odd)
+        raise InputError(f"column {name} must hold a {column.kind} or a blank, not {found}")
     if len(values) <= FEW_ROWS:
         return
-    if gaps.all() and getattr(column, "blank_share", 0) ** len(values) < RARE:
+    if gaps.all() and column.blank_share ** len(values) < RARE:
         raise InputError(f"column {name} is blank in every new row, which it was not in training")
     if column.levels and (~gaps).sum() > FEW_ROWS and np.nanmax(values) == UNKNOWN:
         known = listed([*map(quoted, column.levels)])

@@ -42,7 +42,7 @@ def open_source(source: Any, request: Request) -> tuple[Sheet, int]:
         sheet = evolve(sheet, names=[*sheet.names, name], columns=[*sheet.columns, target])
     across = len({*sheet.names} & {f"x{column}" for column in range(width)})
     widths = (across, across - 1) if sheet.names[place] == f"x{across - 1}" else (across,)
-    return evolve(sheet, target=place, spelling=evolve(sheet.spelling, widths=widths)), place
+    return evolve(sheet, spelling=evolve(sheet.spelling, widths=widths)), place
 
 
 def open_sheet(source: Any, request: Request) -> Sheet:

@@ -1,7 +1,7 @@
 """Which of a sheet's rows are data, and what they are called."""
 
 import re
-from functools import cache
+from functools import partial
 from itertools import takewhile
 
 import numpy as np
@@ -15,7 +15,7 @@ from labelspec.fields import InputError, Ints
 from labelspec.text import folded
 
 EDGE = 10
-"""Remarks are looked for in this many rows at each end of a table, and as many columns."""
+"""Remarks are looked for in this many rows at each end of a table."""
 
 _TOTALS = {"total", "totals", "grand total", "sum"}
 _FOOTNOTE = re.compile(r"(source|note)s? ?:|[*©] ")
@@ -47,30 +47,26 @@ def data_rows(sheet: Sheet, places: list[int]) -> tuple[NDArray[np.bool_], list[
 
 
 def _remarks(sheet: Sheet, rows: Ints) -> list[int]:
-    """Rows at either end with no number, nor a target that others have: units, or a footnote."""
-    places = sorted({*range(min(EDGE, len(sheet.names))), target := sheet.target or 0})
-
-    @cache
-    def numeric(place: int) -> bool:
-        return mostly_numbers(map(folded, sheet.fetch(place)[:TOP_ROWS].drop_nulls().to_list()))
-
-    def is_remark(row: int) -> bool:
-        cells = {place: sheet.fetch(place)[row] for place in places}
-        words = {place: folded(cell) for place, cell in cells.items() if cell is not None}
-        filled = {place: word for place, word in words.items() if word not in BLANKS}
-        if not filled or not all(_is_text(sheet.fetch(place)) for place in filled):
-            return False
-        if any(is_number(word) and numeric(place) for place, word in filled.items()):
-            return False
-        if sheet.target in filled and _holds(sheet.fetch(target), cells[target]).sum() > 1:
-            return False
-        first, *others = filled.values()
-        phrase = sheet.origin and not others and len(places) > 2 and first.count(" ") > 1
-        return bool(phrase or _FOOTNOTE.match(first) or any(map(numeric, filled)))
-
     ends = rows[:EDGE].tolist(), rows[::-1][:EDGE].tolist()
-    remarks = [row for end in ends for row in takewhile(is_remark, end)]
+    remarks = [row for end in ends for row in takewhile(partial(_is_remark, sheet), end)]
     return remarks if 2 * len(remarks) < len(rows) else []
+
+
+def _is_remark(sheet: Sheet, row: int) -> bool:
+    """Whether the row is units or a footnote: no number, and no word that its column has again."""
+    words, among_numbers = [], False
+    for series in map(sheet.fetch, range(len(sheet.names))):
+        if series[row] is None or (word := folded(series[row])) in BLANKS:
+            continue
+        numeric = mostly_numbers(map(folded, series[:TOP_ROWS].drop_nulls().to_list()))
+        is_value = not _is_text(series) or (numeric and is_number(word))
+        if is_value or _holds(series, series[row]).sum() > 1:
+            return False
+        words.append(word)
+        among_numbers |= numeric
+    if len(words) == 1 and len(sheet.names) > 2 and sheet.origin and words[0].count(" ") > 1:
+        return True
+    return bool(words and _FOOTNOTE.match(words[0])) or (among_numbers and len(words) > 1)
 
 
 def _holds(series: pl.Series, cell: object) -> NDArray[np.bool_]:

@@ -36,7 +36,6 @@ class Sheet:
     """How a text file or a workbook was read."""
 
     spelling: Spelling = field(factory=Spelling)
-    target: int | None = None
     _fetched: dict[int, pl.Series] = field(init=False, factory=dict)
 
     def __attrs_post_init__(self) -> None:

@@ -20,6 +20,9 @@ from labelspec.text import Names, folded, plain, quoted
 MOST_EMPTY_CELLS = 10**7
 """A sheet may span this many cells, or one for each of its bytes, however few of them it fills."""
 
+_FILLED = re.compile(rb'<c r="([A-Z]+)(\d+)"[^>/]*>')
+_DAMAGE = CalamineError, OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error
+
 
 def read_workbook(path: Path, request: Request) -> Sheet:
     try:
@@ -27,14 +30,7 @@ def read_workbook(path: Path, request: Request) -> Sheet:
             _refuse_stray_cells(path)
         with CalamineWorkbook.from_path(path) as book:
             page, *others = _pages(book, request)
-    except (
-        CalamineError,
-        OSError,
-        EOFError,
-        RuntimeError,
-        zipfile.BadZipFile,
-        zlib.error,
-    ) as error:
+    except _DAMAGE as error:
         raise InputError(f"the workbook cannot be read: {plain(error)}") from None
     check_size(page.height, page.width)
     names, above = find_header(_top(page), request)
@@ -72,13 +68,11 @@ def _refuse_stray_cells(path: Path) -> None:
         for part in (part for part in book.infolist() if "worksheets/" in part.filename):
             most = max(MOST_EMPTY_CELLS, part.file_size)
             claimed = re.findall(rb'<dimension ref="\w+:([A-Z]+)(\d+)', book.open(part).read(4096))
-            if _span(claimed) > most:  # It may only be formatted that far.
-                cells = re.findall(rb'<c r="([A-Z]+)(\d+)"[^>/]*>', book.read(part))
-                if _span(cells) > most:
-                    far = b"".join(max(cells, key=lambda cell: _span([cell]))).decode()
-                    raise InputError(
-                        f"a sheet has a stray cell at {far}: delete it, or give --sheet"
-                    )
+            # It may only be formatted as far as it claims to reach.
+            cells = _FILLED.findall(book.read(part)) if _span(claimed) > most else []
+            if _span(cells) > most:
+                far = b"".join(max(cells, key=lambda cell: _span([cell]))).decode()
+                raise InputError(f"a sheet has a stray cell at {far}: delete it, or give --sheet")
 
 
 def _span(cells: list[tuple[bytes, bytes]]) -> int:
