@@ -1,6 +1,6 @@
 """Mutation testing with the laws alone: python tests/mutation/run.py [MODULE ...]
 
-Each mutant is loaded, with the JIT off, in a forked process that tries the laws on cases drawn once
+Each mutant is loaded, uncompiled, in a forked process that tries the laws on cases drawn once
 beforehand, which is far quicker than a test run for each.
 """
 
@@ -15,13 +15,14 @@ import time
 import tomllib
 import warnings
 from collections import Counter
+from concurrent.futures import ProcessPoolExecutor
 from contextlib import suppress
-from functools import cache
 from pathlib import Path
 
-os.environ.update(NUMBA_DISABLE_JIT="1", OPENBLAS_NUM_THREADS="1")
+os.environ.update(OPENBLAS_NUM_THREADS="1")
 sys.path.append(str(Path(__file__).parents[1]))
 
+import numba
 from attrs import evolve
 from mutants import mutants
 
@@ -46,9 +47,13 @@ LAWS_FOR = {
     "labelbudget.regimes.pretext": ["each_regime"],
     "labelspec.metrics": ["metrics"],
     "labelbudget.regimes.scoring": ["metrics"],
-    "labelbudget.study.paired": ["study"],
+    "labelbudget.study.paired": [
+        "a_difference_is_the_mean_of_paired_ones",
+        "too_few_repeats_give_no_verdict",
+        "an_interval_allows_for_shared_rows",
+    ],
 }
-"""Each module, with the modules of the laws that judge it."""
+"""Each module, with the laws that judge it, or their modules."""
 
 ALSO_COMPACT = {"tree", "clustering", "logistic"}
 
@@ -84,16 +89,27 @@ def biting_cases(law, subject):
     return cases
 
 
-@cache
 def cases_of(topic):
     """Each with the time that its law had taken before it, so that the laws can take turns."""
     timed = []
     for law in catalogue().values():
-        if law.statement.__module__.endswith(f".{topic}") and "another_process" not in law.name:
+        is_of_topic = topic in (law.name, law.statement.__module__.rpartition(".")[2])
+        if is_of_topic and "another_process" not in law.name:
             for subject in [OURS[law.kind], COMPACT][: 1 + (topic in ALSO_COMPACT)]:
                 cases = biting_cases(law, subject)
                 timed += zip(itertools.accumulate(case[0] for case in cases), cases, strict=True)
     return timed
+
+
+def load(module, code):
+    """Run this code in the module, and point every use of its functions and classes at the new."""
+    own = {id(it): (name, it) for name, it in vars(module).items() if callable(it)}
+    exec(code, vars(module))
+    vars(module).update(SMALL.get(module.__name__, {}))
+    for other in [it for name, it in sys.modules.items() if name.startswith("label")]:
+        for name, value in vars(other).items():
+            if id(value) in own:
+                setattr(other, name, getattr(module, own[id(value)][0]))
 
 
 def try_mutant(module, code, cases):
@@ -101,14 +117,7 @@ def try_mutant(module, code, cases):
     resource.setrlimit(resource.RLIMIT_AS, (2**33, 2**33))
     warnings.simplefilter("ignore")
     try:
-        own = [(name, it) for name, it in vars(module).items() if callable(it)]
-        names = {id(it): name for name, it in own}
-        exec(code, vars(module))
-        vars(module).update(SMALL.get(module.__name__, {}))
-        for other in [it for name, it in sys.modules.items() if name.startswith("label")]:
-            for name, value in vars(other).items():
-                if id(value) in names:
-                    setattr(other, name, getattr(module, names[id(value)]))
+        load(module, code)
         for seconds, law, subject, case in cases:
             signal.setitimer(signal.ITIMER_PROF, 0.5 + 10 * seconds)
             with suppress(DoesNotBite):
@@ -120,11 +129,13 @@ def try_mutant(module, code, cases):
 def fates(name):
     """Each mutant's line, before and after, with what became of it."""
     module = importlib.import_module(name)
+    numba.config.DISABLE_JIT, source = True, Path(module.__file__).read_text()
+    if name.endswith("_loops"):  # So that the cases are timed as the mutants will run.
+        load(module, source)
     timed = itertools.chain(*map(cases_of, LAWS_FOR[name]))
     cases = [case for _, case in sorted(timed, key=lambda pair: pair[0])]
     equivalent = {line for lines in EQUIVALENT.values() for line in lines}
-    source, running = Path(module.__file__).read_text(), {}
-    every = mutants(source, SMALL.get(name, ()))
+    running, every = {}, mutants(source, SMALL.get(name, ()))
     for code, *lines in itertools.chain([(source, "", "")], every, [(None, "", "")]):
         while len(running) >= (os.cpu_count() if code else 1):
             for ended in multiprocessing.connection.wait(list(running)):
@@ -141,16 +152,27 @@ def fates(name):
             running[child.sentinel] = child, lines
 
 
+def count_fates(name):
+    count = Counter()
+    for before, after, fate in fates(name):
+        count[fate] += 1
+        if fate == "survived":
+            print(f"{name}\t{before}\t{after}", flush=True)
+    return count
+
+
 def main(names):
-    counts = {name: Counter() for name in names}
-    for name in names:
-        for before, after, fate in fates(name):
-            counts[name][fate] += 1
-            if fate == "survived":
-                print(f"{name}\t{before}\t{after}", flush=True)
-    for name, count in {**counts, "all": sum(counts.values(), Counter())}.items():
-        share = count["killed"] / (count["killed"] + count["survived"])
-        print(f"{name}: {dict(count)}, {share:.1%} of the non-equivalent killed")
+    counts = {}
+    for name in names:  # Each in a process of its own, where every other module stays compiled.
+        with ProcessPoolExecutor(1, FORK) as apart:
+            counts[name] = apart.submit(count_fates, name).result()
+        report(name, counts[name])
+    report("all", sum(counts.values(), Counter()))
+
+
+def report(name, count):
+    share = count["killed"] / (count["killed"] + count["survived"])
+    print(f"{name}: {dict(count)}, {share:.1%} of the non-equivalent killed", flush=True)
 
 
 if __name__ == "__main__":

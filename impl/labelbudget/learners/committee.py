@@ -9,13 +9,11 @@ from numpy.typing import ArrayLike, NDArray
 
 from labelbudget.learners.features import Features, TakesFeatures, as_features
 from labelbudget.learners.linear import Line, Odds, fit_linear
-from labelbudget.learners.streams import Stream, indices
+from labelbudget.learners.streams import Stream, a_seed, indices
 from labelbudget.learners.targets import is_numeric
 from labelbudget.learners.tree import Trees, grow_trees
 from labelspec.fields import Floats
 from labelspec.learners import Committee
-
-_SEEDS = 2**31 - 2
 
 
 @frozen(repr=False)
@@ -67,7 +65,7 @@ def fit_committee(
     size, tried = min(len(rows), settings.most_rows), settings.tried(len(rows.cells))
 
     def grown(rows: Features, target: NDArray[Any], resamples: NDArray[Any] | None) -> Trees:
-        seed = 1 + int(indices(draws, 1, _SEEDS)[0]) if settings.columns == "some" else 1
+        seed = a_seed(draws) if tried < len(rows.cells) else 1
         return grow_trees(
             rows, target, settings.tree, resamples, slots=classes, bins=settings.bins,
             tried=tried, seed=seed, midway=settings.thresholds == "midway",
@@ -80,6 +78,6 @@ def fit_committee(
         members = [grown(rows.take(drawn), target[drawn], None) for drawn in np.sort(resamples)]
     part = settings.linear_part(len(rows))
     seen = np.arange(0, len(rows), math.ceil(len(rows) / (settings.linear_rows or len(rows))))
-    sample = rows if len(seen) == len(rows) else rows.take(seen)
+    sample = rows if len(seen) == len(rows) else rows.take(seen)  # The rows keep their moments.
     linear = fit_linear(settings.linear, sample, target[seen], classes) if part else None
     return FittedCommittee(settings, tuple(members), linear, part, classes)

@@ -8,7 +8,7 @@ from labelbudget.learners.committee import fit_committee
 from labelbudget.learners.estimators import fit_estimator
 from labelbudget.learners.features import as_features
 from labelbudget.learners.linear import fit_linear
-from labelbudget.learners.streams import Stream, indices
+from labelbudget.learners.streams import Stream, a_seed
 from labelbudget.learners.targets import as_target
 from labelbudget.learners.tree import fit_tree
 from labelspec.learners import Committee, Learner, Linear
@@ -28,4 +28,4 @@ def fit(learner: Learner, features: ArrayLike, target: ArrayLike, draws: Stream)
             return fit_committee(learner, rows, target, draws)
         case Linear():
             return fit_linear(learner, rows, target)
-    return fit_estimator(learner, rows, target, int(indices(draws, 1, 2**32)[0]))
+    return fit_estimator(learner, rows, target, a_seed(draws))

@@ -49,3 +49,8 @@ def stream(seed: int, purpose: int, streams: str = "independent") -> Stream:
 def indices(draws: Stream, count: int, among: int) -> Ints:
     """Positions among so many items, repeats possible."""
     return (draws.random(count) * among).astype(np.int64)
+
+
+def a_seed(draws: Stream) -> int:
+    """A seed for another generator, which suits scikit-learn's and the tree grower's."""
+    return 1 + int(indices(draws, 1, 2**31 - 2)[0])

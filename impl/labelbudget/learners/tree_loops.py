@@ -20,7 +20,7 @@ _BLOCK = 4096  # Rows that stay in the processor's cache while every tree is app
 _FEW_BINS = 256  # Reading this many costs a node little, however few rows it has.
 _SPARSE = 6  # With more bins than this for each of its rows, a node numbers them afresh.
 _CACHED_TALLIES = 2**15  # As many sources are tallied at once as keep their tallies in the cache.
-_MULTIPLIER, _MODULUS = 48271, 2**31 - 1  # Lehmer's generator, for the sources that a node tries.
+_MULTIPLIER, _MODULUS = 48271, 2147483647  # Lehmer's generator, for the sources that a node tries.
 
 _Taught = tuple[Floats, Indices, Floats]  # Each row's weight, slot and amount.
 _Table = tuple[Indices, Ints, Ints]  # The bins, their counts, and the sources' first columns.

@@ -91,6 +91,7 @@ def every_member_has_one_vote(subject: Implementation, case: CommitteeCase) -> N
     On noise the trees must disagree. If they never do, they are one tree.
     """
     votes = case.shares(subject) * case.settings.trees
+    expect_equal(votes.shape[1], case.dataset.labels.max() + 1, of="the number of classes")
     expect_close(votes, votes.round(), of="the votes")
     expect_close(votes.sum(axis=1), np.full(len(votes), case.settings.trees))
     expect(votes.max(axis=1).min() < votes.max(), observed=votes, expected="some split votes")
