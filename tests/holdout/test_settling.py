@@ -164,7 +164,8 @@ def partly(labelled, **more):
     ("columns", "cause"),
     [
         (partly(NOISE > 0.6), "'x'"),
-        (partly(ROW % 3 == 0, area=np.array(["N", "S", "W"])[ROW % 3]), "'area = N'"),
+        (partly(NOISE * OTHER > 0, z=OTHER), "'.'"),
+        (partly(ROW % 3 == 0, area=np.array(["N", "S", "W"])[ROW % 3]), "'area'"),
     ],
 )
 def test_targeted_labels_are_refused_unless_only_such_rows_matter(columns, cause):

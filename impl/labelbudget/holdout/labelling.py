@@ -8,9 +8,8 @@ from attrs import evolve
 from labelbudget.holdout.probe import FOLDS, estimates
 from labelbudget.learners.streams import MIXING, stream
 from labelbudget.regimes.splitting import fold_rows
-from labelbudget.tables.encoder import Encoder
-from labelbudget.tables.table import Table, Unsettled
-from labelspec.fields import InputError
+from labelbudget.tables.table import Column, Table, Unsettled
+from labelspec.fields import Floats, InputError, Ints
 from labelspec.metrics import Ranking
 from labelspec.text import counted, listed, quoted
 
@@ -20,6 +19,10 @@ SAMPLE = 1000
 DOUBT = 4.5
 """By how many standard errors the AUC of telling them apart must exceed chance. Folds share rows,
 which makes chance stray a quarter further than the formula says."""
+
+CUTS, LUCK = (0.1, 0.3, 0.5, 0.7, 0.9), 1e-4
+"""Or one column tells: a level, its blanks or its cells below one of these quantiles are shared out
+so unevenly that a uniform sample has only this chance of it, in any column."""
 
 MOST_NAMED, LEAST_NAMED = 3, 0.5
 """A refusal names so many columns, of those that differ by this share of the most that any does."""
@@ -40,26 +43,39 @@ def refuse_if_targeted(labelling: Table, time: str | None, seed: int) -> None:
         return
     both = labelling.take(np.concatenate(sides))
     both = evolve(both, values=both.values[:, prior], columns=(*compress(both.columns, prior),))
-    scores = estimates(both, fold_rows(len(both), FOLDS, seed, both.target), seed)[:, 1]
-    auc = Ranking(both.target, scores).auc or 0
-    if auc - 0.5 > DOUBT * np.sqrt(sum(1 / len(rows) for rows in sides) / 12):  # Mann-Whitney's.
+    evidence, tests = np.array(
+        [_unevenness(*pair, both.target) for pair in zip(both.columns, both.values.T, strict=True)]
+    ).T
+    if evidence.max() > np.log(tests.sum() / LUCK) or _model_tells(both, seed):
+        most = np.argsort(-evidence, kind="stable")[:MOST_NAMED]
+        most = most[evidence[most] >= LEAST_NAMED * evidence.max()]
         raise InputError(
             f"the labels look targeted, not sampled: the {counted(len(labelled), 'labelled row')} "
-            f"can be told from the {len(blank):,} blank ones (AUC {auc:.2f}), most by "
-            f"{_differences(both)}, so a score on them would not hold for the table. Label a "
-            "uniform sample (`next --audit N` lists one, and --audited uses it), or give "
-            "--labelled-only if only rows like the labelled ones matter. If a column only records "
-            "the visit, --drop it"
+            f"can be told from the {len(blank):,} blank ones, most by "
+            f"{listed([quoted(both.columns[place].name) for place in most])}, so a score on them "
+            "would not hold for the table. Label a uniform sample (`next --audit N` lists one, and "
+            "--audited uses it), or give --labelled-only if only rows like the labelled ones "
+            "matter. If a column only records the visit, --drop it"
         )
 
 
-def _differences(both: Table) -> str:
-    encoder = Encoder.fit(both)
-    cells, labelled, names = encoder.transform(both), both.target == 1, encoder.names
-    gaps = np.abs(cells[labelled].mean(axis=0) - cells[~labelled].mean(axis=0))
-    gaps /= encoder.encode(both).moments.scale
-    widest = np.argsort(-gaps, kind="stable")[:MOST_NAMED]
-    return listed([quoted(names[at]) for at in widest if gaps[at] >= LEAST_NAMED * gaps.max()])
+def _unevenness(column: Column, cells: Floats, sides: Ints) -> tuple[float, int]:
+    """The greatest log likelihood ratio of any part of the column, and how many were tried."""
+    if column.levels:
+        parts = cells == np.unique(cells)[:, None]
+    else:
+        parts = cells <= np.nanquantile(cells, CUTS)[:, None]
+    parts = np.vstack([parts, np.isnan(cells)])
+    counts = np.array([parts, ~parts]) @ np.eye(2)[sides]
+    even = counts.sum(axis=2, keepdims=True) * np.bincount(sides) / len(sides)
+    ratios = np.divide(counts, even, out=np.ones_like(counts), where=counts > 0)
+    return (counts * np.log(ratios)).sum(axis=(0, 2)).max(), len(parts)
+
+
+def _model_tells(both: Table, seed: int) -> bool:
+    scores = estimates(both, fold_rows(len(both), FOLDS, seed, both.target), seed)[:, 1]
+    error = np.sqrt((1 / np.bincount(both.target)).sum() / 12)  # Mann and Whitney's.
+    return bool((Ranking(both.target, scores).auc or 0) > 0.5 + DOUBT * error)
 
 
 def audited(table: Table, unsettled: Unsettled, seed: int) -> Table:
