@@ -1,24 +1,9 @@
 """Implementations whose splits or folds mishandle groups or time."""
 
-from types import SimpleNamespace
-
 import numpy as np
 
-import labelbudget as ours
-from faulty import caught_by
-from labelbudget.regimes.splitting import fold_rows, split_rows
-
-
-def instead_of(name, *laws):
-    def register(fault):
-        members = {
-            member: getattr(ours, member) for member in ("fit_tree", "cluster", "learn", "run")
-        }
-        members |= {"split_rows": split_rows, name: fault, "__name__": fault.__name__}
-        caught_by(*laws)(SimpleNamespace(**members))
-        return fault
-
-    return register
+from faulty.implementation import instead_of
+from labelbudget import fold_rows, split_rows
 
 
 @instead_of(
