@@ -282,7 +282,7 @@ def test_with_time_the_latest_rows_are_held_out():
 def test_known_cases_help_the_first_round_and_are_no_finds():
     cold, warm = (compare(budget=20, budgets=(), repeats=6, known=n) for n in (0, 20))
     assert warm["reinforcement"].found.mean > cold["reinforcement"].found.mean
-    assert "From 20 known cases" in str(warm)
+    assert "from 20 known cases" in str(warm)
     for repeat in warm.each_repeat:
         for control in False, True:
             bought, _, known = repeat.attempts[Arm("reinforcement", control)]
