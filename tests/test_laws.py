@@ -9,7 +9,7 @@ from labelspec.laws import catalogue
 
 
 def _test_of(kind):
-    @parametrize_with_laws(OURS[kind], kind)
+    @parametrize_with_laws(OURS[kind], kind, workers=0)
     def test(law):
         law()
 
@@ -25,7 +25,7 @@ globals().update({f"test_our_{kind}": _test_of(kind) for kind in OURS})
     ids=lambda it: getattr(it, "__name__", it if isinstance(it, str) else type(it).__name__),
 )
 def test_the_law_catches_the_fault(name, subject):
-    verdict = check(subject, catalogue()[name].kind, only=[name], shrink=False)[name]
+    verdict = check(subject, catalogue()[name].kind, only=[name], shrink=False, workers=0)[name]
     assert verdict.status == "violated"
     assert "_answers" in name or not verdict.failure.is_crash, verdict.failure.error
 

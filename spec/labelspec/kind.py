@@ -29,6 +29,12 @@ class Kind:
     case: CaseMaker = lambda table, rng: table
     """Makes a case of a table, with chance from the generator alone. By default it is the table."""
 
+    suit: Callable[[Any, Any, Callable[[Any], Any]], CaseMaker] | None = None
+    """Finds by trial which cases a subject takes, and gives what makes those in place of `case`.
+
+    It is handed the subject, the user's table as `Rows`, and a function that answers a case.
+    """
+
     interface: Callable[[Any], object] = lambda subject: None
     """Raises if a subject could answer no case at all, which is a mistake in the request."""
 
@@ -47,8 +53,8 @@ class Kind:
     only_case: Callable[[Any, float], Any] | None = None
     """Makes, of a subject and the time limit, one costly case that takes the place of a search.
 
-    It is called once for all the laws, in the checker's own process, so it must itself keep the
-    subject apart and within the limit. It raises `InputError` if it cannot check the subject.
+    It and the laws run in the checker's own process, so they must themselves keep the subject apart
+    and within the limit. They raise `InputError` if they cannot check the subject.
     """
 
     timeout: float = 30

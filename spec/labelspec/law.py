@@ -36,6 +36,9 @@ class Law:
     prepare: Callable[[Any], Any] | None
     """Turns each of those into the case to try, or into None. A failure may shrink to any case."""
 
+    applies: Callable[[Any], object]
+    """Whether any one case shows that the subject is of the sort that the law is about."""
+
     opt_in: bool
     """Whether sound code may break it, so that it runs only when asked for."""
 
@@ -71,6 +74,7 @@ def law(
     *,
     cases: Cases | None = None,
     prepare: Callable[[Any], Any] | None = None,
+    applies: Callable[[Any], object] = lambda case: True,
     opt_in: bool = False,
     examples: int = 100,
 ) -> Callable[[Statement], Statement]:
@@ -80,7 +84,7 @@ def law(
     def register(statement: Statement) -> Statement:
         parameters = list(inspect.signature(statement).parameters)
         require(len(parameters) == 2, "a law's parameters", "a subject and a case", parameters)
-        new = Law(statement, kind_name, cases, prepare, opt_in, examples)
+        new = Law(statement, kind_name, cases, prepare, applies, opt_in, examples)
         home = LAWS.get(new.name, new).statement.__module__
         # The same module may run twice, as a notebook's cell does.
         if home != statement.__module__:

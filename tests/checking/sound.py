@@ -44,7 +44,7 @@ def least_sure_tree(X, labels, batch, seed):
 
 
 def buys_nothing(X, y, held_out, budget, seed):
-    return [], [0] * len(X)
+    return [], X[:, 0] > np.median(X[~held_out, 0])
 
 
 def buys_in_rounds(X, y, held_out, budget, seed):

@@ -1,8 +1,8 @@
 """The command and the pytest door, on files as a user would write them."""
 
+import json
 import subprocess
 import sys
-import textwrap
 from pathlib import Path
 
 import pytest
@@ -41,7 +41,15 @@ def never_picks_row_zero(subject, case):
 
 
 @pytest.fixture(autouse=True)
-def folder(tmp_path, monkeypatch):
+def folder(files, monkeypatch):
+    monkeypatch.chdir(files)
+    return files
+
+
+@pytest.fixture(scope="module")
+def files(tmp_path_factory):
+    """One folder for all the tests, so that they share their workers."""
+    tmp_path = tmp_path_factory.mktemp("mine")
     files = {
         "mine.py": MINE,
         "sibling.py": "def pool_of(labels): return (labels == -1).nonzero()[0]",
@@ -53,7 +61,6 @@ def folder(tmp_path, monkeypatch):
     }
     for name, text in files.items():
         (tmp_path / name).write_text(text)
-    monkeypatch.chdir(tmp_path)
     return tmp_path
 
 
@@ -67,20 +74,24 @@ def run(line, *more):
 
 def test_a_noisy_sound_subject_passes_and_nothing_is_left_behind(folder):
     before = sorted(folder.rglob("*"))
-    ran = python("-m", "labelbudget", "check", "mine.py:sound", "--as", "query")
-    assert (ran.returncode, ran.stderr) == (0, "imported\n")
+    ran = python("-m", "labelbudget", "check", "mine.py:sound", "--as=query", "--examples=10")
+    assert (ran.returncode, ran.stderr) == (0, "")
     assert "called" not in ran.stdout
+    assert "imported" not in ran.stdout
     assert sorted(folder.rglob("*")) == before
 
 
 @pytest.mark.parametrize("file", ["mine.py", "random.py", "my-file.py"])
 def test_the_reproduction_runs_without_hypothesis(folder, capsys, file):
-    (folder / "code").mkdir()
+    (folder / "code").mkdir(exist_ok=True)
     (folder / "code" / file).write_text(MINE)
-    assert run(f"check code/{file}:positions --as query --only query_picks_unlabelled_rows") == 1
-    script = capsys.readouterr().out.partition("To reproduce:\n")[2].rpartition("\n\n")[0]
+    line = f"check code/{file}:positions --as query --only query_picks_unlabelled_rows --json"
+    assert run(line) == 1
+    [entry] = json.loads(capsys.readouterr().out)["laws"]
+    assert (entry["verdict"], entry["case"]["labels"][1:]) == ("violated", [-1])
+    script = entry["reproduction"]
     blocked = "import random, sys; sys.modules['hypothesis'] = None\n"
-    assert "Violation: observed" in python("-c", blocked + textwrap.dedent(script)).stderr
+    assert "Violation: observed" in python("-c", blocked + script).stderr
 
 
 def test_a_subject_that_exits_is_a_violation(capsys):
@@ -89,7 +100,7 @@ def test_a_subject_that_exits_is_a_violation(capsys):
 
 
 def test_an_unchecked_law_is_exit_2(capsys):
-    assert run("check mine.py:sound --as query --only query_answers --needs rows=999") == 2
+    assert run("check mine.py:sound --as query --only query_answers --needs rows=99999") == 2
     assert "unchecked" in capsys.readouterr().out
 
 
@@ -111,6 +122,8 @@ def test_a_waiver_and_a_table_from_the_command_line(capsys):
         ("check mine.py:short --as query", "not a query"),
         ("check mine.py:sound --as learner", "not a learner"),
         ("check mine.py:sound", "--as"),
+        ("check mine.py:sound --as stopper", "one of cv,"),
+        ("check --as script", "of our own"),
         ("check mine.py:sound --as query --waive query_answers", "a reason"),
         ("check mine.py:sound --as query --target t", "--data"),
         ("laws query_answer", "did you mean query_answers"),
@@ -139,7 +152,7 @@ def test_the_pytest_door_makes_one_test_per_law(folder):
         f"@labelspec.parametrize_with_laws(mine.positions, 'query', examples=20, waive={waive})\n"
         "def test_query(law): law()\n"
     )
-    printed = python("-m", "pytest", "-v").stdout
+    printed = python("-m", "pytest", "-v", "-o", "xfail_strict=true").stdout
     assert "[query_fills_the_batch] PASSED" in printed
     assert "[query_picks_unlabelled_rows] XFAIL" in printed
     assert "[query_answers] XPASS" in printed

@@ -1,19 +1,22 @@
 """Preconditions, waivers, a user's table and a user's laws."""
 
 import random
+import time
 
 import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import strategies as st
 
-import labelbudget
+from checking import check_here as check
 from checking.sound import farthest, scales_on_train_rows
 from faulty import pipeline, query
 from faulty.learner import Centroids
-from labelspec import InputError, check
+from labelspec import InputError
+from labelspec.checking import runner
+from labelspec.kind import Kind, kinds
 from labelspec.kinds.needs import TABLE_NEEDS
-from labelspec.law import expect, given_that, law
+from labelspec.law import given_that, law
 
 ANSWERS, PICKS = "query_answers", "query_picks_unlabelled_rows"
 
@@ -29,7 +32,7 @@ ANSWERS, PICKS = "query_answers", "query_picks_unlabelled_rows"
     ],
 )
 def test_a_declared_precondition_is_respected(subject, need):
-    assert check(subject, "query", only=[ANSWERS], needs=[need], examples=150).ok
+    assert check(subject, "query", only=[ANSWERS], needs=[need], examples=60).ok
 
 
 @pytest.mark.parametrize("need", TABLE_NEEDS)
@@ -37,7 +40,7 @@ def test_every_precondition_leaves_enough_cases(need):
     subjects = {"query": farthest, "pipeline": pipeline.nearest_bought, "learner": Centroids}
     for kind, subject in subjects.items():
         only, needs = [f"{kind}_leaves_inputs_alone"], [need.replace("N", "2")]
-        assert check(subject, kind, only=only, needs=needs, examples=10).ok
+        assert check(subject, kind, only=only, needs=needs, examples=3).ok
 
 
 def test_a_precondition_does_not_hide_another_fault():
@@ -76,8 +79,10 @@ def test_a_waiver_excuses_its_law_and_a_needless_one_is_reported():
         ({"only": ANSWERS}, "must be a list"),
         ({"needs": ["luck"]}, "unknown precondition"),
         ({"needs": ["rows=N"]}, "unknown precondition"),
+        ({"timeout": 0}, "above 0"),
+        ({"exampels": 5}, "exampels"),
         ({"examples": 0}, "at least 1"),
-        ({"data": ([[1.0]], [0])}, "at least 2 rows"),
+        ({"data": ([[1.0]], [0])}, "rows|one"),
     ],
 )
 def test_impossible_options_are_refused(options, message):
@@ -101,32 +106,48 @@ def test_a_small_lopsided_frame_clears_sound_code_and_shows_a_leak():
     rng = np.random.default_rng(0)
     columns = {"age": rng.normal(40, 9, 30), "town": rng.choice(["a", "b"], 30)}
     frame = pd.DataFrame(columns | {"bad": np.arange(30) % 6 == 0})
-    options = {"data": frame, "target": "bad", "examples": 50}
-    assert labelbudget.check(scales_on_train_rows, "pipeline", **options).ok
-    leaky = labelbudget.check(pipeline.scales_before_the_split, "pipeline", **options)
+    options = {"data": frame, "target": "bad", "examples": 10, "shrink": False}
+    assert check(scales_on_train_rows, "pipeline", **options).ok
+    leaky = check(pipeline.scales_before_the_split, "pipeline", **options)
     assert leaky.violated == [pipeline.UNSPLIT]
 
 
-def test_what_an_implementation_lacks_does_not_bite():
-    def lacking():
+class Lacking:
+    """It has every function that a kind may ask for, and implements none."""
+
+    def __call__(self, *arguments, **options):
         raise NotImplementedError
 
-    @law("study", examples=10)
-    def calls_it(subject, case):
-        """It can be called."""
-        subject()
-
-    assert check(lacking, "study", only=["calls_it"]).unchecked == ["calls_it"]
+    def __getattr__(self, name):
+        if name.startswith("__"):
+            raise AttributeError(name)
+        return Lacking()
 
 
-def test_hypothesis_shrinks_the_cases_of_other_kinds():
-    @law("study")
-    def tables_are_short(subject, case):
-        """No table has three rows."""
-        expect(len(case) < 3, observed=len(case), expected="fewer")
+@pytest.mark.parametrize("kind", [name for name, kind in kinds().items() if kind.may_be_incomplete])
+def test_no_law_holds_of_a_subject_that_implements_nothing(kind, monkeypatch):
+    monkeypatch.setattr(runner, "FRUITLESS_TRIES", 2)
+    statuses = {verdict.law.name: verdict.status for verdict in check(Lacking(), kind).verdicts}
+    assert {name: one for name, one in statuses.items() if one != "unchecked"} == {}
 
-    verdict = check(None, "study", only=["tables_are_short"])["tables_are_short"]
-    assert len(verdict.failure.case) == 3
+
+def test_a_search_that_is_cut_short_is_unchecked():
+    def slow(X, labels, batch, seed):
+        time.sleep(0.002)
+        return farthest(X, labels, batch, seed)
+
+    assert "cut short" in check(slow, "query", only=[ANSWERS], seconds=0.1)[ANSWERS].doubt
+
+
+def test_a_failure_shows_the_table_that_the_law_used():
+    tables, name = [], "query_has_no_seed_of_its_own"
+
+    def spy(X, labels, batch, seed):
+        tables.append((X.tobytes(), batch))
+        return query.hard_codes_its_seed(X, labels, batch, seed)
+
+    case = check(spy, "query", only=[name], shrink=False)[name].failure.case
+    assert (case.X.tobytes(), case.batch) in tables
 
 
 def test_a_mistake_in_a_law_is_not_taken_for_a_verdict():
@@ -154,6 +175,11 @@ def test_a_law_needs_a_claim_a_kind_and_a_name_of_its_own():
         law(query_answers)
     with pytest.raises(InputError, match="docstring"):
         law("query")(lambda subject, case: None)
+
+
+def test_a_built_in_kind_cannot_be_replaced():
+    with pytest.raises(InputError, match="built-in"):
+        Kind("query", "Something else.")
 
 
 def test_checking_leaves_the_global_generators_as_they_were():

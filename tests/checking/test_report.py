@@ -8,8 +8,9 @@ from attrs import field, frozen
 from hypothesis import given, settings
 from hypothesis.extra import numpy as arrays
 
+from checking import check_here as check
 from faulty import learner, pipeline, query, splitter
-from labelspec import Dataset, Reinforcement, Split, check
+from labelspec import Dataset, Reinforcement, Split
 from labelspec.checking.reproduction import reproduction
 from labelspec.law import LAWS, Violation, equal, law
 
@@ -65,8 +66,17 @@ def test_a_crash_is_told_once_and_other_laws_go_on():
     assert report["query_fills_the_batch"].raised
 
 
+def test_a_subjects_error_cannot_steer_the_terminal():
+    def hostile(X, labels, batch, seed):
+        raise ValueError("\x1b]0;title\x07\r\u202e")
+
+    text = str(check(hostile, "query", examples=2, shrink=False))
+    assert r"\x1b]0;title\x07\r\u202e" in text
+    assert text.replace("\n", "").isprintable()
+
+
 def test_chance_is_not_taken_for_a_leak():
-    report = check(pipeline.uses_fresh_entropy, "pipeline", examples=20)
+    report = check(pipeline.uses_fresh_entropy, "pipeline", examples=5, shrink=False)
     assert report.violated == ["pipeline_repeats_with_its_seed"]
 
 

@@ -22,9 +22,10 @@ class Centroids:
 
 
 @caught_by("learner_answers")
-class PredictsScores(Centroids):
-    def predict(self, X):
-        return self.distances(X)[:, 0]
+class UnpacksTwoClasses(Centroids):
+    def fit(self, X, y):
+        _negative, _positive = np.unique(y)
+        super().fit(X, y)
 
 
 @caught_by("learner_answers_on_any_table")
@@ -127,3 +128,52 @@ class ResamplesWithTheGlobalGenerator(Centroids):
     def fit(self, X, y):
         rows = np.random.randint(len(y), size=len(y))
         super().fit(X[rows], y[rows])
+
+
+@caught_by("learner_forgets_earlier_fits")
+class OverwritesAuto(Centroids):
+    columns = "auto"
+
+    def fit(self, X, y):
+        if self.columns == "auto":
+            self.columns = 1 + X.shape[1] // 2
+        super().fit(X[:, : self.columns], y)
+
+    def predict(self, X):
+        return super().predict(X[:, : self.columns])
+
+
+@caught_by("learner_forgets_earlier_fits")
+class NeverTakesBackADroppedColumn(Centroids):
+    dropped = ()
+
+    def fit(self, X, y):
+        twins = np.triu(np.atleast_2d(np.corrcoef(X.T)) > 0.95, 1).any(axis=0)
+        self.dropped += tuple(np.flatnonzero(twins))
+        self.kept = ~np.isin(np.arange(X.shape[1]), self.dropped)
+        super().fit(X[:, self.kept], y)
+
+    def predict(self, X):
+        return super().predict(X[:, self.kept])
+
+
+@caught_by("learner_predicts_each_row_by_itself")
+class FillsGapsFromTheBatch(Centroids):
+    def fit(self, X, y):
+        super().fit(np.where(np.isnan(X), np.nanmean(X, axis=0), X), y)
+
+    def predict(self, X):
+        return super().predict(np.where(np.isnan(X), np.nanmean(X, axis=0), X))
+
+
+@caught_by("learner_gives_valid_shares")
+class LetsItsSharesUnderflow(Centroids):
+    def predict_proba(self, X):
+        closeness = np.exp(-(self.distances(X) ** 2))
+        return closeness / closeness.sum(axis=1, keepdims=True)
+
+
+@caught_by("learner_gives_valid_shares")
+class ScoresEachClassByItself(Centroids):
+    def predict_proba(self, X):
+        return 1 / (1 + self.distances(X))

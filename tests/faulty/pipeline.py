@@ -22,9 +22,9 @@ def nearest_bought(X, y, held_out, budget, seed):
 
 
 @caught_by("pipeline_answers")
-def predicts_only_held_out_rows(X, y, held_out, budget, seed):
+def predicts_in_whole_pairs(X, y, held_out, budget, seed):
     bought, predictions = nearest_bought(X, y, held_out, budget, seed)
-    return bought, predictions[held_out]
+    return bought, predictions[: len(X) // 2 * 2]
 
 
 @caught_by("pipeline_answers_on_any_table")
@@ -148,3 +148,44 @@ def reseeds_the_global_generator(X, y, held_out, budget, seed):
 def draws_with_replacement(X, y, held_out, budget, seed):
     bought = np.random.default_rng(seed).choice(np.flatnonzero(~held_out), budget)
     return bought, vote(X, y, bought).argmax(axis=1)
+
+
+def nearest(X, y, train):
+    return vote(X, y, np.flatnonzero(train)).argmax(axis=1)
+
+
+@caught_by(UNSPLIT)
+def fills_gaps_with_the_mean_of_all_rows(X, y, held_out):
+    return nearest(np.where(np.isnan(X), np.nanmean(X, axis=0), X), y, ~held_out)[held_out]
+
+
+@caught_by(UNPAID)
+def centres_its_numbers_on_all_rows(X, y, held_out):
+    Z = X - X[~held_out].mean(axis=0)
+    return y.mean() + Z @ np.linalg.lstsq(Z[~held_out], y[~held_out] - y.mean())[0]
+
+
+@caught_by("pipeline_keeps_groups_apart")
+def trains_on_held_out_customers(X, y, held_out, groups):
+    return nearest(X, y, ~held_out)
+
+
+@caught_by("pipeline_never_looks_ahead")
+def takes_a_feature_from_tomorrow(X, y, held_out, time):
+    return nearest(np.column_stack([X, np.r_[X[1:, 0], 0]]), y, ~held_out)
+
+
+@caught_by(UNPAID)
+def averages_in_todays_label(X, y, held_out, time):
+    return nearest(np.column_stack([X, 9 * (y + np.r_[0, y[:-1]])]), y, ~held_out)
+
+
+@caught_by("pipeline_predicts_known_classes")
+def leaves_a_filler_where_votes_tie(X, y, held_out):
+    votes = vote(X, y, np.flatnonzero(~held_out), 4)
+    return np.where(votes.max(axis=1) > 0.5, votes.argmax(axis=1), -1)
+
+
+@caught_by("pipeline_gives_valid_scores")
+def weights_its_shares_and_stops(X, y, held_out):
+    return vote(X, y, np.flatnonzero(~held_out), 5) * np.linspace(1, 2, y.max() + 1)

@@ -54,8 +54,8 @@ def cannot_take_the_last_rows(X, labels, batch, seed):
 
 
 @caught_by("query_answers")
-def gives_a_mask(X, labels, batch, seed):
-    return np.isin(np.arange(len(X)), first_rows(X, labels, batch, seed))
+def squeezes_a_batch_of_one(X, labels, batch, seed):
+    return first_rows(X, labels, batch, seed).squeeze()
 
 
 @caught_by("query_fills_the_batch")
@@ -135,3 +135,11 @@ def hard_codes_the_seed_of_its_noise(X, labels, batch, seed):
 
 
 caught_by("query_ignores_row_order")(first_rows)
+
+
+RANKINGS = {}
+
+
+@caught_by("query_follows_the_campaign")
+def ranks_each_table_once(X, labels, batch, seed):
+    return RANKINGS.setdefault(X.tobytes(), pool_of(labels))[:batch]

@@ -11,9 +11,8 @@ def cut(n, size, seed):
 
 
 @caught_by("splitter_answers")
-def gives_masks(n, fraction, seed):
-    held_out = np.arange(n) < n * fraction
-    return ~held_out, held_out
+def divides_by_its_seed(n, fraction, seed):
+    return cut(n, round(n * fraction), n // seed)
 
 
 @caught_by("splitter_keeps_the_sides_apart")

@@ -2,7 +2,7 @@
 
 import pytest
 
-from labelbudget import check
+from checking import check_here as check
 from peers import activeml, modal
 
 REPEATS = "query_never_repeats_a_row"

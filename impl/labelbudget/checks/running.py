@@ -1,17 +1,17 @@
 """Run the laws on a user's code or on ours, with generated tables or the user's own."""
 
+import sys
 from collections.abc import Callable, Collection
-from typing import Any, Unpack
+from typing import Any
 
-from threadpoolctl import threadpool_limits
 from tqdm import tqdm
 
-from labelbudget.checks.user_code import loader
-from labelbudget.tables import Encoder, read_table
 from labelspec.checking import Options, Report, plan
+from labelspec.checking.addresses import Address, loading
+from labelspec.checking.pool import verdicts
 from labelspec.data import Dataset
 from labelspec.fields import InputError, require
-from labelspec.kind import Kind, kind_named
+from labelspec.kind import Kind, kind_named, kinds
 
 
 def check(
@@ -19,27 +19,30 @@ def check(
     kind: str | Kind | None = None,
     *,
     data: Any = None,
-    target: Any = None,
     laws: Collection[str] = (),
-    **options: Unpack[Options],
+    tell: Callable[[str], object] = lambda note: None,
+    **options: Any,
 ) -> Report:
     """Run the laws of `kind` on `subject`, an object or "FILE.py:NAME". With none, on our own code.
 
-    `data` is a Dataset, `(X, y)`, or anything that `read_table` takes with this `target`. `laws`
-    names files that define further laws. The other keywords are `labelspec.checking.Options`.
+    `data` is a Dataset, `(X, y)`, or anything that `read_table` takes; `tell` is told how it was
+    read. `laws` names files that define further laws and kinds. The other keywords are those of
+    `read_table`, such as `target`, `group` and `time`, and `labelspec.checking.Options`.
     """
     require(not isinstance(laws, str), "laws", "a list of files", laws)
-    with loader() as load:
+    terms = {name: options.pop(name) for name in Options.__annotations__ if name in options}
+    with loading():
         for file in laws:
-            load(str(file))
-        subjects = _subjects(subject, kind, load)
-        trials = plan(subjects, data=_dataset(data, target), **options)
-        with threadpool_limits(1):  # On tables this small, threads only wait for each other.
-            progress = tqdm(trials, unit="law", leave=False, disable=None)
-            return Report(tuple(trial.run() for trial in progress))
+            Address.of(str(file)).load()
+        subjects = _subjects(subject, kind)
+        searches = plan(subjects, data=_tables(data, options, tell), **terms)
+        # A kind with one costly case shows its own progress.
+        is_quiet = searches[0].bench.kind.only_case or not (sys.stderr and sys.stderr.isatty())
+        found = tqdm(verdicts(searches), "", len(searches), False, unit="law", disable=is_quiet)
+        return Report.of(found)
 
 
-def _subjects(subject: Any, kind: str | Kind | None, load: Callable[[str], Any]) -> dict[str, Any]:
+def _subjects(subject: Any, kind: str | Kind | None) -> dict[str, Any]:
     if subject is None:
         from labelbudget.checks.subjects import OURS
 
@@ -48,17 +51,29 @@ def _subjects(subject: Any, kind: str | Kind | None, load: Callable[[str], Any])
         if (name := kind_named(kind).name) not in OURS:
             raise InputError(f"we have no {name} of our own, so name the one to check")
         return {name: OURS[name]}
-    kind = kind_named(kind, "the subject's kind (--as)")
-    return {kind.name: load(subject) if isinstance(subject, str) and not kind.load else subject}
+    known = kind if isinstance(kind, Kind) else kinds().get(str(kind))
+    if kind and isinstance(subject, str) and not (known and known.load):
+        address = Address.of(subject)
+        # Only a worker runs the file, unless it may define laws, kinds or regimes as it loads.
+        subject = address.load() if b"labelspec" in address.file.read_bytes() else subject
+    return {kind_named(kind, "the subject's kind (--as)").name: subject}
 
 
-def _dataset(data: Any, target: Any) -> Dataset | None:
-    if data is None and target is not None:
-        raise InputError("a target (--target) needs a table (--data)")
-    if data is None or isinstance(data, Dataset):
+def _tables(data: Any, reading: dict[str, Any], tell: Callable[[str], object]) -> Any:
+    reading = {name: value for name, value in reading.items() if value is not None}
+    if data is None and reading:
+        name = min(reading)
+        raise InputError(f"{name} (--{name}) is no option of a check without a table (--data)")
+    if data is None or (isinstance(data, Dataset) and not reading):
         return data
+    from labelbudget.checks import own_table
+    from labelbudget.tables import read_table
+
     if isinstance(data, tuple) and len(data) == 2:
-        data, target = data
-    table = read_table(data, target=target)
-    encoder = Encoder.fit(table)
-    return Dataset(encoder.transform(table), table.target, encoder.names, table.classes)
+        data, reading["target"] = data
+    reading = {"task": None} | reading
+    table = read_table(data, **reading)
+    for note in table.notes:
+        tell(note)
+    frames = [own_table.as_frame(data, reading)] if own_table.has_names(data) else []
+    return [*frames, own_table.as_matrix(table)]

@@ -9,7 +9,7 @@ import labelbudget
 from labelbudget import evaluation
 from labelbudget.fieldwork.visits import choose
 from labelbudget.learners.tree import fit_tree
-from labelbudget.regimes.splitting import split_rows
+from labelbudget.regimes.splitting import fold_rows, split_rows
 from labelbudget.regimes.steps import run
 from labelbudget.study.results import Study
 from labelbudget.study.running import run_study
@@ -41,6 +41,11 @@ class TreeLearner:
         return self.tree.predict(X)
 
 
+class GroupFolds:
+    def split(self, X: Floats, y: Ints, groups: Ints) -> list[tuple[Ints, Ints]]:
+        return fold_rows(len(X), min(4, len(X)), seed=0, groups=groups)
+
+
 def study(dataset: Dataset, plan: Plan, workers: int) -> Study:
     return run_study(Table.from_dataset(dataset), plan, workers)
 
@@ -49,6 +54,7 @@ OURS: dict[str, Any] = {
     "query": query,
     "pipeline": pipeline,
     "splitter": split_rows,
+    "cv": GroupFolds,
     "learner": TreeLearner,
     "implementation": labelbudget,
     "workflow": evaluation,

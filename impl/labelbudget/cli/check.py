@@ -1,9 +1,12 @@
 """`labelbudget check`: exit 0 if the laws hold, 1 if one is violated, 2 if it could not tell."""
 
 import argparse
+import sys
+from contextlib import redirect_stdout
 
 from labelbudget.checks.running import check
 from labelbudget.cli import table_options
+from labelbudget.tables import OPTIONS
 from labelspec.kind import kinds
 from labelspec.kinds.needs import TABLE_NEEDS
 
@@ -12,41 +15,58 @@ _REPEATED = {
     "waive": ("LAW=REASON", "excuse a law that the subject is known to break"),
     "also": ("LAW", "run this opt-in law too"),
     "only": ("LAW", "run this law and no others"),
-    "laws": ("FILE.py", "a file that defines further laws"),
+    "laws": ("FILE.py", "a file that defines further laws or kinds"),
 }
 
 
 def declare(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("subject", metavar="FILE.py:NAME", nargs="?", help="what to check (default: our own code)")
+    add(
+        "subject",
+        metavar="FILE.py:NAME",
+        nargs="?",
+        help="what to check, or a script's FILE.py or FILE.ipynb (default: our own code)",
+    )
     add("--as", dest="kind", metavar="KIND", help=f"{', '.join(kinds())}, or one from --laws")
     for name, (metavar, summary) in _REPEATED.items():
         add(
             f"--{name}", metavar=metavar, action="append", default=[], help=f"{summary}; repeatable"
         )
     add("--examples", metavar="N", type=int, help="cases per law (default: each law's own number)")
-    add("--seconds", metavar="S", type=float, default=10, help="when a law settles for 20 cases")
-    add("--timeout", metavar="S", type=float, help="how long one call of the subject may take")
+    add("--seconds", metavar="S", type=float, help="cut a law's search short, leaving it unchecked")
+    add("--timeout", metavar="S", type=float, help="how long one call may take (default: 30)")
     add("--seed", metavar="S", type=int, default=0, help="another seed tries other cases")
+    add("--workers", metavar="N", type=int, help="processes (default: one a core; 0: no other)")
+    add("--json", action="store_true", help="write each law's verdict, case and reproduction")
     table_options.declare(parser, optional=True, flag="--data")
+    add("--group", metavar="COL", help="the table's column of entities, for `groups`")
+    add("--time", metavar="COL", help="the table's column of moments, for `time`")
+    add("--task", choices=["classification", "regression"], help="default: as the target looks")
     add("--positive", metavar="VALUE", help="the target's value that becomes the last class")
 
 
 def run(options: argparse.Namespace) -> int:
-    report = check(
-        options.subject,
-        options.kind,
-        data=table_options.read(options) if options.file else None,
-        target=options.target,
-        laws=options.laws,
-        needs=options.needs,
-        waive={law: why for law, _, why in (waiver.partition("=") for waiver in options.waive)},
-        also=options.also,
-        only=options.only,
-        examples=options.examples,
-        seconds=options.seconds,
-        timeout=options.timeout,
-        seed=options.seed,
-    )
-    print(report)
-    return 1 if report.violated else 2 if report.unchecked else 0
+    given = {name: getattr(options, name, None) for name in OPTIONS}
+    reading = {name: value for name, value in given.items() if value not in (None, [])}
+    with redirect_stdout(sys.stderr):  # A file of laws may print as it loads.
+        report = check(
+            options.subject,
+            options.kind,
+            data=options.file,
+            laws=options.laws,
+            tell=print,
+            needs=options.needs,
+            waive={law: why for law, _, why in (one.partition("=") for one in options.waive)},
+            also=options.also,
+            only=options.only,
+            examples=options.examples,
+            seconds=options.seconds,
+            timeout=options.timeout,
+            seed=options.seed,
+            workers=options.workers,
+            **reading,
+        )
+    print(report.to_json() if options.json else report)
+    if report.violated:
+        return 1
+    return 2 if report.unchecked else 0

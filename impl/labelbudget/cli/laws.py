@@ -1,9 +1,11 @@
 """`labelbudget laws`: list the laws, or show one."""
 
 import argparse
+import sys
+from contextlib import redirect_stdout
 
-from labelbudget.checks.user_code import loader
 from labelspec.checking import listing
+from labelspec.checking.addresses import Address, loading
 from labelspec.laws import catalogue, law_named
 
 
@@ -15,9 +17,9 @@ def declare(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
-    with loader() as load:
+    with loading(), redirect_stdout(sys.stderr):
         for file in options.laws:
-            load(file)
+            Address.of(file).load()
     if options.name:
         print(listing.one_law(law_named(options.name)))
     else:

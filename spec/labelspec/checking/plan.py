@@ -2,22 +2,25 @@
 
 import os
 from collections.abc import Callable, Collection, Mapping
-from functools import cache, partial
 from typing import Any, TypedDict
 
-from numpy.typing import ArrayLike
-
+from labelspec.checking.addresses import Address
+from labelspec.checking.bench import Bench
 from labelspec.checking.runner import Search
 from labelspec.data import Dataset
 from labelspec.fields import InputError, is_whole, require
 from labelspec.kind import Kind, kind_named
+from labelspec.kinds.rows import Rows
 from labelspec.law import Law
 from labelspec.laws import catalogue, law_named
-from labelspec.strategies import datasets, samples
-from labelspec.strategies.subjects import cases
 
 Need = str | Callable[[Any], object]
-Data = Dataset | tuple[ArrayLike, ArrayLike]
+
+Data = Dataset | tuple[Any, Any] | list[Rows]
+"""A user's table. In `(X, y)`, `X` is a matrix or a pandas or Polars frame, and may have gaps."""
+
+LONGEST_TIMEOUT = 1e6
+"""Seconds. A longer limit is taken as this one, since an alarm cannot be set for never."""
 
 
 class Options(TypedDict, total=False):
@@ -38,8 +41,8 @@ class Options(TypedDict, total=False):
     examples: int | None
     """How many cases to seek for every law, in place of its own number."""
 
-    seconds: float
-    """How long a law may search before it settles for 20 cases."""
+    seconds: float | None
+    """How long a law may search. One that is cut short is unchecked."""
 
     timeout: float | None
     """The seconds that one call of the subject may take, in place of its kind's limit."""
@@ -49,6 +52,9 @@ class Options(TypedDict, total=False):
 
     seed: int
     """Another seed tries other cases."""
+
+    workers: int | None
+    """How many processes to use, in place of one a core. 0 runs the subject in this one."""
 
 
 def plan(
@@ -60,80 +66,90 @@ def plan(
     also: Collection[str] = (),
     only: Collection[str] = (),
     examples: int | None = None,
-    seconds: float = 10,
+    seconds: float | None = None,
     timeout: float | None = None,
     shrink: bool = True,
     seed: int = 0,
+    workers: int | None = None,
 ) -> list[Search]:
     """A search for each law that applies. `subjects` maps a kind to a subject of that kind."""
-    subjects = {name: _subject(subject, kind_named(name)) for name, subject in subjects.items()}
     for name, values in {"needs": needs, "also": also, "only": only}.items():
         require(not isinstance(values, str), name, "a list", values)
     require(isinstance(waive, Mapping), "waive", "a dict from law to reason", waive)
     require(examples is None or is_whole(examples, 1), "examples", "at least 1", examples)
-    require(seconds >= 0, "seconds", "at least 0", seconds)
-    for name in [*also, *only, *waive]:
-        if (kind := law_named(name).kind) not in subjects:
-            raise InputError(f"{name} is a law of the kind {kind}, which is not being checked")
-    laws = [
-        law
-        for law in catalogue().values()
-        if law.kind in subjects
-        and (law.name in also or (law.name in only if only else not law.opt_in))
-    ]
-    if not laws:
-        raise InputError(f"there are no laws of the kind {' or '.join(subjects)}")
-    for name, reason in waive.items():
-        require(isinstance(reason, str) and reason.strip(), f"{name}'s waiver", "a reason", reason)
-        if law_named(name) not in laws:
-            raise InputError(f"{name} is waived, but is not among the laws being run")
-    tables = datasets() if data is None else samples(_dataset(data))
-
-    @cache
-    def only_case(kind: Kind) -> Any:
-        assert kind.only_case
-        return kind.only_case(subjects[kind.name], timeout or kind.timeout)
-
-    def search(law: Law) -> Search:
-        kind = kind_named(law.kind)
-        drawn = law.cases(tables) if law.cases else cases(kind.case, tables)
-        if law.prepare:
-            drawn = drawn.map(law.prepare).filter(lambda case: case is not None)
-        tests = [_precondition(need, kind) for need in needs]
-        return Search(
+    require(seconds is None or seconds >= 0, "seconds", "at least 0", seconds)
+    require(timeout is None or timeout > 0, "timeout", "above 0", timeout)
+    require(workers is None or is_whole(workers), "workers", "at least 0", workers)
+    for kind in map(kind_named, subjects):
+        if kind.only_case and data is not None:
+            raise InputError(f"a {kind.name} takes no table (--data)")
+    tables = _tables(data)
+    benches = {
+        kind.name: Bench(
+            kind,
+            _subject(subjects[kind.name], kind),
+            tables,
+            [_precondition(need, kind) for need in needs],
+            min(timeout or kind.timeout, LONGEST_TIMEOUT),
+        )
+        for kind in map(kind_named, subjects)
+    }
+    return [
+        Search(
             law,
-            subjects[law.kind],
-            drawn,
-            lambda case: all(test(case) for test in tests),
+            benches[law.kind],
             waive.get(law.name, ""),
+            law.name in [*also, *only],
             examples or law.examples,
             seconds,
             shrink,
             seed,
-            kind,
-            partial(only_case, kind),
+            workers,
         )
+        for law in _laws(subjects, waive, also, only)
+    ]
 
-    return [search(law) for law in laws]
+
+def _laws(
+    kinds: Collection[str], waive: Mapping[str, str], also: Collection[str], only: Collection[str]
+) -> list[Law]:
+    for name in [*also, *only, *waive]:
+        if (kind := law_named(name).kind) not in kinds:
+            raise InputError(f"{name} is a law of the kind {kind}, which is not being checked")
+    laws = [
+        law
+        for law in catalogue().values()
+        if law.kind in kinds
+        and (law.name in also or (law.name in only if only else not law.opt_in))
+    ]
+    if not laws:
+        raise InputError(f"there are no laws of the kind {' or '.join(kinds)}")
+    for name, reason in waive.items():
+        require(isinstance(reason, str) and reason.strip(), f"{name}'s waiver", "a reason", reason)
+        if law_named(name) not in laws:
+            raise InputError(f"{name} is waived, but is not among the laws being run")
+    return laws
 
 
-def _dataset(data: Data) -> Dataset:
-    is_pair = isinstance(data, tuple) and len(data) == 2
-    require(is_pair or isinstance(data, Dataset), "data", "a Dataset or (X, y)", type(data))
-    dataset = data if isinstance(data, Dataset) else Dataset(*data)
-    require(len(dataset) >= 2, "data", "at least 2 rows", len(dataset))
-    return dataset
+def _tables(data: Data | None) -> list[Rows]:
+    if data is None:
+        return []
+    if isinstance(data, Dataset):
+        tables = [Rows.of_dataset(data)]
+    elif isinstance(data, tuple) and len(data) == 2:
+        tables = Rows.of(*data)
+    else:
+        is_read = isinstance(data, list) and data and all(isinstance(one, Rows) for one in data)
+        require(is_read, "data", "a Dataset or (X, y)", type(data))
+        tables = data
+    require(len(tables[-1]) >= 2, "data", "at least 2 rows", len(tables[-1]))
+    return tables
 
 
 def _subject(subject: Any, kind: Kind) -> Any:
-    if kind.load and isinstance(subject, str | os.PathLike):
-        subject = kind.load(os.fspath(subject))
-    try:
-        kind.interface(subject)
-    except Exception as error:
-        cause = f"the subject is not a {kind.name} ({error}). {kind.description}"
-        raise InputError(cause) from error
-    return subject
+    if not isinstance(subject, str | os.PathLike):
+        return subject
+    return (kind.load or Address.of)(os.fspath(subject))
 
 
 def _precondition(need: Need, kind: Kind) -> Callable[[Any], object]:

@@ -1,20 +1,19 @@
-"""Verdicts as text: a line for each law, and a bug report for each failure."""
+"""Verdicts as text: a line for each law, and a bug report for each failure. Or as JSON."""
 
+import json
 import textwrap
-import traceback
 from collections import Counter
-from collections.abc import Iterator
-from pathlib import Path
-from typing import Any
+from collections.abc import Iterable
+from typing import Any, Self
 
 import attrs
-import numpy as np
+from tabulate import tabulate
 
 from labelspec.checking.reproduction import reproduction
-from labelspec.checking.verdict import Failure, Verdict
+from labelspec.checking.showing import as_json, case_lines
+from labelspec.checking.verdict import Verdict
 from labelspec.kind import kind_named
-
-_OUR_FOLDER = Path(__file__).parents[1]
+from labelspec.text import counted, plain
 
 
 @attrs.frozen(repr=False)
@@ -23,8 +22,17 @@ class Report:
 
     verdicts: tuple[Verdict, ...]
 
+    inapplicable: tuple[Verdict, ...] = ()
+    """Those of the laws about something that the subject does not do, such as taking groups."""
+
+    @classmethod
+    def of(cls, verdicts: Iterable[Verdict]) -> Self:
+        every = [*verdicts]
+        applicable = tuple(verdict for verdict in every if verdict.applies)
+        return cls(applicable, tuple(verdict for verdict in every if not verdict.applies))
+
     def __getitem__(self, law: str) -> Verdict:
-        return {verdict.law.name: verdict for verdict in self.verdicts}[law]
+        return {verdict.law.name: verdict for verdict in self.verdicts + self.inapplicable}[law]
 
     @property
     def violated(self) -> list[str]:
@@ -43,94 +51,79 @@ class Report:
         return self.ok
 
     def __repr__(self) -> str:
-        width = max(len(verdict.law.name) for verdict in self.verdicts)
-        lines, details = [], []
-        first_to_crash: dict[object, str] = {}
+        rows, details = [], []
+        first_to_crash: dict[str, str] = {}
         for verdict in self.verdicts:
             name, note = verdict.law.name, _note(verdict)
             if verdict.failure and verdict.status == "violated":
-                cause = verdict.failure.cause if verdict.failure.is_crash else name
-                if (first := first_to_crash.setdefault(cause, name)) == name:
+                if (
+                    first := first_to_crash.setdefault(verdict.failure.crash or name, name)
+                ) == name:
                     details.append(describe(verdict))
                 else:
                     note = f"the same exception as {first}"
-            lines.append(f"{verdict.status:<9}  {name:<{width}}  {note}")
+            rows.append([verdict.status.ljust(len("unchecked")), name, plain(note)])
+        table = tabulate(rows, tablefmt="plain", disable_numparse=True, preserve_whitespace=True)
+        if self.inapplicable:
+            names = ", ".join(verdict.law.name for verdict in self.inapplicable)
+            table += "\n\n" + textwrap.fill(f"Not about such a subject: {names}", 100)
         counts = Counter(verdict.status for verdict in self.verdicts)
         summary = ", ".join(f"{count} {status}" for status, count in sorted(counts.items()))
-        return "\n\n".join(["\n".join(lines), *details, summary])
+        return "\n\n".join([table, *details, summary])
+
+    def to_json(self) -> str:
+        """Each law's verdict and, if a case failed, that case and its reproduction."""
+        laws = [_entry(verdict) for verdict in self.verdicts]
+        inapplicable = [verdict.law.name for verdict in self.inapplicable]
+        return json.dumps({"ok": self.ok, "laws": laws, "inapplicable": inapplicable})
 
 
 def _note(verdict: Verdict) -> str:
-    if verdict.status == "held":
-        raised = f"; the subject raised on {verdict.raised} more" * bool(verdict.raised)
-        return f"{verdict.bites} cases{raised}" + "; its waiver is not needed" * bool(
-            verdict.waiver
-        )
-    return verdict.waiver or verdict.doubt or verdict.law.claim
+    if verdict.status != "held":
+        return verdict.waiver or verdict.doubt or verdict.law.claim
+    has_one_case = kind_named(verdict.law.kind).only_case
+    notes = [] if has_one_case else [counted(verdict.bites, "case")]
+    if verdict.raised:
+        notes.append(f"the subject raised on {verdict.raised} more")
+    if verdict.waiver:
+        notes.append("its waiver is not needed")
+    return "; ".join(notes)
+
+
+def _entry(verdict: Verdict) -> dict[str, Any]:
+    law, failure = verdict.law, verdict.failure
+    return {
+        "law": law.name,
+        "kind": law.kind,
+        "claim": law.claim,
+        "verdict": verdict.status,
+        "cases": verdict.bites,
+        "doubt": verdict.doubt or None,
+        "waiver": verdict.waiver or None,
+        "case": failure and as_json(failure.case),
+        "evidence": failure and failure.evidence,
+        "reproduction": failure and reproduction(law, verdict.subject, failure.case),
+    }
 
 
 def describe(verdict: Verdict) -> str:
     """Why a law did not hold, as a bug report."""
     law, failure = verdict.law, verdict.failure
     if failure is None:
-        return f"{law.name} is unchecked: {verdict.doubt}"
+        return plain(f"{law.name} is unchecked: {verdict.doubt}")
     show = kind_named(law.kind).show
+    happened = [f"{name.replace('_', ' ')}: {text}" for name, text in failure.evidence.items()]
     sections = {
         "Claim": textwrap.fill(law.claim, 96),
-        "Simplest case found": show(failure.case) if show else "\n".join(_case(failure.case)),
-        "What happened": "\n".join(_evidence(failure)),
+        "Simplest case found": show(failure.case) if show else "\n".join(case_lines(failure.case)),
+        "What happened": "\n".join(happened),
         "Why it matters": textwrap.fill(law.why, 96),
         "To reproduce": reproduction(law, verdict.subject, failure.case),
     }
-    parts = [f"{name}:\n{textwrap.indent(text, '    ')}" for name, text in sections.items() if text]
+    parts = [f"{name}:\n{_indented(text)}" for name, text in sections.items() if text]
     return "\n\n".join([f"--- {law.name} ".ljust(80, "-"), *parts])
 
 
-def _evidence(failure: Failure) -> Iterator[str]:
-    if not failure.is_crash:
-        for name, value in vars(failure.error)["evidence"].items():
-            yield f"{name.replace('_', ' ')}: {_plain(value)}"
-        return
-    yield f"observed: {''.join(traceback.format_exception_only(failure.error)).strip()}"
-    frames = traceback.extract_tb(failure.error.__traceback__)
-    theirs = [frame for frame in frames if not Path(frame.filename).is_relative_to(_OUR_FOLDER)]
-    for frame in theirs[:2] + theirs[2:][-2:]:
-        yield f"  at {frame.filename}:{frame.lineno}: {frame.line}"
-    yield "expected: no exception"
-
-
-def _case(record: Any, prefix: str = "") -> Iterator[str]:
-    """Each matrix as a table, beside the vectors that are as long; then the other fields."""
-    if not attrs.has(type(record)):
-        yield _plain(record)
-        return
-    fields = attrs.asdict(record, recurse=False)
-    arrays = {name: it for name, it in fields.items() if isinstance(it, np.ndarray) and it.size}
-    for name in [name for name, array in arrays.items() if array.ndim == 2]:
-        matrix = fields.pop(name)
-        headings = fields.pop("columns", [f"{name}[{at}]" for at in range(matrix.shape[1])])
-        columns = [(f"{prefix}row", range(len(matrix))), *zip(headings, matrix.T, strict=False)]
-        for other, array in arrays.items():
-            if other in fields and array.shape == (len(matrix),):
-                columns.append((other, fields.pop(other)))
-        cells = [[heading, *map(_plain, column)] for heading, column in columns]
-        padded = [[cell.rjust(max(map(len, column))) for cell in column] for column in cells]
-        yield from map("  ".join, zip(*padded, strict=True))
-    for name, value in fields.items():
-        if attrs.has(type(value)) and "array(" in repr(value):
-            yield from _case(value, f"{prefix}{name}.")
-        else:
-            yield f"{prefix}{name} = {_plain(value)}"
-
-
-def _plain(value: Any) -> str:
-    """A value as one would write it by hand, without NumPy's wrappers."""
-    if isinstance(value, np.ndarray | np.generic):
-        value = value.tolist()
-    if hasattr(value, "_asdict"):
-        value = value._asdict()
-    if isinstance(value, dict):
-        return ", ".join(f"{key} {_plain(item)}" for key, item in value.items())
-    if isinstance(value, list | tuple):
-        return f"[{', '.join(map(_plain, value))}]"
-    return str(value).removesuffix(".0") if isinstance(value, float) else str(value)
+def _indented(text: str) -> str:
+    """It may quote the subject or the user's table, so nothing in it may steer a terminal."""
+    return textwrap.indent("\n".join(map(plain, text.split("\n"))), "    ")

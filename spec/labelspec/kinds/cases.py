@@ -1,21 +1,34 @@
 """What the cases of several kinds share: a call's arguments, and how to make that call."""
 
+import copy
 import random
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from itertools import islice
 from typing import Any, Generic, TypeVar
 
 import numpy as np
-from attrs import astuple
+from attrs import fields
 
 from labelspec.fields import Record
+from labelspec.kind import takes
 from labelspec.law import DoesNotBite
+from labelspec.text import quoted
 
 Answer = TypeVar("Answer")
+
+MOST_INDICES = 1_000_000
+"""An answer is read no further than this, in case it has no end."""
 
 
 class Malformed(TypeError):
     """The subject's answer does not have the form that its kind calls for."""
+
+    def __init__(self, requirement: str, answer: object = None) -> None:
+        super().__init__(requirement, quoted(repr(answer)))
+
+    def __str__(self) -> str:
+        return "{}, got {}".format(*self.args)
 
 
 def seed_global_generators(seed: int) -> None:
@@ -34,14 +47,17 @@ def unless_it_raises() -> Iterator[None]:
 
 
 class Case(Record, Generic[Answer]):
-    """The fields are the subject's arguments, in order."""
+    """A base for attrs records whose fields, but for keyword-only ones, are a call's arguments."""
 
     __slots__ = ()
 
-    def arguments(self) -> list[Any]:
+    def named_arguments(self) -> dict[str, Any]:
         """Ordinary, writable copies, which the subject may treat as it would its caller's."""
-        values = astuple(self, recurse=False)  # type: ignore[arg-type]
-        return [value.copy() if isinstance(value, np.ndarray) else value for value in values]
+        names = [field.name for field in fields(type(self)) if not field.kw_only]  # type: ignore[arg-type]
+        return {name: _copied(getattr(self, name)) for name in names}
+
+    def arguments(self) -> list[Any]:
+        return [*self.named_arguments().values()]
 
     def call(self, subject: Any, global_seed: int = 0) -> Answer:
         """The subject's answer. Its exceptions pass through."""
@@ -58,6 +74,23 @@ class Case(Record, Generic[Answer]):
         return answer
 
 
+def _copied(value: Any) -> Any:
+    return value.copy() if isinstance(value, np.ndarray) else copy.deepcopy(value)
+
+
+def new_instance(subject: Any) -> Any:
+    """An instance of a class, or a copy of an instance: the subject itself stays as it is."""
+    return subject() if isinstance(subject, type) else copy.deepcopy(subject)
+
+
+def has_method(subject: Any, name: str, *arguments: str) -> None:
+    """The interface of an instance, or of a class that needs no arguments. Neither is run."""
+    if isinstance(subject, type):
+        takes()(subject)
+        arguments = "self", *arguments
+    takes(*arguments)(getattr(subject, name))
+
+
 def up_to(rng: np.random.Generator, most: int) -> int:
     """A count from 1 to `most`, often at either end."""
     least, highest = [(1, min(most, 4)), (1, most), (1, most), (most, most)][rng.integers(4)]
@@ -71,20 +104,18 @@ def some_seed(rng: np.random.Generator) -> int:
 
 def as_pair(answer: Any, form: str) -> tuple[Any, Any]:
     if not (isinstance(answer, tuple | list | np.ndarray) and len(answer) == 2):
-        raise Malformed(f"the answer must be a pair {form}, got {answer!r}")
+        raise Malformed(f"the answer must be a pair {form}", answer)
     return answer[0], answer[1]
 
 
 def as_indices(answer: Any) -> list[int]:
-    listed = isinstance(answer, Iterable) and not isinstance(answer, np.ndarray)
-    rows = np.asarray(list(answer) if listed else answer)
-    if rows.ndim != 1 or (rows.size and rows.dtype.kind not in "iu"):
-        raise Malformed(f"row indices must be a flat sequence of integers, got {answer!r}")
+    is_listed = isinstance(answer, Iterable) and not isinstance(answer, np.ndarray)
+    items = [*islice(answer, MOST_INDICES)] if is_listed else answer
+    is_nested = is_listed and any(np.ndim(item) for item in items[:2])
+    if (
+        is_nested
+        or (rows := np.asarray(items)).ndim != 1
+        or (rows.size and rows.dtype.kind not in "iu")
+    ):
+        raise Malformed("row indices must be a flat sequence of integers", answer)
     return list(rows.tolist())
-
-
-def as_classes(answer: Any, rows: int) -> list[int]:
-    classes = np.asarray(answer)
-    if classes.shape != (rows,) or classes.dtype.kind not in "biuf" or (classes % 1 != 0).any():
-        raise Malformed(f"predictions must be one whole number per row, got {answer!r}")
-    return list(classes.astype(np.int64).tolist())

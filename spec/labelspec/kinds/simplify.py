@@ -1,4 +1,4 @@
-"""Simpler versions of a plain case.
+"""Simpler versions of a case with a table.
 
 Hypothesis shrinks the draws behind a table, and a larger table is only a size and a seed. Taking
 the table itself apart reaches the few rows that matter, in far fewer calls of the subject.
@@ -10,26 +10,31 @@ from typing import Any
 import numpy as np
 from attrs import asdict, evolve
 
+_BY_ROW = "X", "labels", "y", "held_out", "groups", "time"
+
 
 def simpler(case: Any) -> Iterator[Any]:
     """Possible cases that are one step simpler, the boldest steps first."""
-    for change in _changes(asdict(case, recurse=False)):
+    fields = {name: one for name, one in asdict(case, recurse=False).items() if one is not None}
+    for change in _changes(fields):
         candidate = evolve(case, **change).within_means()
-        if candidate.is_possible and candidate != case:
+        if candidate is not None and candidate != case:
             yield candidate
 
 
 def _changes(fields: dict[str, Any]) -> Iterator[dict[str, Any]]:
-    X = fields["X"]
+    form = fields["form"]
     matrices = {name: fields[name] for name in ("X", "X_new") if name in fields}
-    by_row = [name for name in ("X", "labels", "y", "held_out") if name in fields]
+    by_row = [name for name in _BY_ROW if name in fields]
     cuts = [
         (names, cut) for names in (by_row, ["X_new"]) for cut in _cuts(fields.get(names[0], []))
     ]
     for names, cut in sorted(cuts, key=lambda pair: -len(pair[1])):
         yield {name: np.delete(fields[name], cut, axis=0) for name in names}
-    for cut in _cuts(X.T):
-        yield {name: np.delete(matrix, cut, axis=1) for name, matrix in matrices.items()}
+    for cut in _cuts(fields["X"].T):
+        kept = tuple(column for at, column in enumerate(form.columns) if at not in cut)
+        narrower = {name: np.delete(matrix, cut, axis=1) for name, matrix in matrices.items()}
+        yield narrower | {"form": evolve(form, columns=kept)}
     for name in ("batch", "budget"):
         if count := fields.get(name):
             yield from ({name: fewer} for fewer in sorted({1, count // 2, count - 1}))

@@ -7,8 +7,10 @@ import numpy as np
 from attrs import evolve, frozen
 
 from labelspec.data import Dataset
-from labelspec.kind import Kind, takes
-from labelspec.kinds.cases import Case, as_indices, as_pair, some_seed
+from labelspec.kind import CaseMaker, Kind, takes
+from labelspec.kinds.cases import Case, Malformed, as_indices, as_pair, some_seed
+from labelspec.kinds.suiting import Ask, Suiting
+from labelspec.kinds.supply import Supply
 
 
 class SplitterAnswer(NamedTuple):
@@ -40,6 +42,14 @@ def splitter_case(table: Dataset, rng: np.random.Generator) -> SplitterCase:
     return SplitterCase(rows, float(fraction), some_seed(rng))
 
 
+def _suit(subject: Any, data: object, ask: Ask) -> CaseMaker:
+    """A splitter's cases are always the same. It remains to see that it gives indices."""
+    suiting = Suiting(ask, lambda table, rng: SplitterCase(len(table), 0.25, some_seed(rng)))
+    if not suiting.trial(Supply(rows=100)):
+        suiting.refuse(SPLITTER.description, lambda error: isinstance(error, Malformed))
+    return splitter_case
+
+
 def _simpler(case: SplitterCase) -> Iterator[SplitterCase]:
     for rows in sorted({*range(2, min(case.n, 30)), max(2, case.n // 2), case.n - 1} - {1}):
         if rows < case.n:
@@ -53,7 +63,7 @@ def _simpler(case: SplitterCase) -> Iterator[SplitterCase]:
 SPLITTER = Kind(
     "splitter",
     "`f(n, fraction, seed)` gives `(train, held_out)` indices.",
-    case=splitter_case,
+    suit=_suit,
     interface=takes("n", "fraction", "seed"),
     needs={"rows=N": lambda case, rows: case.n >= rows},
     simpler=_simpler,

@@ -12,32 +12,37 @@ import numpy as np
 from attrs import evolve
 
 from labelspec.fields import Floats, floats
-from labelspec.kinds.cases import unless_it_raises
-from labelspec.kinds.learner import LearnerCase, new_learner, predict
-from labelspec.law import expect, expect_equal, law
+from labelspec.kinds.cases import new_instance, unless_it_raises
+from labelspec.kinds.learner import LearnerCase
+from labelspec.kinds.suiting import is_about_form, is_varied
+from labelspec.law import expect, given_that, law
 from labelspec.probes.calls import (
-    comfortable,
+    alike,
     expect_inputs_unchanged,
     expect_repeatable,
+    expect_shares,
     given_steady,
     is_steady,
+    unless_it_declines,
 )
+from labelspec.probes.changes import sometimes_with_gaps
+
+classifier_law = partial(law, "learner", applies=lambda case: case.form.gives == "classes")
+
+FAIR_ROWS = 20
+"""On fewer rows, many a library's classifier has a class with no spread, and gives NaN."""
 
 
-def _made_comfortable(case: LearnerCase) -> LearnerCase | None:
-    if table := comfortable(case.X - min(0, case.X.min()), case.y):
-        return LearnerCase(*table, X_new=table[0][: len(case.X_new)])
-    return None
-
-
-@law("learner", prepare=_made_comfortable, examples=20)
+@law("learner", examples=15)
 def learner_answers(subject: Any, case: LearnerCase) -> None:
-    """Fitted on a fair number of rows of each class, a learner predicts a class for each row.
+    """Fitted on a fair number of rows of each class, a learner gives a prediction for each row.
 
     It may raise on a few rows, on one class or on negative features, as scikit-learn's models do.
     The other laws pass over such cases.
     """
-    case.call(subject)
+    given_that(case.form.origin != "corner")
+    with unless_it_declines(lambda error: case.form.origin == "sample" and is_about_form(error)):
+        case.call(subject)
 
 
 @law("learner", opt_in=True)
@@ -49,7 +54,7 @@ def learner_answers_on_any_table(subject: Any, case: LearnerCase) -> None:
     case.call(subject)
 
 
-@law("learner", examples=80)
+@classifier_law(examples=50)
 def learner_predicts_only_seen_classes(subject: Any, case: LearnerCase) -> None:
     """Every prediction is a class that occurs in the fitted labels.
 
@@ -57,45 +62,72 @@ def learner_predicts_only_seen_classes(subject: Any, case: LearnerCase) -> None:
     for the class itself is then wrong without a sign.
     """
     predictions, seen = case.answer(subject), np.unique(case.y).tolist()
-    expect({*predictions} <= {*seen}, observed=predictions, expected=f"classes among {seen}")
+    is_known = all(one in [*seen, *case.form.labels] for one in predictions)
+    expect(is_known, observed=predictions, expected=f"classes among {seen}")
 
 
-@law("learner", examples=20)
+@classifier_law(examples=40)
+def learner_gives_valid_shares(subject: Any, case: LearnerCase) -> None:
+    """If a learner has `predict_proba`, each row of it is numbers of 0 or more that sum to 1.
+
+    Thresholds and measures of doubt take them for probabilities. Look for a division by a zero
+    distance or spread, or for an exponential that overflows.
+    """
+    given_that(len(case.X) >= FAIR_ROWS and len({*case.y}) > 1, "the table was too small")
+    with unless_it_raises():
+        learner = case.fit(new_instance(subject))
+        if not hasattr(learner, "predict_proba"):
+            return
+        shares = case.predict(learner, method="predict_proba")
+    expect_shares(shares)
+
+
+@law("learner", prepare=sometimes_with_gaps, examples=12)
 def learner_forgets_earlier_fits(subject: Any, case: LearnerCase) -> None:
     """A learner that is fitted again predicts as a new one would.
 
-    Whatever it keeps comes from another round, fold or repeat, whose rows may be held out now.
+    Whatever it keeps comes from another round, fold or repeat, whose rows may be held out now. Look
+    for a setting that `fit` overwrites, columns that stay dropped, or a cache that is filled once.
     """
-    fresh = case.answer(subject)
+    refit = partial(_after_fitting, subject, case)
+    with unless_it_raises():
+        fresh = refit(None)
     for earlier in _other_tables(case):
-        refit = partial(_after_fitting, earlier, subject, case)
-        if (observed := refit()) not in (fresh, None):
-            given_steady(lambda: case.call(subject), fresh, times=10)
-            given_steady(refit, observed, times=10)
-            expect_equal(observed, fresh, first_fitted_on=earlier.X, with_y=earlier.y)
+        if (observed := refit(earlier)) is not None and not alike(observed, fresh):
+            given_steady(partial(refit, None), fresh, times=10)
+            given_steady(partial(refit, earlier), observed, times=10)
+            expect(
+                False,
+                first_fitted_on=earlier.X,
+                with_y=earlier.y,
+                observed=observed,
+                expected=fresh,
+            )
+    given_that(case.form.origin != "corner" or is_varied(fresh[0]), "it predicted one class")
 
 
-@law("learner", prepare=_made_comfortable, examples=15)
+@law("learner", examples=10)
 def learner_shares_nothing_with_its_copies(subject: Any, case: LearnerCase) -> None:
     """Fitting one learner changes the predictions of no other, whether fitted before or after.
 
     State in a class attribute or a global carries one fold's rows into the next, and makes the
     members of a committee one and the same.
     """
+    given_that(case.form.origin != "corner")
     with unless_it_raises():
-        elder = partial(predict, case.fit(new_learner(subject)), case.X_new)
+        elder = partial(case.predict, case.fit(new_instance(subject)))
         answer = elder()
     _fit_a_rival(subject, case, answer, copies=4)
     for who, ask in {"fitted earlier": elder, "new": partial(case.call, subject)}.items():
         # One change may be chance. It is not if a second rival moves one steady answer to another.
-        if (before := ask()) != answer and is_steady(ask, before, times=10):
+        if not alike(before := ask(), answer) and is_steady(ask, before, times=10):
             rival = _fit_a_rival(subject, case, before, copies=9)
             after = ask()
-            moved = after != before and is_steady(ask, after, times=10)
+            moved = not alike(after, before) and is_steady(ask, after, times=10)
             expect(not moved, learner=who, when=rival, observed=after, expected=before)
 
 
-@law("learner", examples=70)
+@law("learner", prepare=sometimes_with_gaps, examples=50)
 def learner_predicts_each_row_by_itself(subject: Any, case: LearnerCase) -> None:
     """A row's prediction does not depend on the other rows that are predicted with it.
 
@@ -107,7 +139,7 @@ def learner_predicts_each_row_by_itself(subject: Any, case: LearnerCase) -> None
         expect(not _moved_by_company(subject, _without_ties(case)), **moved)
 
 
-@law("learner", examples=30)
+@law("learner", prepare=sometimes_with_gaps, examples=20)
 def learner_leaves_inputs_alone(subject: Any, case: LearnerCase) -> None:
     """Neither `fit` nor `predict` writes to its arguments.
 
@@ -126,54 +158,90 @@ def learner_repeats(subject: Any, case: LearnerCase) -> None:
 
 
 def _other_tables(case: LearnerCase) -> Iterator[LearnerCase]:
-    """The classes swapped; one class more; and, on other scales, at most two classes."""
-    classes, place = np.unique(case.y, return_inverse=True)
-    swapped, stretch = np.roll(classes, -1)[place], 10 ** (1 + np.arange(case.X.shape[1]) % 3)
-    yield evolve(case, y=swapped)
-    yield evolve(case, y=np.where(np.arange(len(place)) % 3, case.y, classes[-1] + 1))
-    yield evolve(case, X=(case.X + 5) * stretch, y=place == 0)
+    """Other labels, scales, numbers of rows, widths and correlations."""
+    X, y, rng = case.X, case.y, np.random.default_rng(0)
+    (rows, width), (values, place) = X.shape, np.unique(y, return_inverse=True)
+
+    def having(X: Floats, y: Any = y) -> LearnerCase:
+        return evolve(case, X=X, y=y, X_new=X[:5])
+
+    yield having(X, np.roll(values, max(1, len(values) // 2))[place])
+    yield having(X, np.where(np.arange(rows) % 3, y, values[-1] + 1))
+    yield having((X + 5) * 10 ** (1 + np.arange(width) % 3), (place == 0).astype(y.dtype))
+    for count in (max(2, rows // 6), 4 * rows):
+        some = np.resize(rng.permutation(rows), count)
+        yield having(X[some] * rng.uniform(0.9, 1.1, (count, width)), y[some])
+    yield having(X[:, : max(1, width // 3)])
+    yield having(np.hstack([rng.permuted(X, axis=0) for _ in range(3)] + [X]))
+    is_odd = np.arange(width) % 2 == 1
+    yield having(np.where(is_odd, X[:, :1] + rng.uniform(0, 0.01, X.shape), X))
+    yield having(np.where(is_odd, X, 1))
+    yield having(np.where(is_odd, X, rng.permuted(X, axis=0)))
 
 
-def _after_fitting(earlier: LearnerCase, subject: Any, case: LearnerCase) -> list[int] | None:
-    """The answer of a learner that has been used before, or None if it refuses that table."""
+def _after_fitting(subject: Any, case: LearnerCase, earlier: LearnerCase | None) -> Any:
+    """The predictions and any shares of a used learner. None if it refuses the earlier table."""
+    learner = new_instance(subject)
+    if earlier:
+        try:
+            earlier.predict(earlier.fit(learner))
+        except Exception:
+            return None
     try:
-        used = earlier.fit(new_learner(subject))
-        predict(used, earlier.X_new)
-    except Exception:
-        return None
-    return predict(case.fit(used), case.X_new)
+        case.fit(learner)
+        methods = [name for name in ("predict", "predict_proba") if hasattr(learner, name)]
+        return [case.predict(learner, method=name) for name in methods]
+    except Exception as error:
+        if not earlier:
+            raise
+        return f"{type(error).__name__}: {error}"
 
 
-def _fit_a_rival(subject: Any, case: LearnerCase, predictions: list[int], copies: int) -> str:
-    """Fit another learner on a table that argues for the class that is predicted least."""
-    least = min(np.unique(case.y), key=predictions.count)
+def _fit_a_rival(subject: Any, case: LearnerCase, predictions: list[Any], copies: int) -> str:
+    """Fit another learner on a table that argues for what is predicted least."""
+    least = min(np.unique(case.y).tolist(), key=predictions.count)
     y = np.concatenate([case.y, np.full(copies * len(case.y), least)])
     with unless_it_raises():
-        evolve(case, X=np.tile(case.X, (1 + copies, 1)), y=y).fit(new_learner(subject))
-    return f"another is fitted on these rows, and on {copies} more copies of them as class {least}"
+        evolve(case, X=np.tile(case.X, (1 + copies, 1)), y=y).fit(new_instance(subject))
+    return f"another is fitted on these rows, and on {copies} more copies of them with y = {least}"
 
 
 def _moved_by_company(subject: Any, case: LearnerCase) -> dict[str, Any] | None:
     """The evidence, if some rows are predicted otherwise in other company than among them all."""
     with unless_it_raises():
-        learner = case.fit(new_learner(subject))
-        together = np.array(predict(learner, case.X_new))
-    rows, far = np.arange(len(case.X_new)), case.X_new + 10 * (np.ptp(case.X, axis=0) + 1)
-    by_class = [rows[together == label] for label in np.unique(together)[:2]]
-    for some in [*rows[:3, None], rows[::-1], *by_class]:
-        if (observed := predict(learner, case.X_new[some])) != together[some].tolist():
+        learner = case.fit(new_instance(subject))
+        together = np.array(case.predict(learner))
+    given_that(
+        not (np.isnan(case.X).any() and together.dtype.kind == "f" and np.isnan(together).any())
+    )
+    rows, far = np.arange(len(case.X_new)), case.X_new + 10 * _spread(case)
+    low = together <= np.sort(together, axis=0)[len(rows) // 4]
+    for some in filter(len, [*rows[:3, None], rows[::-1], rows[low], rows[~low]]):
+        if not _near(observed := case.predict(learner, case.X_new[some]), together[some], together):
             return {"predicting_only_rows": some, "observed": observed, "expected": together[some]}
     with suppress(Exception):  # It may refuse values that it has never seen.
-        observed = predict(learner, np.vstack([case.X_new, far]))[: len(rows)]
-        if observed != together.tolist():
+        observed = case.predict(learner, np.vstack([case.X_new, far]))[: len(rows)]
+        if not _near(observed, together, together):
             return {"followed_by": far, "observed": observed, "expected": together}
     return None
+
+
+def _near(observed: list[Any], expected: Any, every: Any) -> bool:
+    """A regressor's rounding may depend on how many rows there are, even in single precision."""
+    if every.dtype.kind != "f":
+        return bool(observed == expected.tolist())
+    slack = 1e-4 * np.abs(np.nan_to_num(every)).max()
+    return np.allclose(observed, expected, rtol=0, atol=slack + 1e-9, equal_nan=True)
+
+
+def _spread(case: LearnerCase) -> Floats:
+    return floats(np.ptp(np.nan_to_num(case.X), axis=0) + 1)
 
 
 def _without_ties(case: LearnerCase) -> LearnerCase:
     rng = np.random.default_rng(0)
 
     def shaken(X: Floats) -> Floats:
-        return floats(X + rng.uniform(0, 0.01, X.shape) * (np.ptp(case.X, axis=0) + 1))
+        return floats(X + rng.uniform(0, 0.01, X.shape) * _spread(case))
 
     return evolve(case, X=shaken(case.X), X_new=shaken(case.X_new))

@@ -15,6 +15,12 @@ from labelspec.probes.calls import (
     expect_repeatable,
 )
 
+ROUNDS = 5
+"""How many rounds of a campaign are played."""
+
+WIDE_POOL, WIDE_BATCH = 110, 16
+"""A pool and a batch in which two random samples are all but sure to differ."""
+
 
 @law("query", examples=400)
 def query_answers(subject: Any, case: QueryCase) -> None:
@@ -88,7 +94,56 @@ def query_leaves_inputs_alone(subject: Any, case: QueryCase) -> None:
     expect_inputs_unchanged(subject, case)
 
 
-@law("query", examples=15)
+@law("query", examples=25)
+def query_follows_the_campaign(subject: Any, case: QueryCase) -> None:
+    """Round after round, a strategy goes by the labels that it is given, not by what it remembers.
+
+    A ranking that is cached for a table, or a list of past picks that goes stale, buys rows twice
+    or runs dry. No single round shows it.
+    """
+    given_that(len(case.pool) > case.batch, "there was room for one round only")
+    latest: QueryCase | None = case
+    for count in range(1, ROUNDS + 1):
+        if latest is None:
+            return
+        picks = latest.answer(subject)
+        if count > 1 and not _is_a_batch(latest, picks):
+            # What it gets wrong on a table that it has never met is for the other laws to report.
+            strangers = [evolve(latest, X=latest.X * scale) for scale in (2, 1 + 1e-12)]
+            expect(
+                not all(_is_a_batch(other, other.answer(subject)) for other in strangers),
+                when=f"it is round {count}, and the labels are {latest.labels.tolist()}",
+                observed=picks,
+                expected=f"{latest.batch} of the rows {latest.pool}",
+            )
+        latest = latest.after_buying(picks)
+
+
+def _is_a_batch(case: QueryCase, picks: list[int]) -> bool:
+    return len(picks) == len({*picks} & {*case.pool}) == case.batch
+
+
+def _with_room_for_chance(case: QueryCase) -> QueryCase | None:
+    """Rows repeated until a model has enough to learn from, and no two samples agree by luck."""
+    if len({*case.known}) < 2:
+        return None
+    known = np.flatnonzero(case.labels != UNKNOWN)
+    rows = np.concatenate([np.resize(known, max(30, len(known))), np.resize(case.pool, WIDE_POOL)])
+    roomy = evolve(case, X=case.X[rows], labels=case.labels[rows], y=case.y[rows], batch=WIDE_BATCH)
+    return _without_ties(roomy)
+
+
+def _without_ties(case: QueryCase) -> QueryCase:
+    return evolve(case, X=case.X + np.random.default_rng(0).uniform(0, 0.01, case.X.shape))
+
+
+def _given_room_for_chance(case: QueryCase) -> None:
+    """A failing case is not shrunk to one in which luck would explain it."""
+    given_that(len(case.pool) >= WIDE_POOL and case.batch >= WIDE_BATCH and len(case.known) >= 30)
+    given_that(len(np.unique(case.X, axis=0)) == len(case.X) and len({*case.known}) >= 2)
+
+
+@law("query", prepare=_with_room_for_chance, examples=15)
 def query_has_no_seed_of_its_own(subject: Any, case: QueryCase) -> None:
     """Picks that are scattered over the pool depend on the seed or on the table.
 
@@ -96,37 +151,35 @@ def query_has_no_seed_of_its_own(subject: Any, case: QueryCase) -> None:
     study is the same repeat. A strategy that reads the table, or takes rows at regular steps, may
     ignore the seed.
     """
-    case = _with_room_for_chance(case)
+    _given_room_for_chance(case)
     picks = case.answer(subject)
     steps = {*np.diff(sorted(picks))}
     # Regular picks, and ties that an unstable sort has stirred, take only a few sizes of step.
     others = [*_reseeded(case), *_with_other_tables(case)]
     expect(
         len(steps) <= 6 or any(other.answer(subject, global_seed=1) != picks for other in others),
-        when=f"the rows are repeated to make {len(case.X)}, and the batch is {case.batch}",
         observed=f"{picks} whatever the seed and the features",
         expected="other picks for another seed",
     )
 
 
-@law("query", opt_in=True, examples=15)
+@law("query", prepare=_with_room_for_chance, opt_in=True, examples=15)
 def query_varies_with_its_seed(subject: Any, case: QueryCase) -> None:
     """Another seed gives other picks.
 
     Ask for this law to declare that a strategy is random. From outside, one that reads the table
     and has a hard-coded seed cannot be told from one that is rightly deterministic.
     """
-    case = _with_room_for_chance(case)
+    _given_room_for_chance(case)
     picks = case.answer(subject)
     expect(
         any(other.answer(subject) != picks for other in _reseeded(case, 30)),
-        when=f"the rows are repeated to make {len(case.X)}, and the batch is {case.batch}",
         observed=f"{picks} for 31 seeds in a row",
         expected="other picks for another seed",
     )
 
 
-@law("query", opt_in=True)
+@law("query", prepare=_without_ties, opt_in=True)
 def query_ignores_row_order(subject: Any, case: QueryCase) -> None:
     """Reversing a table without ties does not change which rows are picked.
 
@@ -134,19 +187,11 @@ def query_ignores_row_order(subject: Any, case: QueryCase) -> None:
     do those whose scores tie.
     """
     given_that(len(case.X) >= 10 and len({*case.known}) >= 2)
-    X = case.X + np.random.default_rng(0).uniform(0, 0.01, case.X.shape)
-    picks = evolve(case, X=X).answer(subject)
-    backwards = evolve(case, X=X[::-1], labels=case.labels[::-1]).answer(subject)
-    expect_equal(sorted(len(X) - 1 - row for row in backwards), sorted(picks), when="reversed")
-
-
-def _with_room_for_chance(case: QueryCase) -> QueryCase:
-    """Rows repeated until a model has enough to learn from, and no two samples agree by luck."""
-    given_that(len({*case.known}) >= 2)
-    known = np.flatnonzero(case.labels != UNKNOWN)
-    rows = np.concatenate([np.resize(known, max(30, len(known))), np.resize(case.pool, 110)])
-    X = case.X[rows] + np.random.default_rng(0).uniform(0, 0.01, case.X[rows].shape)
-    return evolve(case, X=X, labels=case.labels[rows], batch=16)
+    given_that(all(len({*column}) == len(column) for column in case.X.T), "the table had ties")
+    picks = case.answer(subject)
+    backwards = evolve(case, X=case.X[::-1], labels=case.labels[::-1]).answer(subject)
+    rows = sorted(len(case.X) - 1 - row for row in backwards)
+    expect_equal(rows, sorted(picks), when="reversed")
 
 
 def _reseeded(case: QueryCase, seeds: int = 3) -> Iterator[QueryCase]:

@@ -1,21 +1,54 @@
 """The steps that laws of several kinds share."""
 
+import math
 import random
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
-from attrs import fields_dict
 
-from labelspec.fields import Floats, Ints
-from labelspec.kinds.cases import Case, seed_global_generators, unless_it_raises
-from labelspec.law import expect, expect_equal, given_that
+from labelspec.kinds.cases import Case, Malformed, seed_global_generators, unless_it_raises
+from labelspec.law import DoesNotBite, equal, expect, given_that
+
+ROUNDING = 1e-6
+"""Two scores that differ by less than this share of themselves are the same, but for rounding."""
+
+SHARES_SLACK = 1e-4
+"""How far from 1 a row of shares may sum, as one in single precision does."""
 
 
-def expect_repeatable(subject: Any, case: Case[Any]) -> None:
+def alike(one: Any, other: Any) -> bool:
+    """Whether two answers are the same, but for rounding. NaN is like NaN."""
+    if isinstance(one, list | tuple) and isinstance(other, list | tuple):
+        return one == other or (len(one) == len(other) and all(map(alike, one, other)))
+    if isinstance(one, int | float) and isinstance(other, int | float) and one == one:
+        is_exact = isinstance(one, int) and isinstance(other, int)
+        return (
+            one == other if is_exact else math.isclose(one, other, rel_tol=ROUNDING, abs_tol=1e-12)
+        )
+    return equal(one, other)
+
+
+@contextmanager
+def unless_it_declines(is_excused: Callable[[BaseException], bool]) -> Iterator[None]:
+    """The case does not bite if the subject raises such an error. Any other fails the law."""
+    try:
+        yield
+    except Exception as error:
+        if isinstance(error, Malformed) or not is_excused(error):
+            raise
+        raise DoesNotBite(f"the subject raised {type(error).__name__}") from error
+
+
+def expect_repeatable(subject: Any, case: Case[Any], times: int = 7) -> None:
+    """By default, often enough that even a toss between two rows shows."""
     first = case.answer(subject)
-    for global_seed in range(1, 8):  # Enough that even a toss between two rows shows.
-        expect_equal(case.call(subject, global_seed), first, when="called again in the same way")
+    for global_seed in range(1, times + 1):
+        again = case.call(subject, global_seed)
+        expect(
+            alike(again, first), when="called again in the same way", observed=again, expected=first
+        )
 
 
 def expect_inputs_unchanged(subject: Any, case: Case[Any]) -> None:
@@ -23,9 +56,15 @@ def expect_inputs_unchanged(subject: Any, case: Case[Any]) -> None:
     with unless_it_raises():
         seed_global_generators(0)
         case.apply(subject, arguments)
-    for name, after in zip(fields_dict(type(case)), arguments, strict=True):  # type: ignore[arg-type]
-        before = getattr(case, name)
-        expect(np.array_equal(after, before), argument=name, observed=after, expected=before)
+    for (name, before), after in zip(case.named_arguments().items(), arguments, strict=True):
+        is_same = before.equals(after) if hasattr(before, "equals") else _is_same(before, after)
+        expect(is_same, argument=name, observed=after, expected=before)
+
+
+def _is_same(before: Any, after: Any) -> bool:
+    return np.array_equal(before, after) or equal(
+        before, after
+    )  # The first is quick; NaN fails it.
 
 
 def expect_global_generators_untouched(subject: Any, case: Case[Any]) -> None:
@@ -39,26 +78,17 @@ def expect_global_generators_untouched(subject: Any, case: Case[Any]) -> None:
     expect(not used, observed=f"{' and '.join(used)} drawn from or reseeded", expected="no use")
 
 
+def expect_shares(rows: Sequence[Any]) -> None:
+    for row in rows:
+        shares = np.atleast_1d(row)
+        are_shares = (shares >= -SHARES_SLACK).all() and abs(shares.sum() - 1) <= SHARES_SLACK
+        expect(are_shares, observed=row, expected="shares of 0 or more that sum to 1")
+
+
 def is_steady(run: Callable[[], object], answer: object, times: int) -> bool:
-    return all(run() == answer for _ in range(times))
+    return all(alike(run(), answer) for _ in range(times))
 
 
 def given_steady(run: Callable[[], object], answer: object, times: int) -> None:
     """Before a difference is blamed on anything, make sure that it is not chance."""
     given_that(is_steady(run, answer, times), "the subject's answers vary by chance")
-
-
-def comfortable(X: Floats, y: Ints) -> tuple[Floats, Ints] | None:
-    """The table made into one that no ordinary model refuses, unless it is tiny or has one class.
-
-    It has 60 rows or more, as many of each class, and no gap in the classes' numbers. Every cell is
-    moved a little, so that no row is a duplicate and no column is constant.
-    """
-    classes, y = np.unique(y, return_inverse=True)
-    if len(y) < 10 or len(classes) < 2:
-        return None
-    rng, each = np.random.default_rng(0), max(12, 60 // len(classes))
-    by_class = [np.resize(np.flatnonzero(y == label), each) for label in range(len(classes))]
-    rows = rng.permutation(np.concatenate(by_class))
-    nudges = rng.uniform(0, 0.1, X[rows].shape) * (np.ptp(X, axis=0) + 1)
-    return X[rows] + nudges.round(2), y[rows]

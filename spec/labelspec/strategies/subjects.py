@@ -1,5 +1,6 @@
 """The usual cases of a kind of subject."""
 
+import zlib
 from typing import Any
 
 import numpy as np
@@ -14,4 +15,9 @@ from labelspec.strategies.tables import seeds
 def cases(draw: st.DrawFn, make: CaseMaker, tables: st.SearchStrategy[Dataset]) -> Any:
     """Hypothesis repeats its draws, so the table is mixed into the seed to keep cases apart."""
     table = draw(tables)
-    return make(table, np.random.default_rng([draw(seeds()), *table.labels.tolist()]))
+    return make(
+        table,
+        np.random.default_rng(
+            [draw(seeds()), zlib.crc32(table.features.tobytes()), *table.labels.tolist()]
+        ),
+    )

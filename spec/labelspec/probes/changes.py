@@ -1,0 +1,232 @@
+"""Changes to what a pipeline should not look at, each with the rows that must not feel it."""
+
+import zlib
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from itertools import cycle
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
+from attrs import evolve
+from numpy.typing import NDArray
+
+from labelspec.fields import Floats
+from labelspec.kinds.learner import LearnerCase
+from labelspec.kinds.pipeline import Mask, PipelineAnswer, PipelineCase
+from labelspec.kinds.suiting import is_varied
+from labelspec.law import DoesNotBite, expect, given_that
+from labelspec.probes.calls import alike, given_steady
+
+WithTable = TypeVar("WithTable", PipelineCase, LearnerCase)
+
+GAPS = 0.2
+"""The share of cells that are missing, in a table that is given gaps."""
+
+GROUPS_CHANGED = 5
+"""Of how many entities the labels are changed in one case, each by itself."""
+
+
+class Change(NamedTuple):
+    case: PipelineCase
+    """The case after the change."""
+
+    watched: Mask
+    """The rows whose predictions must stay as they were."""
+
+    told: dict[str, Any]
+    """The change, for the report."""
+
+
+def expect_unmoved(
+    subject: Any, case: PipelineCase, changes: Callable[[PipelineAnswer], Iterable[Change]]
+) -> None:
+    """No change moves a purchase or a watched prediction. The subject may refuse some changes."""
+    answer, was_seen = case.answer(subject), False
+    for other, watched, told in changes(answer):
+        try:
+            after = other.answer(subject)
+        except DoesNotBite:
+            continue
+        seen = [int(row) for row in np.flatnonzero(watched) if answer.predictions[row] is not None]
+        moved = [row for row in seen if not alike(after.predictions[row], answer.predictions[row])]
+        if moved or after.bought != answer.bought:
+            given_steady(partial(case.answer, subject), answer, times=8)
+            given_steady(partial(other.answer, subject), after, times=8)
+            observed, expected = (_part(one, moved) for one in (after, answer))
+            expect(False, **told, observed=observed, expected=expected)
+        was_seen |= bool(seen)
+    given_that(was_seen, "no changed table was answered")
+    given_that(is_varied(case.held_out_predictions(answer)), "it predicted the same for every row")
+
+
+def _part(answer: PipelineAnswer, rows: list[int]) -> dict[str, list[Any]]:
+    """The predictions that moved or, if none did, the purchases."""
+    if rows:
+        return {"rows": rows, "are predicted": [answer.predictions[row] for row in rows]}
+    return {"bought": answer.bought}
+
+
+def sometimes_with_gaps(case: WithTable) -> WithTable:
+    """Half of the time, with some cells missing. A user's frame has only the gaps that it has."""
+    rng = _generator(case)
+    if case.form.columns or rng.random() < 0.5:
+        return case
+    names = ["X", "X_new"] if isinstance(case, LearnerCase) else ["X"]
+    tables = {name: getattr(case, name) for name in names}
+    gappy: Any = {
+        name: np.where(rng.random(X.shape) < GAPS, np.nan, X) for name, X in tables.items()
+    }
+    return evolve(case, **gappy)
+
+
+def unbought_labels(case: PipelineCase, answer: PipelineAnswer) -> Iterator[Change]:
+    """Where there is a time, a held-out label may reach the rows after it, as yesterday's does."""
+    rng = _generator(case)
+    unbought = ~np.isin(np.arange(len(case.y)), answer.bought)
+    if case.budget is None:
+        unbought |= case.held_out
+    for y, alone in zip(_other_labels(case, answer, rng), cycle([False, True]), strict=False):
+        changed, watched = unbought, np.ones_like(unbought)
+        if case.time is not None:
+            late = _from_some_moment(case, rng)
+            if alone:
+                late = np.arange(len(late)) == late.argmax()
+            changed, watched = unbought & (late | ~case.held_out), _before(case, late)
+            watched[late.argmax()] = (case.time[late] == case.time[late][0]).sum() == 1
+        if other := _with_labels(case, changed, y, rng):
+            yield Change(other, watched, {"when_y_is": other.y})
+
+
+def held_out_features(case: PipelineCase) -> Iterator[Change]:
+    """Some held-out rows change: the latest, or those of some entities, or any."""
+    rng = _generator(case)
+    for X in _other_features(case, rng):
+        if case.time is not None:
+            changed = _from_some_moment(case, rng)
+            watched = _before(case, changed)
+        else:
+            groups = np.arange(len(X)) if case.groups is None else case.groups
+            held_out = rng.permutation(np.unique(groups[case.held_out]))
+            chosen = np.isin(groups, held_out[: max(1, int(len(held_out) * rng.uniform(0.5, 0.9)))])
+            changed, watched = chosen & case.held_out, ~chosen
+        other = _with_features(case, changed, X, rng)
+        if other != case:
+            yield Change(other, watched, _told(other, changed))
+
+
+def shared_groups(case: PipelineCase, answer: PipelineAnswer) -> Iterator[Change]:
+    """The labels of one held-out entity's train rows change. Its held-out rows are watched."""
+    assert case.groups is not None
+    rng = _generator(case)
+    y = next(_other_labels(case, answer, rng))
+    for group in rng.permutation(np.unique(case.groups[case.shares_a_group]))[:GROUPS_CHANGED]:
+        rows = case.groups == group
+        if other := _with_labels(case, rows & ~case.held_out, y, rng):
+            told = {"when_train_rows": np.flatnonzero(other.y != case.y), "of_group": group}
+            yield Change(other, rows & case.held_out, told | {"have_y": other.y[other.y != case.y]})
+
+
+def the_future(case: PipelineCase, answer: PipelineAnswer) -> Iterator[Change]:
+    """Features and labels change from some held-out moment on. The rows before it are watched."""
+    rng = _generator(case)
+    labels = cycle(_other_labels(case, answer, rng))
+    for X, y in zip(_other_features(case, rng), labels, strict=False):
+        changed = _from_some_moment(case, rng)
+        other = _with_features(_with_labels(case, changed, y, rng) or case, changed, X, rng)
+        yield Change(
+            other, _before(case, changed), _told(other, changed) | {"and_y": other.y[changed]}
+        )
+
+
+def _generator(case: PipelineCase | LearnerCase) -> np.random.Generator:
+    """The case alone fixes its changes, so that a reproduction makes the same ones."""
+    return np.random.default_rng(zlib.crc32(np.nan_to_num(case.X).tobytes()))
+
+
+def _told(other: PipelineCase, changed: Mask) -> dict[str, Any]:
+    return {"when_rows": np.flatnonzero(changed), "have_features": other.shown()["X"][changed]}
+
+
+def _from_some_moment(case: PipelineCase, rng: np.random.Generator) -> Mask:
+    assert case.time is not None
+    late: Mask = case.held_out & (case.time >= rng.choice(case.time[case.held_out]))
+    return late
+
+
+def _before(case: PipelineCase, rows: Mask) -> Mask:
+    assert case.time is not None
+    earlier: Mask = case.time < case.time[rows].min()
+    return earlier
+
+
+def _other_labels(
+    case: PipelineCase, answer: PipelineAnswer, rng: np.random.Generator
+) -> Iterator[NDArray[Any]]:
+    """Labels that have little in common with the true ones. The first differs on every row."""
+    values, place = np.unique(case.y, return_inverse=True)
+    opposite = np.roll(values, max(1, len(values) // 2))
+    yield opposite[place]
+    ends = values[[0, -1]] * [0.1, 10] if case.y.dtype.kind == "f" else rng.permutation(values)[:3]
+    yield from (np.full_like(case.y, value) for value in ends)
+    if case.form.gives == "classes":  # The chosen model is then wrong on every row.
+        guesses = [guess if isinstance(guess, int) else 0 for guess in answer.predictions]
+        yield opposite[np.searchsorted(values, guesses) % len(values)]
+    column = np.nan_to_num(rng.choice(case.X, axis=1))
+    yield np.where(column > np.median(column), values[0], values[-1])
+    yield rng.choice(values, len(case.y))
+
+
+def _with_labels(
+    case: PipelineCase, changed: Mask, labels: NDArray[Any], rng: np.random.Generator
+) -> PipelineCase | None:
+    """With these rows' labels changed, but the same classes in existence. None if that fails."""
+    y = np.where(changed, labels, case.y)
+    if y.dtype.kind != "f":
+        for label in np.setdiff1d(case.y, y):
+            y[rng.choice(np.flatnonzero(case.y == label))] = label
+        if {*y.tolist()} != {*case.y.tolist()}:
+            return None
+    return evolve(case, y=y) if (y != case.y).any() else None
+
+
+def _other_features(case: PipelineCase, rng: np.random.Generator) -> Iterator[Floats]:
+    """First plausible values, then absurd ones."""
+    X, reach = case.X, 10 * np.ceil(np.ptp(np.nan_to_num(case.X), axis=0) + 1)
+    rows, width = X.shape
+    yield X[rng.choice(case.train, rows)]
+    yield X + reach
+    yield X - reach
+    yield X + 100 * reach * (np.arange(width) == rng.integers(width)) * rng.integers(
+        1, 10, (rows, 1)
+    )
+    yield X + reach * rng.integers(0, 10, X.shape)
+    # A tree is indifferent to scaling, until the scale is so large that all rows round alike.
+    yield np.full_like(X, 1e17)
+
+
+def _with_features(
+    case: PipelineCase, changed: Mask, features: Floats, rng: np.random.Generator
+) -> PipelineCase:
+    X = np.where(changed[:, None], features, case.X)
+    for at, column in enumerate(case.form.columns):
+        cells = case.X[:, at]
+        if column.role == "text":
+            X[:, at] = np.where(changed, cells[rng.choice(case.train, len(X))], cells)
+        elif column.role == "category":
+            X[:, at] = _other_categories(cells, case.held_out, changed, rng)
+        elif column.levels:
+            X[:, at] = cells
+    return evolve(case, X=X)
+
+
+def _other_categories(
+    cells: Floats, held_out: Mask, changed: Mask, rng: np.random.Generator
+) -> Floats:
+    """One category takes over, but each keeps its first held-out row.
+
+    So counts change, while one-hot encoding and a list of held-out customers come out as before.
+    """
+    rows = np.flatnonzero(held_out)
+    firsts = rows[np.unique(cells[rows], return_index=True)[1]]
+    winner, place = rng.choice(firsts), np.arange(len(cells))
+    return np.where(changed & (place > winner) & ~np.isin(place, firsts), cells[winner], cells)
