@@ -1,51 +1,73 @@
 """Prints the figures in docs/checking.md. Run `python -m checking.measure` in the tests folder."""
 
+import subprocess
+import sys
+import tempfile
 import time
 from collections import defaultdict
+from pathlib import Path
+
+from tabulate import tabulate
 
 from checking.sound import SOUND
 from faulty import faulty_subjects
 from labelbudget import check
 from labelspec.laws import catalogue
 
-SEEDS_FOR_FAULTS, SEEDS_FOR_SOUND = range(20), range(3)
+SEEDS_FOR_FAULTS, SEEDS_FOR_SOUND = range(10), range(2)
+
+SLOW_QUERY = """
+import time
+
+def subject(X, labels, batch, seed):
+    time.sleep(0.001)
+    return (labels == -1).nonzero()[0][:batch]
+"""
 
 
-def slowed(subject):
-    """The same subject at a millisecond more for each call."""
-    if isinstance(subject, type):
-        methods = {name: slowed(getattr(subject, name)) for name in ("fit", "predict")}
-        return type(subject.__name__, (subject,), methods)
+def counts(name, kind, faulty, sound):
+    """A row of the table. An unchecked law on a sound subject counts as a false alarm."""
+    caught, alarms = [], []
+    for law, subject, options in faulty:
+        for seed in SEEDS_FOR_FAULTS:
+            report = check(subject, kind, only=[law], shrink=False, seed=seed, **options)
+            caught.append(bool(report.violated))
+            if not report.violated:
+                print("Missed:", subject, seed, file=sys.stderr)
+    for subject, options in sound:
+        for seed in SEEDS_FOR_SOUND:
+            report = check(subject, kind, shrink=False, seed=seed, **options)
+            alarms.append(not report.ok)
+            if not report.ok:
+                print("Alarm:", subject, seed, report.violated, report.unchecked, file=sys.stderr)
+    return [name, *(f"{sum(runs)} of {len(runs)}" for runs in (caught, alarms))]
 
-    def slow(*arguments):
-        time.sleep(0.001)
-        return subject(*arguments)
 
-    return slow
+def accuracy():
+    from checking.notebooks import NOTEBOOKS
 
-
-def seconds(subject, kind):
-    started = time.perf_counter()
-    check(slowed(subject), kind)
-    return time.perf_counter() - started
-
-
-def main():
     faulty = defaultdict(list)
-    for name, subject in faulty_subjects():
-        faulty[catalogue()[name].kind].append((name, subject))
-    print("| Kind | Faults caught | False alarms | Slowest check |\n| --- | --- | --- | --- |")
+    for law, subject in faulty_subjects():
+        faulty[catalogue()[law].kind].append((law, subject, {}))
     for kind, sound in SOUND.items():
-        caught = [
-            bool(check(subject, kind, only=[name], shrink=False, seed=seed).violated)
-            for name, subject in faulty[kind]
-            for seed in SEEDS_FOR_FAULTS
-        ]
-        alarms = [not check(it, kind, seed=seed) for it in sound for seed in SEEDS_FOR_SOUND]
-        slowest = max(seconds(subject, kind) for _, subject in faulty[kind])
-        counts = " | ".join(f"{sum(runs)} of {len(runs)}" for runs in (caught, alarms))
-        print(f"| `{kind}` | {counts} | {slowest:.1f} s |", flush=True)
+        yield counts(f"`{kind}`", kind, faulty[kind], [(subject, {}) for subject in sound])
+    leaky = [(law, subject, options) for subject, law, options in NOTEBOOKS if law]
+    sound = [(subject, options) for subject, law, options in NOTEBOOKS if not law]
+    yield counts("`pipeline`, on libraries", "pipeline", leaky, sound)
+
+
+def speed():
+    """The seconds that a whole command takes, from a cold start."""
+    with tempfile.TemporaryDirectory() as folder:
+        (file := Path(folder, "slow.py")).write_text(SLOW_QUERY)
+        commands = {"our own code": [], "a 1 ms query strategy": [f"{file}:subject", "--as=query"]}
+        for name, words in commands.items():
+            started = time.perf_counter()
+            command = [sys.executable, "-m", "labelbudget", "check", *words]
+            subprocess.run(command, check=True, capture_output=True)
+            yield [f"`labelbudget check` of {name}", f"{time.perf_counter() - started:.1f} s"]
 
 
 if __name__ == "__main__":
-    main()
+    print(tabulate(speed(), ["Command", "Time"], "github"), end="\n\n")
+    print(tabulate(accuracy(), ["Kind", "Faults caught", "False alarms"], "github"))

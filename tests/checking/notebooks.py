@@ -1,6 +1,6 @@
 """Pipelines as data scientists write them. Each is sound, or marked with a law that it must break.
 
-`python -m checking.measure` runs them all. The default tests run only a few.
+`python -m checking.measure` runs them all. The default tests do not.
 """
 
 import subprocess

@@ -4,6 +4,7 @@ import math
 import random
 
 import numpy as np
+from sklearn import model_selection as selection
 from sklearn.cluster import KMeans
 from sklearn.dummy import DummyClassifier
 from sklearn.ensemble import RandomForestClassifier
@@ -100,7 +101,27 @@ class Bagged(Centroids):
         super().fit(X[rows], y[rows])
 
 
+CROSS_VALIDATORS = [
+    selection.KFold(shuffle=True),
+    selection.StratifiedKFold,
+    selection.GroupKFold(),
+    selection.StratifiedGroupKFold(2),
+    selection.ShuffleSplit(2),
+    selection.StratifiedShuffleSplit(2),
+    selection.GroupShuffleSplit(2),
+    selection.RepeatedKFold(n_repeats=2),
+    selection.RepeatedStratifiedKFold(n_repeats=2),
+    selection.LeaveOneOut(),
+    selection.LeavePOut(3),
+    selection.LeaveOneGroupOut(),
+    selection.LeavePGroupsOut(2),
+    selection.PredefinedSplit(np.arange(150) % 4 - 1),
+    selection.TimeSeriesSplit(),
+    selection.TimeSeriesSplit(3, test_size=100, gap=2),
+]
+
 SOUND = {
+    "cv": CROSS_VALIDATORS,
     "query": [first_rows, random_list, evenly_spaced, farthest, least_sure_tree],
     "pipeline": [
         nearest_bought,

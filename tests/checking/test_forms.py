@@ -14,6 +14,7 @@ from sklearn.tree import DecisionTreeRegressor
 
 import labelspec
 from checking import check_here
+from checking.sound import CROSS_VALIDATORS
 from faulty.pipeline import UNPAID, UNSPLIT, nearest, nearest_bought, vote
 from labelspec import InputError
 from labelspec.checking.reproduction import reproduction
@@ -99,26 +100,6 @@ def test_a_regressor_is_a_learner(regressor):
     assert report["learner_predicts_only_seen_classes"].status == "inapplicable"
 
 
-CROSS_VALIDATORS = [
-    selection.KFold(shuffle=True),
-    selection.StratifiedKFold,
-    selection.GroupKFold(),
-    selection.StratifiedGroupKFold(2),
-    selection.ShuffleSplit(2),
-    selection.StratifiedShuffleSplit(2),
-    selection.GroupShuffleSplit(2),
-    selection.RepeatedKFold(n_repeats=2),
-    selection.RepeatedStratifiedKFold(n_repeats=2),
-    selection.LeaveOneOut(),
-    selection.LeavePOut(3),
-    selection.LeaveOneGroupOut(),
-    selection.LeavePGroupsOut(2),
-    selection.PredefinedSplit(np.arange(150) % 4 - 1),
-    selection.TimeSeriesSplit(),
-    selection.TimeSeriesSplit(3, test_size=100, gap=2),
-]
-
-
 @pytest.mark.parametrize("validator", CROSS_VALIDATORS, ids=lambda one: repr(one)[:24])
 def test_scikit_learns_cross_validators_keep_what_they_promise(validator):
     report, name = check(validator, "cv", examples=2), type(validator).__name__
@@ -159,7 +140,9 @@ def test_a_subject_gets_the_users_own_frame_and_its_escapes_stay_text(frame):
         assert isinstance(X, frame)
         return fills_from_all_rows(X, y, held_out)
 
-    report = check(subject, "pipeline", data=frame(_visits()), target="ill", only=[UNSPLIT])
+    report = check(
+        subject, "pipeline", data=frame(_visits()), target="ill", only=[UNSPLIT], examples=None
+    )
     assert r"age\x1b[2J" in str(report)
     assert "\x1b" not in str(report)
     assert "Ayr" in {row[3] for row in json.loads(report.to_json())["laws"][0]["case"]["X"]}

@@ -54,7 +54,7 @@ def test_a_law_that_rarely_bites_is_unchecked():
         """Nothing."""
         given_that(case.n == 1234 and case.fraction == 0.25)
 
-    report = check(lambda n, fraction, seed: None, "splitter", only=["speaks_of_one_size"])
+    report = check(lambda n, fraction, seed: ([], []), "splitter", only=["speaks_of_one_size"])
     assert report.unchecked == ["speaks_of_one_size"]
     assert not report
 
@@ -106,8 +106,9 @@ def test_a_small_lopsided_frame_clears_sound_code_and_shows_a_leak():
     rng = np.random.default_rng(0)
     columns = {"age": rng.normal(40, 9, 30), "town": rng.choice(["a", "b"], 30)}
     frame = pd.DataFrame(columns | {"bad": np.arange(30) % 6 == 0})
-    options = {"data": frame, "target": "bad", "examples": 10, "shrink": False}
-    assert check(scales_on_train_rows, "pipeline", **options).ok
+    options = {"data": frame, "target": "bad", "examples": 20, "shrink": False}
+    report = check(scales_on_train_rows, "pipeline", **options)
+    assert report.ok, report
     leaky = check(pipeline.scales_before_the_split, "pipeline", **options)
     assert leaky.violated == [pipeline.UNSPLIT]
 

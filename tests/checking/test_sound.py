@@ -12,7 +12,7 @@ from checking.sound import SOUND, random_list
 
 @pytest.mark.parametrize(
     ("kind", "subject"),
-    [(kind, subject) for kind, subjects in SOUND.items() for subject in subjects],
+    [(kind, subject) for kind, subjects in SOUND.items() if kind != "cv" for subject in subjects],
     ids=lambda one: one if isinstance(one, str) else getattr(one, "__name__", type(one).__name__),
 )
 def test_sound_code_passes(kind, subject):

@@ -29,7 +29,7 @@ MOST_FOLDS = 200
 MOSTLY = 0.9
 """A cross-validator that keeps this share of rows apart, or in order, means to keep them all."""
 
-_NAMES_GROUPS = re.compile("Group|Entity|Customer|Patient|Subject|User")
+_NAMES_GROUPS = re.compile("Group|Entity|Customer|Patient")
 _NAMES_TIME = re.compile("Time(?!s)|Temporal|Chrono|Forward|Rolling|Expanding|Sliding|Backtest")
 _TRAINS_ON_BOTH_SIDES = re.compile("Purged.*KFold|Combinatorial")
 
@@ -99,9 +99,9 @@ def _suit(subject: Any, data: Sequence[Rows], ask: Ask) -> CaseMaker:
 
 
 def _names(subject: Any) -> str:
-    """Its class's name, and those of its bases."""
+    """Its class's name, and those of its public bases."""
     lineage = (subject if isinstance(subject, type) else type(subject)).__mro__
-    return " ".join(one.__name__ for one in lineage)
+    return " ".join(one.__name__ for one in lineage if not one.__name__.startswith("_"))
 
 
 def _says_groups(subject: Any) -> bool:

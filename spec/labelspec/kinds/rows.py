@@ -129,6 +129,14 @@ class Rows:
             arrivals /= np.maximum(1, RAREST_SHARE * len(self) / np.bincount(self.y)[self.y])
         return self.take(np.sort(np.argsort(arrivals, kind="stable")[:count]))
 
+    def evened(self, rng: np.random.Generator) -> Self:
+        """No class has more rows than the second largest, so no model can just name the largest."""
+        if not self.has_classes or self.y.min() == self.y.max():
+            return self
+        most, order = np.sort(np.bincount(self.y))[-2], rng.permutation(len(self))
+        kept = [order[self.y[order] == label][:most] for label in np.unique(self.y)]
+        return self.take(np.sort(np.concatenate(kept)))
+
     def _of_few_groups(self, count: int, rng: np.random.Generator) -> NDArray[Any]:
         """The rows of few enough groups that a stretch of them follows each through time."""
         if self.groups is None:

@@ -48,9 +48,12 @@ class Supply:
 
     def corner(self, table: Dataset, rng: np.random.Generator) -> Rows:
         """The drawn table, or as few of the user's rows; or a fair one of another shape."""
-        if self.own:
+        is_drawn = rng.random() < 0.5
+        if self.own and is_drawn:
             return self._finished(self.own.sample(len(table), rng), "corner", rng)
-        if rng.random() < 0.6:
+        if self.own:
+            return self._finished(self.own.sample(self.rows, rng).evened(rng), "corner", rng)
+        if is_drawn:
             y = table.labels if self.shares else table.labels + rng.random(len(table)).round(2)
             return self._finished(Rows(table.features, y), "corner", rng)
         shares = rng.dirichlet([4] * rng.integers(2, 4)) if self.shares else ()

@@ -1,7 +1,6 @@
 """Tables: tiny ones for the corners, larger ones for the leaks, and samples of a user's own."""
 
 import numpy as np
-from attrs import evolve
 from hypothesis import strategies as st
 
 from labelspec.data import Dataset
@@ -66,4 +65,4 @@ def samples(draw: st.DrawFn, dataset: Dataset) -> Dataset:
         weights /= np.bincount(dataset.labels)[dataset.labels]
     arrivals = np.random.default_rng(draw(seeds())).exponential(1 / weights)
     kept = np.sort(np.argpartition(arrivals, rows - 1)[:rows])
-    return evolve(dataset, features=dataset.features[kept], labels=dataset.labels[kept])
+    return Dataset(dataset.features[kept], dataset.labels[kept], dataset.columns, dataset.classes)
