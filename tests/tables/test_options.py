@@ -47,7 +47,15 @@ def test_another_spelling_of_a_find_is_asked_about(word):
 
 
 @pytest.mark.parametrize(
-    "words", [[">50K", "<=50K"], ["F", "VF"], ["Good", "Very good"], ["1", "1.5"], ["T", "Y", "A"]]
+    "words",
+    [
+        [">50K", "<=50K"],
+        ["F", "VF"],
+        ["east", "west"],
+        ["Good", "Very good"],
+        ["1", "1.5"],
+        ["T", "Y", "A"],
+    ],
 )
 def test_other_classes_are_not(words):
     table = with_target([*words, ""], positive=words[0], unvisited=True)

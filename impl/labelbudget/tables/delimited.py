@@ -1,6 +1,7 @@
 """CSV and its kin, as a sheet. Polars is the only parser."""
 
 import bz2
+import codecs
 import gzip
 import io
 import lzma
@@ -91,7 +92,7 @@ def _as_utf8(path: Path, encoding: str | None) -> tuple[bytes, str | None]:
                     raise InputError(f"the file is too large: the limit is {MOST_BYTES:,} bytes")
                 file.seek(0)
             raw = file.read()
-        if encoding or not raw:
+        if encoding or len(raw) <= len(codecs.BOM_UTF8):
             return raw.decode(encoding or "utf-8").removeprefix("\ufeff").encode(), encoding
     except (OSError, EOFError, LookupError, UnicodeError, lzma.LZMAError, zlib.error) as error:
         raise InputError(f"the file cannot be read: {plain(error)}") from None

@@ -25,8 +25,8 @@ MOST_INFERRED_CLASSES = 20
 MOST_SPELLINGS = 10 * MOST_CLASSES
 """A target with more different cells is not gone through one by one."""
 
-SLIP_LIKENESS = 0.65
-"""The share of its letters that a word has in common with a slip for it, at least."""
+SLIP_BESIDE, SLIP_INSTEAD = 0.8, 0.65
+"""How like the positive value a class is, to be a slip for it: if both occur, and if not."""
 
 _DOUBTFUL = TYPED_BLANKS | {"none", "unknown", "pending", "tbd", "todo", "not visited", "unvisited"}
 _YES, _NO = {"yes", "y", "true", "t", "1"}, {"no", "n", "false", "f", "0"}
@@ -81,7 +81,7 @@ def read_target(cells: Cells, request: Request, spelling: Spelling) -> Target:
     if request.positive is not None:
         recoded, classes = positive_last(name, classes, request)
         codes = recoded[codes]
-        for word in _near_misses(classes[:-1], key(classes[-1]), request):
+        for word in _near_misses(classes, key(classes[-1]), request):
             notes.append(f"Warning: {quoted(word)} is not counted as {quoted(classes[-1])}")
     codes = words.spread(codes)
     counts = np.bincount(codes + 1, minlength=len(classes) + 1)[1:]
@@ -178,26 +178,26 @@ def positive_last(name: str, classes: list[str], request: Request) -> tuple[Ints
 
 def _near_misses(classes: list[str], sought: str, request: Request) -> list[str]:
     """The classes that may mean the sought one too: Y, yse or "yes - confirmed" beside yes."""
-    keys = {word: key(word) for word in classes}
+    keys, outcomes = {word: key(word) for word in classes}, {sought, *map(key, request.outcome)}
     heads = {word: re.split(r"[^\w.]|\.\D", keys[word])[0] for word in classes}
     answers = sought in _YES and (len(sought) > 1 or {*heads.values()} <= _YES | _NO)
-    longer = re.compile(rf"{re.escape(sought)}\W") if re.search(r"[^\W\d]{2}", sought) else None
-    return [
-        word
-        for word in classes
-        if keys[word] not in {sought, *map(key, request.outcome)}
-        and (
-            (answers and heads[word] in _YES)
-            or (longer and longer.match(keys[word]))
-            or _is_slip(keys[word], sought)
-        )
-    ]
+    is_word = re.search(r"[^\W\d]{2}", sought)
+    least = SLIP_BESIDE if sought in keys.values() else SLIP_INSTEAD
+
+    def is_near(word: str) -> bool:
+        longer = is_word and re.match(rf"{re.escape(sought)}\W", keys[word])
+        synonym = answers and heads[word] in _YES
+        return bool(longer or synonym or _likeness(keys[word], sought) >= least)
+
+    return [word for word in classes if keys[word] not in outcomes and is_near(word)]
 
 
-def _is_slip(word: str, other: str) -> bool:
-    """Unlike paid and unpaid, type A and B, VF and F, or <=50K and >50K."""
+def _likeness(word: str, other: str) -> float:
+    """Their share of common letters, but none for paid and unpaid, type A and B, or <5 and >5."""
     stems = {re.sub(r"[\W_]\w{1,3}$", "", text) for text in (word, other)}
     signs = {re.sub(r"[^\W\d]|[ .]|(?<=\D)-", "", text) for text in (word, other)}
-    close = difflib.SequenceMatcher(None, word, other).ratio() >= SLIP_LIKENESS
     like_length = abs(len(word) - len(other)) <= 1 < min(len(word), len(other))
-    return close and like_length and len(stems) == 2 and len(signs) == 1
+    if not like_length or len(stems) == 1 or len(signs) == 2:
+        return 0
+    swapped = len(word) > 2 and sorted(word) == sorted(other)
+    return 1 if swapped else difflib.SequenceMatcher(None, word, other).ratio()
