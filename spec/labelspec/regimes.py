@@ -58,6 +58,11 @@ class Regime(ABC):
         """Its `clustering`, if it has one."""
         return getattr(self, "clustering", None)
 
+    @property
+    def learners(self) -> dict[str, Learner]:
+        """What it fits on labels, by field."""
+        return {name: getattr(self, name) for name in ("learner", "scout") if hasattr(self, name)}
+
     def having(self, **settings: Any) -> Self:
         """The same regime, with those of these settings that it has."""
         own = settings.keys() & fields_dict(type(self))
@@ -240,7 +245,7 @@ class Reinforcement(Campaign):
     lean: Lean = field(default=Lean(), validator=of_type(Lean))
     """How an outlying opening is drawn."""
 
-    scout: Learner = learner_field(Committee())
+    scout: Learner = learner_field(Committee(thresholds="midway"))
     """What scores the unvisited rows."""
 
     presumption: Presumption | None = field(

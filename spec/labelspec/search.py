@@ -1,7 +1,8 @@
 """What decides a search for finds, besides its scout.
 
-Distances are between rows of standardised columns, each clipped at the lean's `clip`. With d
-columns, the typical distance between two rows is the root of 2 d.
+The distance between two rows is over standardised columns, clipped at the lean's `clip`. A column
+of 0 and 1 is instead divided by its `flag_unit`: standardised, a rare flag would outweigh all else.
+Distances are then scaled so that, but for the clip, two random rows are 1 apart in the mean square.
 """
 
 from attrs import field, frozen
@@ -20,6 +21,9 @@ class Lean:
     clip: float = field(default=3, validator=number_from(0, 100))
     """No column counts for more deviations than this, so that one wild cell is not enough."""
 
+    flag_unit: float = field(default=0.7, validator=number_from(0.01))
+    """What stands for the deviation of a column of 0 and 1, in the distance between two rows."""
+
     even_share: float = field(default=0.4, validator=number_from(0))
     """Positives may be ordinary rows, so each row also gets this share of the mean weight."""
 
@@ -29,8 +33,11 @@ class Lean:
     drawn: int = field(default=60, validator=whole(1))
     """Unusual rows are often alike, so a first round is chosen among the first so many drawn."""
 
-    spread: int = field(default=20, validator=whole(0))
-    """So many of its visits each go to the farthest from those before. The rest go as drawn."""
+    spread: int = field(default=16, validator=whole(0))
+    """Its first so many visits each go to the one farthest from the visits before it."""
+
+    ordinary: int = field(default=4, validator=whole(0))
+    """The next so many are drawn uniformly, as spreading shuns the centre. The rest go as drawn."""
 
 
 @frozen(kw_only=True)
@@ -66,7 +73,7 @@ class Curiosity:
     """
 
     weight: float = field(default=2, validator=number_from(0))
-    """The bonus at the typical distance between two rows is this over one more than the finds."""
+    """The bonus is the distance times this, over one more than the finds."""
 
     best: int = field(default=40, validator=whole(1))
     """How many of the best scored rows may get it."""

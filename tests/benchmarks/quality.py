@@ -1,23 +1,19 @@
-"""Finds and accuracy per label, against a forest's, on the same splits and encoded columns."""
+"""Accuracy per label, against a forest's, on the same splits and encoded columns."""
 
 import warnings
 
 import numpy as np
 from joblib import Parallel, delayed
 from sklearn.ensemble import RandomForestClassifier
-from sklearn_peer import BATCH, BUDGET, forest_search
+from sklearn_peer import BATCH, BUDGET
 
 from labelbudget import learn, lesson_split, read_table, split_rows
 from labelbudget.tables import Encoder, Table
 from labelspec import Oracle, Reinforcement
-from real_tables import ADJUSTED_ON, CONFIRMED_ON, SETTLED_ON, load
+from real_tables import CONFIRMED_ON, SETTLED_ON, load
 
 REPEATS = 50
-GROUPS = {
-    "Chosen on": ["lesson", *SETTLED_ON],
-    "Adjusted on": list(ADJUSTED_ON),
-    "Confirmed on": list(CONFIRMED_ON),
-}
+GROUPS = {"Confirmed on": list(CONFIRMED_ON), "Chosen on": ["lesson", *SETTLED_ON]}
 
 
 def table_named(name):
@@ -45,25 +41,6 @@ def margin_of(differences):
     return 2 * differences.std(ddof=1) / np.sqrt(len(differences))
 
 
-def _finds(X, y, _, __, seed):
-    ours = learn(Reinforcement(), X, Oracle(y, BUDGET), seed).returns[-1]
-    distance = np.sum(((X - X.mean(0)) / np.where(X.std(0), X.std(0), 1)).clip(-3, 3) ** 2, axis=1)
-    outlying = y[distance >= np.quantile(distance, 0.9)].mean() / y.mean()
-    return ours, y[forest_search(X, y, seed)].sum(), BUDGET * y.mean(), outlying
-
-
-def finds():
-    yield "Table", "Outlier lift", "At random", "Forest", "Ours", "Ours / forest"
-    for group, names in GROUPS.items():
-        ratios = []
-        for name in names:
-            ours, peer, chance, lift = over_repeats(_finds, name)
-            ratios.append(ours.mean() / peer.mean())
-            ratio = f"{ratios[-1]:.2f} ± {margin_of(ours - peer) / peer.mean():.2f}"
-            yield name, *(f"{it.mean():.1f}" for it in (lift, chance, peer, ours)), ratio
-        yield f"**{group}**", "", "", "", "", f"**{np.exp(np.log(ratios).mean()):.2f}**"
-
-
 def _accuracies(X, y, X_test, y_test, seed):
     from skactiveml.classifier import SklearnClassifier
     from skactiveml.pool import UncertaintySampling
@@ -84,8 +61,8 @@ def _accuracies(X, y, X_test, y_test, seed):
 
 def accuracy():
     yield "Table", "Margin sampling, 120", "Random, 360", "Ours, 120", "Ours less margin"
-    for group in "Chosen on", "Confirmed on":
-        means, names = [], GROUPS[group]
+    for group, names in GROUPS.items():
+        means = []
         for name in names:
             ours, margin, at_random = over_repeats(_accuracies, name)
             means.append([margin.mean(), at_random.mean(), ours.mean()])

@@ -2,9 +2,12 @@ import csv
 import io
 
 import numpy as np
+import pandas as pd
+import polars as pl
 import pytest
 
 from labelbudget import next_visits
+from labelspec import InputError
 from real_tables import load
 
 OPTIONS = "--target", "found", "--positive", "yes", "--id", "id"
@@ -59,3 +62,120 @@ def test_the_field_loop(aim):
     assert 0 <= visits.scores[-1] <= visits.scores[0] <= 1
     assert (frame[target] == positive).sum() > 2 * 120 * (truth == positive).mean()
     assert visits.to_polars().shape == (20, 2)
+
+
+@pytest.fixture
+def shops():
+    """A frame with no outcome yet, the truth, and the options that read it."""
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(
+        {
+            "id": rng.permutation(900) + 100,
+            "plan": rng.choice(["monthly", "yearly", "prepaid"], 900),
+            "joined": pd.Timestamp("2020-01-01")
+            + pd.to_timedelta(rng.integers(999, size=900), "D"),
+            "size": rng.normal(size=900).round(2),
+            "found": None,
+        }
+    )
+    truth = np.where((frame["plan"] == "monthly") & (frame["joined"] > "2021-09"), "yes", "no")
+    return frame, truth, {"target": "found", "positive": "yes", "id": "id"}
+
+
+def visit(frame, truth, rows):
+    frame.loc[list(rows), "found"] = truth[list(rows)]
+
+
+@pytest.mark.parametrize("cleared", [0, 5])
+def test_known_cases_steer_the_first_list(shops, cleared):
+    frame, truth, options = shops
+    visit(
+        frame,
+        truth,
+        [*np.flatnonzero(truth == "yes")[:20], *np.flatnonzero(truth == "no")[:cleared]],
+    )
+    assert (truth[list(next_visits(frame, **options).rows)] == "yes").sum() >= 17
+
+
+def test_a_campaign_from_its_audit_to_its_end(shops):
+    frame, truth, options = shops
+    first = next_visits(frame, visits=60, audit=40, **options)
+    assert first.remaining is None
+    assert first.audit_rows == first.rows[20:]
+    visit(frame, truth, first.rows)
+
+    later = next_visits(frame, **options)
+    left, unfound = later.remaining, (truth == "yes").sum() - (frame["found"] == "yes").sum()
+    assert left.low <= unfound <= left.high
+    assert left.audited >= 40
+    assert f"{left.low} to {left.high} 'yes' (95% interval" in later.summary
+    assert f"At least {int(100 * left.found / (left.found + left.high))}%" in later.summary
+    assert f"About {left.visits_to_halve} more audit visits" in later.summary
+
+    reseeded = next_visits(frame, seed=1, **options)
+    assert reseeded.remaining is None
+    assert "cannot be known" in reseeded.summary
+
+    visit(frame, truth, frame.index)
+    end = next_visits(frame, audit=5, reasons=True, **options)
+    assert (end.rows, end.remaining.high, end.remaining.share_found) == ((), 0, 1)
+    assert end.to_csv() == "id,score,reasons\n"
+
+
+def test_a_row_that_was_passed_over_does_not_end_the_audit(shops):
+    frame, truth, options = shops
+    first, *rest = next_visits(frame, visits=50, audit=50, **options).rows
+    visit(frame, truth, rest)
+    later = next_visits(frame, audit=1, **options)
+    assert (later.remaining.audited, later.remaining.undecided) == (49, 1)
+    assert later.audit_rows == (first,)
+
+
+@pytest.mark.parametrize("wrong", [{"audit": 21}, {"audit": -1}, {"audit": 0.5}, {"time": "size"}])
+def test_what_cannot_be_honoured_is_refused(shops, wrong):
+    frame, _, options = shops
+    with pytest.raises(InputError, match=next(iter(wrong))):
+        next_visits(frame, **options, **wrong)
+
+
+def test_reasons_are_in_the_users_words(shops, command, tmp_path):
+    frame, truth, _ = shops
+    visit(frame, truth, range(200))
+    frame.to_csv(file := tmp_path / "shops.csv", index=False)
+    code, out, err = command("next", file, *OPTIONS, "--reasons", "--visits", 5, "--audit", 1)
+    header, *rows, last = csv.reader(io.StringIO(out))
+    assert (code, header, last[1:]) == (0, ["id", "score", "reasons"], ["", "audit"])
+    for id, _, reasons in rows:
+        joined = frame.set_index("id")["joined"][int(id)]
+        assert {*reasons.split("; ")[:2]} == {"plan = monthly", f"joined = {joined:%Y-%m-%d}"}
+    assert "driven most by plan, joined" in err or "driven most by joined, plan" in err
+
+
+def test_reasons_are_found_among_many_columns():
+    features = np.random.default_rng(0).normal(size=(400, 120))
+    found = np.where(np.arange(400) < 200, np.where(features[:, 99] > 0.5, "yes", "no"), "")
+    visits = next_visits(features, target=found, positive="yes", reasons=True)
+    assert visits.drivers[0] == visits.reasons[0][0].column == "x99"
+
+
+def test_skipped_rows_and_groups_with_a_find_are_not_listed(command, tmp_path):
+    found = ["yes", "", "", "pending", "pending", "pending", "no", "", "", "", "", ""]
+    frame = pd.DataFrame({"id": range(12), "shop": [*"aaabbbcccddd"], "found": found})
+    frame.assign(size=np.sin(range(12))).to_csv(file := tmp_path / "shops.csv", index=False)
+    code, out, err = command("next", file, *OPTIONS, "--group", "shop", "--skip", "pending")
+    ids = pd.read_csv(io.StringIO(out))["id"]
+    assert (code, sorted(frame["shop"][ids])) == (0, ["c", "d"])
+    assert "Visited so far: 2, with 1 'yes' in 1 group." in err
+    assert "Only 2 groups left" in err
+
+
+@pytest.mark.parametrize("kind", [pl.Int32, pl.Float64, pl.String, pl.Date])
+def test_ids_join_back_to_their_frame(kind):
+    frame = pl.DataFrame({"id": range(50), "size": np.sin(range(50)), "found": [None] * 50})
+    frame = frame.cast({"id": kind, "found": pl.String})
+    options = {"target": "found", "positive": "yes", "id": "id"}
+    visits = next_visits(frame, **options)
+    assert visits.ids == (*frame["id"][list(visits.rows)],)
+    assert len(visits.to_polars().join(frame, on="id")) == 20
+    frame = frame.to_pandas()
+    assert len(next_visits(frame, **options).to_pandas().merge(frame, on="id")) == 20

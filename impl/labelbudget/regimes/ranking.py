@@ -5,6 +5,9 @@ from numpy.typing import NDArray
 
 from labelbudget.learners.features import Features
 from labelspec.fields import Floats, Ints
+from labelspec.search import Lean
+
+_GRID = 2**16  # On it sums are exact, so that no library's order of adding can settle a tie.
 
 
 class Ranking:
@@ -50,12 +53,12 @@ def joined(first: Ints, then: Ints) -> Ints:
     return np.append(first, then[~np.isin(then, first)])
 
 
-def standardised(features: Features, clip: float, rows: Ints) -> Floats:
-    """Some rows, in units in which two rows of the whole table are typically 1 apart."""
+def placed(features: Features, lean: Lean, rows: Ints) -> Floats:
+    """Some rows, in the units in which distances are measured."""
     mean, scale = features.moments
-    cells = ((np.asarray(features.take(rows)) - mean) / scale).clip(-clip, clip)
-    # On a grid of powers of two, sums are exact: no library's order of adding can settle a tie.
-    return np.asarray(np.round(cells / np.sqrt(2 * features.width) * 2**16) / 2**16)
+    unit = np.where(np.isclose(scale**2, mean * (1 - mean)), lean.flag_unit, scale)
+    cells = ((np.asarray(features.take(rows)) - mean) / unit).clip(-lean.clip, lean.clip)
+    return np.asarray(np.round(cells / np.sqrt(2 * np.sum((scale / unit) ** 2)) * _GRID) / _GRID)
 
 
 def spread(rows: Floats, known: Floats, scores: Floats, weight: float, count: int) -> Ints:

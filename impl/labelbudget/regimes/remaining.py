@@ -25,21 +25,30 @@ class Census:
     """Whether any is skipped."""
     unvisited: Ints
     """How many are neither."""
+    next_row: Ints
+    """One of those, if there is any."""
 
     @classmethod
     def of(cls, places: Ints, visited: Flags, finds: Flags, skipped: Flags) -> Self:
         def count(rows: Flags) -> Ints:
             return np.bincount(places[rows], minlength=places.max() + 1)
 
-        found, stuck, unvisited = count(finds) > 0, count(skipped) > 0, count(~(visited | skipped))
+        free = ~(visited | skipped)
+        found, stuck, unvisited = count(finds) > 0, count(skipped) > 0, count(free)
         cleared = ~(found | stuck) & (unvisited == 0)
-        return cls(found, cleared, stuck | (count(visited) > 0), stuck, unvisited)
+        next_row = np.zeros(len(found), np.int64)
+        np.maximum.at(next_row, places[free], np.flatnonzero(free))
+        return cls(found, cleared, stuck | (count(visited) > 0), stuck, unvisited, next_row)
+
+    def to_audit(self, count: int) -> Ints:
+        """A row each of the first units that a visit could tell more of."""
+        return self.next_row[~self.found & (self.unvisited > 0)][:count]
 
 
 def remaining(census: Census, audit: Audit) -> Remaining | None:
     """None if the table holds no audit, and has rows left to visit."""
     length = _sample_length(census.begun, audit)
-    if not length and census.unvisited[~census.found].any():
+    if not length and len(census.to_audit(1)):
         return None
     units, found, cleared = len(census.found), int(census.found.sum()), int(census.cleared.sum())
     sample = _Sample(census.found[:length], census.cleared[:length], units, found, cleared)

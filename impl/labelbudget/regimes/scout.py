@@ -13,7 +13,7 @@ from labelbudget.learners.fitting import fit
 from labelbudget.learners.linear import squared_lengths
 from labelbudget.learners.streams import VISITS, stream
 from labelbudget.regimes.pool import Pool
-from labelbudget.regimes.ranking import Ranking, joined, spread, standardised
+from labelbudget.regimes.ranking import Ranking, joined, placed, spread
 from labelspec.fields import Floats, Ints
 from labelspec.learners import Committee
 from labelspec.regimes import ByRule, Reinforcement
@@ -28,9 +28,6 @@ class Choice(NamedTuple):
 
     scorer: Scorer | None = None
     """What scored them, if labels had a say."""
-
-    presumed: bool = False
-    """Whether unvisited rows stood in for cleared ones."""
 
 
 class Scout:
@@ -74,14 +71,14 @@ class Scout:
         scorer = partial(_chance, fit(regime.scout, seen, taught, self._draws))
         scores, curiosity = scorer(self._features), regime.curiosity
         if not curiosity or len(visited) >= curiosity.until:
-            return Choice(self._ranking.best(scores, free, count), scorer, len(stand_ins) > 0)
+            return Choice(self._ranking.best(scores, free, count), scorer)
         free = self._ranking.leaders(scores, free)
         best = self._ranking.best(scores, free, max(count, curiosity.best))
         shortlist = joined(best[: curiosity.best], free[: curiosity.others])
-        rows = partial(standardised, self._features, regime.lean.clip)
+        rows = partial(placed, self._features, regime.lean)
         weight, visits = curiosity.weight / (1 + finds.sum()), min(count, curiosity.visits)
         first = spread(rows(shortlist), rows(visited), scores[shortlist], weight, visits)
-        return Choice(joined(shortlist[first], best)[:count], scorer, len(stand_ins) > 0)
+        return Choice(joined(shortlist[first], best)[:count], scorer)
 
     def _opening(
         self, regime: Reinforcement, visited: Ints, labels: Ints, free: Ints, count: int
@@ -101,9 +98,11 @@ class Scout:
         drawn = self._ranking.best(speed, free, max(count, lean.drawn))
         if len(visited):
             return drawn[:count]
-        rows = standardised(self._features, lean.clip, drawn[: lean.drawn])
-        first = spread(rows, rows[:0], np.zeros(len(rows)), 1, min(count, lean.spread))
-        return joined(drawn[first], drawn)[:count]
+        rows = placed(self._features, lean, drawn[: lean.drawn])
+        apart = drawn[spread(rows, rows[:0], np.zeros(len(rows)), 1, min(count, lean.spread))]
+        evenly = self._ranking.leaders(speed, free)[::-1]  # The race favours the shuffle's start.
+        wanted = len(apart) + lean.ordinary
+        return joined(joined(apart, evenly[:wanted])[:wanted], drawn)[:count]
 
     def _stand_ins(
         self, presumption: Presumption | None, visited: Ints, finds: Ints, free: Ints

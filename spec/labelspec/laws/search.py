@@ -25,6 +25,7 @@ _leans = st.builds(
     even_share=st.sampled_from([0.4, 0, 1]),
     later_even_share=st.sampled_from([1.5, 0.5, 6]),
     spread=st.just(0),
+    ordinary=st.just(0),
 )
 _openings = st.sampled_from(["outlying", "uniform", "outlying"])
 
@@ -56,13 +57,13 @@ def a_fruitless_lean_is_given_up(subject: Implementation, case: RunCase) -> None
 
 def _expect_a_draw(subject: Implementation, case: RunCase, even_share: float) -> None:
     """Over some seeds, the visits have their due of each sort of row, within five deviations."""
-    regime, sorts = case.regime, abs(case.split.train_features[:, 0])
+    regime, X = case.regime, case.split.train_features[:, 0]
     power = regime.lean.power if regime.opening == "outlying" else 0
-    weights = (_standardised(case) ** 2).sum(axis=1) ** power
+    weights = np.minimum(abs(X - X.mean()) / X.std(), regime.lean.clip) ** (2 * power)
     weights += even_share * weights.mean()
     ledgers = [evolve(case, seed=case.seed + step).run(subject).ledger for step in range(15)]
     visits = np.concatenate([ledger.rows for ledger in ledgers])
-    for sort in np.unique(sorts):
+    for sort in np.unique(sorts := abs(X)):
         share, due = np.mean(sorts[visits] == sort), weights[sorts == sort].sum() / weights.sum()
         margin = 5 * np.sqrt(due * (1 - due) / len(visits)) + 0.03  # Visited rows leave the draw.
         expect(abs(share - due) < margin, rows_at=sort, observed=share, expected=f"about {due}")
@@ -75,7 +76,9 @@ def _expect_a_draw(subject: Implementation, case: RunCase, even_share: float) ->
         scattered,
         batch=st.integers(1, 16),
         budget=16,
-        lean=st.builds(Lean, drawn=st.integers(1, 30), spread=st.integers(1, 12)),
+        lean=st.builds(
+            Lean, drawn=st.integers(1, 30), spread=st.integers(1, 12), ordinary=st.just(0)
+        ),
         scout=NearestMean(),
     ),
     examples=25,
@@ -85,16 +88,40 @@ def the_first_round_is_spread_out(subject: Implementation, case: RunCase) -> Non
 
     Twenty unusual rows that are all alike teach no more than one of them.
     """
-    lean, rows = case.regime.lean, _standardised(case)
+    lean = case.regime.lean
     drawn = case.run(subject, lean=evolve(lean, spread=0), batch=30, budget=30).ledger.rows
     visits = case.run(subject).ledger.rows[: case.regime.batch]
     for turn, row in enumerate(visits):
         left = [other for other in drawn if other not in visits[:turn]]
         if 0 < turn < min(lean.spread, lean.drawn):
-            distances = _distances(rows, visits[:turn].tolist())
+            distances = _distances(case, visits[:turn].tolist())
             _expect_the_best(row, distances, left[: lean.drawn - turn])
         else:
             expect_equal(row, left[0], visit=turn)
+
+
+@law(
+    "implementation",
+    cases=campaigns_on(
+        fruitless,
+        batch=70,
+        budget=70,
+        lean=st.builds(
+            Lean, even_share=st.just(0), spread=st.integers(0, 9), ordinary=st.integers(40, 55)
+        ),
+    ),
+    examples=12,
+)
+def the_first_round_has_ordinary_rows_too(subject: Implementation, case: RunCase) -> None:
+    """After its spread visits, a first round draws as many as its record says uniformly.
+
+    Leaning and spreading both go to the edges, and the positives may be at the centre.
+    """
+    lean, visits = case.regime.lean, case.run(subject).ledger.rows
+    at_centre = case.split.train_features[visits, 0] == 0
+    spread, ordinary, rest = np.split(at_centre, [lean.spread, lean.spread + lean.ordinary])
+    expect(not (spread.any() or rest.any()), observed=at_centre, expected="the others far off")
+    expect(0.2 < ordinary.mean() < 1, observed=ordinary, expected="most at the centre, as most are")
 
 
 @law(
@@ -121,7 +148,7 @@ def curiosity_adds_a_bonus_for_distance(subject: Implementation, case: RunCase) 
 
     The bonus shrinks with each find, so a search that is going well is left to go on.
     """
-    curiosity, X, rows = case.regime.curiosity, case.split.train_features, _standardised(case)
+    curiosity, X = case.regime.curiosity, case.split.train_features
     ledger = case.run(subject).ledger
     starts = [start for start in np.cumsum(ledger.rounds[:-1]) if np.ptp(ledger.labels[:start])]
     given_that(starts, "no round had two classes to learn from")
@@ -132,7 +159,7 @@ def curiosity_adds_a_bonus_for_distance(subject: Implementation, case: RunCase) 
         shortlist = ranked if curiosity.others else ranked[: curiosity.best]
         curious = min(curiosity.visits, len(shortlist)) if start < curiosity.until else 0
         for turn, row in enumerate(ledger.rows[start : start + case.regime.batch]):
-            bonus = curiosity.weight / (1 + labels.sum()) * _distances(rows, seen)
+            bonus = curiosity.weight / (1 + labels.sum()) * _distances(case, seen)
             merits, among = (scores + bonus, shortlist) if turn < curious else (scores, ranked)
             _expect_the_best(row, merits, [other for other in among if other not in seen])
             seen.append(row)
@@ -211,15 +238,13 @@ def unvisited_rows_stand_in_for_cleared_ones(subject: Implementation, case: RunC
                 expect_equal(labels[stand_ins].sum(), 0, of="plain positives among the stand-ins")
 
 
-def _standardised(case: RunCase) -> Floats:
-    X, clip = case.split.train_features, case.regime.lean.clip
-    return np.asarray(((X - X.mean(axis=0)) / X.std(axis=0)).clip(-clip, clip))
-
-
-def _distances(rows: Floats, seen: list[int]) -> Floats:
-    """Each row's from the nearest of those seen, in typical distances."""
+def _distances(case: RunCase, seen: list[int]) -> Floats:
+    """Each row's from the nearest of those seen."""
+    X, lean = case.split.train_features, case.regime.lean
+    unit = np.where(np.isin(X, [0, 1]).all(axis=0), lean.flag_unit, X.std(axis=0))
+    rows = ((X - X.mean(axis=0)) / unit).clip(-lean.clip, lean.clip)
     nearest = np.linalg.norm(rows[:, None] - rows[seen], axis=2).min(axis=1)
-    return np.asarray(nearest / np.sqrt(2 * rows.shape[1]))
+    return np.asarray(nearest / np.sqrt(2 * (X / unit).var(axis=0).sum()))
 
 
 def _expect_the_best(row: int, merits: Floats, among: list[int]) -> None:

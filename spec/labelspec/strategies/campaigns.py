@@ -59,8 +59,9 @@ def given_away(rng: np.random.Generator) -> Dataset:
 
 
 def scattered(rng: np.random.Generator) -> Dataset:
-    """No two rows or distances are equal. The first column hints at the class."""
-    features = rng.standard_t(4, size=(80, 3)) * [1, 10, 0.1] + 5
+    """No two rows or distances are equal. The first column hints at the class. The last is 0/1."""
+    numbers = rng.standard_t(4, size=(80, 3)) * [1, 10, 0.1] + 5
+    features = np.column_stack([numbers, rng.permutation(80) < 16])
     return Dataset(features, features[:, 0] + rng.normal(size=80) > 5)
 
 

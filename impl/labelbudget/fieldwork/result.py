@@ -1,0 +1,78 @@
+"""The list that `next` gives."""
+
+from typing import Any
+
+from attrs import field, frozen
+
+from labelbudget.fieldwork.reasons import Reason
+from labelbudget.report.sections import Section
+from labelbudget.report.shown import Shown
+from labelbudget.report.spreadsheet import as_csv
+from labelspec.audit import Remaining
+
+
+@frozen(repr=False, kw_only=True)
+class Visits(Shown):
+    """Whom to visit: the search's rows, best first, and then the audit's."""
+
+    id_name: str
+
+    ids: tuple[Any, ...]
+    """As the source holds them, so that they join back to it. With no id, the same as `rows`."""
+
+    rows: tuple[int, ...]
+    """Positions in the table."""
+
+    scores: tuple[float | None, ...]
+    """For ranking, from 0 to 1. None for a row that was drawn, not scored."""
+
+    audit_rows: tuple[int, ...]
+    """Those of `rows` that are a uniform sample."""
+
+    reasons: tuple[tuple[Reason, ...], ...] | None
+    """What raised each row's score, if that was asked for."""
+
+    drivers: tuple[str, ...]
+    """The columns that most raise the list's scores."""
+
+    remaining: Remaining | None
+    """None if the table holds no audit: it cannot then be known."""
+
+    summary: str
+    notes: tuple[str, ...] = field(eq=False)
+
+    _typed_ids: tuple[str, ...] = field(eq=False)
+    _id_type: Any = field(eq=False)
+
+    def title(self) -> str:
+        return "Visit next"
+
+    def records(self) -> list[dict[str, Any]]:
+        columns = self._columns()
+        return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+
+    def to_polars(self) -> Any:
+        import polars
+
+        types = zip(self._columns(), [self._id_type, polars.Float64, polars.String], strict=False)
+        return polars.DataFrame(self._columns(), dict(types))
+
+    def sections(self) -> list[Section]:
+        header, further = [*self._columns()], [*self._columns().values()][2:]
+        scores = ["" if score is None else f"{score:.4f}" for score in self.scores]
+        rows = [*zip(self._typed_ids, scores, *further, strict=True)]
+        return [Section(self.title(), header, rows, self.summary)]
+
+    def to_csv(self) -> str:
+        """A cell that a spreadsheet would run as a formula gets an apostrophe in front."""
+        table = self.sections()[0]
+        return as_csv(table.header, table.rows)
+
+    def _columns(self) -> dict[str, list[Any]]:
+        own: dict[str, list[Any]] = {"score": [*self.scores]}
+        if self.reasons is not None:
+            searched = self.reasons[: len(self.rows) - len(self.audit_rows)]
+            own["reasons"] = ["; ".join(map(str, reasons)) for reasons in searched]
+            own["reasons"] += ["audit"] * len(self.audit_rows)
+        renamed = {f"visit_{name}" if name == self.id_name else name: own[name] for name in own}
+        return {self.id_name: [*self.ids], **renamed}

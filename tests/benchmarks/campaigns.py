@@ -1,0 +1,125 @@
+"""Campaigns on real tables: their finds, their worst tenth, known cases and the audit."""
+
+import tempfile
+from functools import cache, partial
+
+import numpy as np
+from attrs import evolve
+from joblib import Parallel, delayed
+from sklearn_peer import BATCH, BUDGET, forest_search
+from speed import OURS, best, process, saved, shown
+
+from labelbudget import learn, read_table
+from labelbudget.regimes.audit import audit_places
+from labelbudget.regimes.remaining import Census, remaining
+from labelbudget.tables import Encoder
+from labelspec import Oracle, Reinforcement, TreeSettings
+from labelspec.audit import Audit
+from labelspec.search import Lean
+from real_tables import CONFIRMED_ON, TASKS, load, load_task
+
+SEEDS = range(1000, 1100)
+SLOW_SEEDS = SEEDS[:10]
+SEARCH = Reinforcement(learner=TreeSettings(depth=0))
+GREEDY = evolve(SEARCH, lean=Lean(spread=0, ordinary=0), curiosity=None, presumption=None)
+GROUPS = {
+    "Nine further tables": list(CONFIRMED_ON),
+    "Fifteen tasks": list(TASKS)[1::2],
+    "Fifteen tasks, tuned on": list(TASKS)[::2],
+    "wa_churn, tuned on": ["wa_churn"],
+}
+
+
+@cache
+def encoded(name):
+    frame, target, positive = load_task(name) if name in TASKS else load(name)
+    table = read_table(frame, target=target, positive=positive)
+    return Encoder.fit(table).encode(table), table.target
+
+
+def campaigns(name, regime, seeds=SEEDS, cases=0, cleared=0):
+    """The ledger of each, from so many known rows of each class."""
+    features, labels = encoded(name)
+    for seed in seeds:
+        mixed = np.random.default_rng(seed).permutation(len(labels))
+        known = [*mixed[labels[mixed] == 1][:cases], *mixed[labels[mixed] == 0][:cleared]]
+        yield learn(regime, features, Oracle(labels, regime.budget, known), seed).ledger
+
+
+def found(*terms, **start):
+    return np.sort([ledger.labels.sum() for ledger in campaigns(*terms, **start)])
+
+
+def forest_finds(name):
+    features, labels = encoded(name)
+    search = partial(delayed(forest_search), np.asarray(features), labels)
+    return np.mean([labels[rows].sum() for rows in Parallel(-1)(map(search, SLOW_SEEDS))])
+
+
+def finds():
+    tenths = "Worst tenth, greedy", "Worst tenth, ours"
+    yield "Tables", "At random", "Forest", "Greedy", "Ours", "Ours / forest", *tenths
+    for group, names in GROUPS.items():
+        seeds = SEEDS if len(names) > 1 else range(1000, 2000)
+        runs = np.array(
+            [[found(name, regime, seeds) for name in names] for regime in (GREEDY, SEARCH)]
+        )
+        forest = [*map(forest_finds, names)]
+        chance = [BUDGET * encoded(name)[1].mean() for name in names]
+        ratio = np.exp(np.log(runs[1].mean(axis=1) / forest).mean())
+        means, worst = [chance, forest, *runs], runs[..., : len(seeds) // 10]
+        yield group, *map(_mean, means), f"{ratio:.2f}", *map(_mean, worst)
+
+
+def known_cases():
+    yield "Tables", "Known", "Cleared", "Without stand-ins", "Ours"
+    regimes = [evolve(regime, budget=BATCH) for regime in (GREEDY, SEARCH)]
+    for group, names in ("Nine further tables", CONFIRMED_ON), ("Thirty tasks, tuned on", TASKS):
+        for cases, cleared in (20, 0), (20, 5), (3, 0):
+            start = partial(found, seeds=SEEDS[:50], cases=cases, cleared=cleared)
+            means = [_mean([start(name, regime) for name in names]) for regime in regimes]
+            yield group, str(cases), str(cleared), *means
+
+
+def _audited(name, seed, ledger, skipping):
+    """A look after each of six rounds, of 20 targeted visits and 30 more of the audit."""
+    positive = encoded(name)[1] == 1
+    places, visited = audit_places(np.arange(len(positive)), seed), np.zeros_like(positive)
+    unreachable = np.random.default_rng(seed).random(len(positive)) < skipping * (1 + 3 * positive)
+    held = True
+    for targeted in np.split(ledger.rows, 6):
+        visited[targeted] = True
+        visited[Census.of(places, visited, positive & visited, visited & False).to_audit(30)] = True
+        opened = visited & ~unreachable
+        left = remaining(
+            Census.of(places, opened, positive & opened, visited & unreachable), Audit()
+        )
+        held &= left.low <= np.sum(positive & ~opened) <= left.high
+    return held, (left.high - left.low) / len(positive)
+
+
+def audits():
+    yield "Rows that cannot be visited", "Campaigns", "All six intervals hold", "Last span / table"
+    seeds = SEEDS[:20]
+    runs = [
+        (name, *run)
+        for name in TASKS
+        for run in zip(seeds, campaigns(name, SEARCH, seeds), strict=True)
+    ]
+    for skipping, words in (0, "none"), (0.02, "8% of positives, 2% of others"):
+        held, span = np.mean([_audited(*run, skipping) for run in runs], axis=0)
+        yield words, str(len(runs)), f"{held:.1%}", f"{span:.3f}"
+
+
+def list_options():
+    yield "`next`, 120 visited", "Plain", "`--audit 10`", "`--reasons`"
+    with tempfile.TemporaryDirectory() as folder:
+        for rows in 5_000, 1_000_000:
+            options = "--target", "label", "--positive", "yes", "--id", "id"
+            command = partial(process, *OURS, "next", saved(folder, rows, 120), *options)
+            times = [best(partial(command, *more)) for more in ([], ["--audit", 10], ["--reasons"])]
+            yield f"{rows:,} x 20", *map(shown, times)
+
+
+def _mean(values):
+    return f"{np.mean(values):.1f}"
