@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from labelbudget.study.findings import Findings, Performance
 from labelspec.regimes import BASELINE
-from labelspec.study import INTERVAL, Arm, Difference
+from labelspec.study import INTERVAL, NEGLIGIBLE, Arm, Difference
 from labelspec.text import counted, quoted
 
 _VERDICTS = {
@@ -90,7 +90,7 @@ def _budget(study: Findings, search: str) -> Iterator[str]:
     net, labels = _most_earned(study, Arm(search))
     visits = counted(labels, "visit")
     if net < 0:
-        yield f"Every budget tried loses money: at best {-net:,.2f}, with {visits}."
+        yield f"Every budget tried loses money. The least loss is {-net:,.2f}, with {visits}."
         if rate := rates[richest]:
             yield f"To break even, a find would have to be worth {study.cost / rate:,.2f}."
     else:
@@ -122,6 +122,8 @@ def _model(study: Findings) -> str:
     guess = f"Always guessing the commonest class scores {study['baseline'].accuracy.mean:.3f}."
     if study.wanted_accuracy is not None:
         return f"{_cheapest(study, study.wanted_accuracy)} {guess}"
+    if max(map(study.gain, study.scores.values())) <= NEGLIGIBLE:
+        return f"No model is more accurate than a guess. {guess}"
     best: dict[bool, Arm] = {}  # By whether it has every label.
     for arm in sorted(_models(study), key=lambda arm: -study.scores[arm].accuracy.mean):
         if arm.budget is None:

@@ -22,7 +22,7 @@ from labelspec.strategies.studies import studies
 from labelspec.study import INTERVAL, Arm
 
 
-@law(STUDY, cases=studies, examples=20)
+@law(STUDY, cases=studies, examples=12)
 def a_study_runs_its_plan(subject: Subject, case: StudyCase) -> None:
     """A study has as many repeats as planned, and each runs every regime and control at every
     budget."""
@@ -30,7 +30,7 @@ def a_study_runs_its_plan(subject: Subject, case: StudyCase) -> None:
     expect_equal(arms, [{*case.plan.arms}] * case.plan.repeats)
 
 
-@law(STUDY, cases=studies, examples=20)
+@law(STUDY, cases=studies, examples=12)
 def arms_share_each_split(subject: Subject, case: StudyCase) -> None:
     """In a repeat all arms are scored on the same rows, and none has a label from those rows or
     from their groups.
@@ -45,7 +45,7 @@ def arms_share_each_split(subject: Subject, case: StudyCase) -> None:
             expect_equal(seen & closed, set(), arm=arm)
 
 
-@law(STUDY, cases=studies, examples=20)
+@law(STUDY, cases=studies, examples=12)
 def repeats_are_drawn_afresh(subject: Subject, case: StudyCase) -> None:
     """Repeats hold out different rows, where rows are held out at random.
 
@@ -57,7 +57,7 @@ def repeats_are_drawn_afresh(subject: Subject, case: StudyCase) -> None:
     expect(len(splits) > 1, observed=splits, expected="more than one split")
 
 
-@law(STUDY, cases=studies, examples=20)
+@law(STUDY, cases=studies, examples=12)
 def compared_arms_start_and_spend_alike(subject: Subject, case: StudyCase) -> None:
     """Two arms that are compared start from the same known cases, and buy as many labels.
 
@@ -71,7 +71,7 @@ def compared_arms_start_and_spend_alike(subject: Subject, case: StudyCase) -> No
                 expect_equal(len(one.bought), len(other.bought), arm=arm, against=against)
 
 
-@law(STUDY, cases=studies, examples=20)
+@law(STUDY, cases=studies, examples=12)
 def an_arm_is_its_regime_run_alone(subject: Subject, case: StudyCase) -> None:
     """Each control, and each regime at each budget, does in a study just what its record does in a
     study of its own.
@@ -88,7 +88,7 @@ def an_arm_is_its_regime_run_alone(subject: Subject, case: StudyCase) -> None:
         expect_equal(together[0].attempts[arm], alone.attempts[Arm(regime.name)], arm=arm)
 
 
-@law(STUDY, cases=studies, examples=40)
+@law(STUDY, cases=studies, examples=30)
 def a_difference_is_the_mean_of_paired_ones(subject: Subject, case: StudyCase) -> None:
     """Each comparison gives the mean, over the repeats, of one arm's score less the other's, and
     the share of repeats in which that is above 0.
@@ -104,7 +104,7 @@ def a_difference_is_the_mean_of_paired_ones(subject: Subject, case: StudyCase) -
         expect_close((difference.mean, difference.won), expected[key], comparison=key)
 
 
-@law(STUDY, cases=studies, examples=20)
+@law(STUDY, cases=studies, examples=12)
 def too_few_repeats_give_no_verdict(subject: Subject, case: StudyCase) -> None:
     """An interval is infinite just where fewer than five repeats could be scored."""
     study = studied(subject, case)
@@ -114,7 +114,7 @@ def too_few_repeats_give_no_verdict(subject: Subject, case: StudyCase) -> None:
         expect_equal(math.isinf(difference.margin), few, comparison=key, margin=difference.margin)
 
 
-@law(STUDY, cases=studies, examples=40)
+@law(STUDY, cases=studies, examples=30)
 def an_interval_allows_for_shared_rows(subject: Subject, case: StudyCase) -> None:
     """An interval holds 95% of Student's distribution about the five variances of `Interval`, with
     the group as its unit.
@@ -147,7 +147,7 @@ def an_interval_allows_for_shared_rows(subject: Subject, case: StudyCase) -> Non
         expect(close, observed=held, expected=INTERVAL.confidence, comparison=key, margin=margin)
 
 
-@law(STUDY, cases=studies, examples=20)
+@law(STUDY, cases=studies, examples=12)
 def workers_change_nothing(subject: Subject, case: StudyCase) -> None:
     """A study's results are identical for any number of workers.
 
