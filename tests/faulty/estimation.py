@@ -2,11 +2,23 @@
 
 from types import SimpleNamespace
 
+import numpy as np
 from attrs import evolve
 
 from faulty import caught_by
 from labelbudget import evaluation
 from labelspec import Committee, Linear, TreeSettings
+
+
+def instead_of(member, law, name):
+    ours = {name: getattr(evaluation, name) for name in evaluation.__all__}
+    return lambda fault: caught_by(law)(SimpleNamespace(**ours | {member: fault, "__name__": name}))
+
+
+@instead_of("least_squares", "twin_columns_share_their_weight", "shrinks_unscaled_weights")
+def shrinks_unscaled_weights(X, y):
+    weights = np.linalg.lstsq(X - X.mean(axis=0), y - y.mean())[0]
+    return SimpleNamespace(predict=lambda rows: y.mean() + (rows - X.mean(axis=0)) @ weights)
 
 
 def changing(kind, law):
@@ -17,10 +29,7 @@ def changing(kind, law):
             changed = [change(it) if isinstance(it, kind) else it for it in techniques]
             return evaluation.evaluate(table, techniques=changed, **options)
 
-        ours = {name: getattr(evaluation, name) for name in evaluation.__all__}
-        caught_by(law)(
-            SimpleNamespace(**ours | {"evaluate": evaluate, "__name__": change.__name__})
-        )
+        instead_of("evaluate", law, change.__name__)(evaluate)
 
     return register
 

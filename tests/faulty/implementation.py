@@ -214,7 +214,7 @@ def the_line_never_fades(committee):
     return evolve(committee, linear_rows=None)
 
 
-@with_committee("log_odds_have_the_lowest_loss")
+@with_committee("log_odds_have_the_lowest_loss", "a_line_alone_is_the_committees_line")
 def takes_the_ridge_for_c(committee):
     return evolve(committee, linear=evolve(committee.linear, ridge=1 / committee.linear.ridge))
 

@@ -34,12 +34,17 @@ from labelspec.laws import catalogue
 
 LAWS_FOR = {
     "labelbudget.learners.tree_loops": ["tree", "committee"],
-    "labelbudget.learners.tree": ["tree", "committee"],
+    "labelbudget.learners.tree": ["tree", "committee", "estimation"],
     "labelbudget.learners.kmeans_loops": ["clustering"],
     "labelbudget.learners.kmeans": ["clustering", "each_regime"],
     "labelbudget.learners.committee": ["committee", "estimation"],
     "labelbudget.learners.linear_loops": ["logistic", "estimation", "search"],
-    "labelbudget.learners.linear": ["logistic", "estimation", "search"],
+    "labelbudget.learners.linear": [
+        "logistic",
+        "estimation",
+        "search",
+        "the_pretext_is_least_squares",
+    ],
     "labelspec.oracle": ["oracle", "reinforcement"],
     "labelbudget.regimes.steps": ["each_regime", "reinforcement", "search", "every_regime"],
     "labelbudget.regimes.scout": ["reinforcement", "search"],
@@ -65,7 +70,7 @@ SMALL = {
         "_CACHED_TALLIES": 100,
     },
     "labelbudget.learners.kmeans_loops": {"_BLOCK": 32},
-    "labelbudget.learners.linear": {"_BLOCK": 64},
+    "labelbudget.learners.linear": {"_BLOCK": 16},
 }
 """Sizes that only tune for speed, made so small that the laws' tables reach every path."""
 

@@ -56,7 +56,7 @@ def test_a_deep_tree_of_many_values_agrees_with_scikit_learns():
 
 
 def test_ridge_agrees_with_scikit_learns_across_blocks(monkeypatch):
-    monkeypatch.setattr("labelbudget.learners.linear._BLOCK", 400)
+    monkeypatch.setattr("labelbudget.learners.linear._BLOCK", 50)
     X, y = mixed_table(333)
     Z = (X - X.mean(axis=0)) / X.std(axis=0)
     ours = least_squares(compact(X), y, 50).predict(compact(X))

@@ -40,9 +40,11 @@ class FittedCommittee(TakesFeatures):
     def shares(self, features: ArrayLike, /) -> Floats:
         rows = as_features(features)
         others = self._votes(rows)
+        first = (1 - self.linear_part - others.sum(axis=0, keepdims=True)).clip(0)
+        shares = np.concatenate([first, others])
         if isinstance(self.linear, Odds):
-            others += self.linear_part * self.linear.shares(rows).T[1:]
-        return np.concatenate([(1 - others.sum(axis=0, keepdims=True)).clip(0), others]).T
+            shares += self.linear_part * self.linear.shares(rows).T
+        return shares.T
 
     def predict(self, features: ArrayLike, /) -> NDArray[Any]:
         if self.classes:

@@ -1,7 +1,5 @@
 """Lloyd's k-means."""
 
-import sys
-
 import numpy as np
 from attrs import field, frozen
 from numpy.typing import ArrayLike
@@ -12,6 +10,8 @@ from labelbudget.learners.streams import CENTRES, MIXING, indices, stream
 from labelspec.fields import Floats, Ints, Record, by_value, ints, require
 from labelspec.learners import KMeans
 from labelspec.outcome import Clustering, TooFewDistinctRows
+
+_MOST_ROUNDS = 1_000_000_000  # Centres settle long before, and a compiled loop can count this far.
 
 
 class _Standardised:
@@ -32,7 +32,7 @@ class _Standardised:
         count = len(self._rows)
         found = np.array(centres, order="C"), np.empty(count, np.int64), np.empty(count)
         off, on = (0 - self._mean) / self._scale, (1 - self._mean) / self._scale
-        lloyd(self._cells, self._rows.starts, off, on, min(rounds, sys.maxsize - 1), *found)
+        lloyd(self._cells, self._rows.starts, off, on, min(rounds, _MOST_ROUNDS), *found)
         return found
 
 

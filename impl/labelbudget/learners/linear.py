@@ -17,7 +17,7 @@ from labelspec.text import plain
 COLLINEAR = 1e-9
 """A direction in which standardised columns vary this little is rounding, and gets no weight."""
 
-_BLOCK = 2**22  # Cells of the plain matrix that least squares holds at once.
+_BLOCK = 8192  # Rows of the plain matrix that least squares holds at once.
 
 
 def _sums(rows: Features, moments: Moments, clip: float, weights: Floats, power: int = 1) -> Floats:
@@ -67,14 +67,13 @@ def least_squares(features: ArrayLike, target: ArrayLike, ridge: float = 0) -> L
     numbers = as_target(np.asarray(target, np.float64), len(rows))
     (centre, scale), level = rows.moments, float(numbers.mean())
     # The triangle of a QR factorisation stands for all the rows that went into it.
-    triangle, at_once = np.empty((0, rows.width + 1)), max(_BLOCK // rows.width, rows.width)
-    for block in np.split(np.arange(len(rows)), range(at_once, len(rows), at_once)):
-        scaled = np.column_stack(
-            [(np.asarray(rows.take(block)) - centre) / scale, numbers[block] - level]
-        )
+    triangle = np.empty((0, rows.width + 1))
+    for block in np.split(np.arange(len(rows)), range(_BLOCK, len(rows), _BLOCK)):
+        columns = (np.asarray(rows.take(block)) - centre) / scale
+        scaled = np.column_stack([columns, numbers[block] - level])
         triangle = np.asarray(np.linalg.qr(np.vstack([triangle, scaled]), mode="r"))
     left, sizes, right = np.linalg.svd(triangle[:, :-1], full_matrices=False)
-    kept = sizes > COLLINEAR * sizes[0]
+    kept = sizes > COLLINEAR * sizes.max()
     along = (triangle[:, -1] @ left[:, kept]) * sizes[kept] / (sizes[kept] ** 2 + ridge)
     return Line(centre, level, along @ right[kept] / scale)
 

@@ -15,7 +15,7 @@ from labelspec.checking.parcel import Parcel, Unsendable
 from labelspec.checking.runner import Search
 from labelspec.checking.verdict import Finding, Verdict
 from labelspec.checking.worker import HUNG, Worker
-from labelspec.strategies.records import _REGIMES
+from labelspec.strategies.records import REGIME_STRATEGIES
 from labelspec.text import plain
 
 _IDLE: dict[Worker, object] = {}
@@ -43,7 +43,7 @@ def verdicts(searches: Sequence[Search]) -> Iterator[Verdict]:
 
 def _apart(searches: Sequence[Search], workers: int) -> Iterator[Verdict]:
     # A user's regime is registered by importing its module, which unpickling its class does.
-    regimes = [regime for regime in _REGIMES if any(map(_draws_cases, searches))]
+    regimes = [regime for regime in REGIME_STRATEGIES if any(map(_draws_cases, searches))]
     if any(regime.__module__ == "__main__" or "<" in regime.__qualname__ for regime in regimes):
         raise Unsendable("a regime is defined outside any module")
     parcel, stop = Parcel.of((searches, regimes)), threading.Event()
@@ -76,7 +76,7 @@ def _surroundings(searches: Sequence[Search]) -> object:
     subjects = [search.bench.subject for search in searches]
     folders = {subject.file.parent for subject in subjects if isinstance(subject, Address)}
     environment = {**os.environ, "PYTEST_CURRENT_TEST": ""}
-    return os.getpid(), os.getcwd(), [*sys.path], environment, folders, [*_REGIMES]
+    return os.getpid(), os.getcwd(), [*sys.path], environment, folders, [*REGIME_STRATEGIES]
 
 
 @contextmanager

@@ -10,7 +10,7 @@ from labelspec.data import Dataset, Split
 from labelspec.fields import Floats, Ints
 from labelspec.kind import Kind, offers
 from labelspec.law import DoesNotBite, given_that
-from labelspec.learners import Committee, KMeans
+from labelspec.learners import Committee, KMeans, Learner
 from labelspec.oracle import Oracle
 from labelspec.outcome import Clustering, Model, Outcome, TooFewDistinctRows
 from labelspec.regimes import BASELINE, Regime, Supervised
@@ -106,10 +106,11 @@ class CommitteeCase:
 
     def fit(self, subject: Implementation, **changes: Any) -> Any:
         """The committee of all rows, after these changes to its settings."""
-        regime = Supervised(learner=evolve(self.settings, **changes))
-        return subject.run(
-            regime, Split(self.dataset, range(len(self.dataset)), ()), self.seed
-        ).model
+        return self.fit_instead(subject, evolve(self.settings, **changes))
+
+    def fit_instead(self, subject: Implementation, learner: Learner) -> Any:
+        every_row = Split(self.dataset, range(len(self.dataset)), ())
+        return subject.run(Supervised(learner=learner), every_row, self.seed).model
 
     def shares(self, subject: Implementation, rows: Any = None, **changes: Any) -> Floats:
         """Rows by classes: its scores of these rows, or of its own."""

@@ -46,6 +46,27 @@ def a_ridge_holds_weights_back(subject: Subject, case: CommitteeCase) -> None:
     expect_close(estimates.mean(), y.mean(), of="the mean estimate")
 
 
+def _with_a_twin(tables: Tables) -> Tables:
+    """The first column stands again as the last, in another unit."""
+    varied = tables.filter(lambda table: np.ptp(table.features[:, 0]))
+    return varied.map(
+        lambda table: Dataset(np.c_[table.features, 3 * table.features[:, 0]], table.labels)
+    )
+
+
+@law("workflow", cases=_with_a_twin, examples=25)
+def twin_columns_share_their_weight(subject: Subject, case: Dataset) -> None:
+    """Of two columns that say the same, each moves an estimate as much as the other.
+
+    Least squares alone leaves that open, and rounding would fill it with huge weights that cancel.
+    """
+    line = subject.least_squares(case.features, case.labels * 1.0)
+    first, last = np.tile(case.features[0], (2, 1))
+    first[0], last[-1] = first[0] + 1, last[-1] + 3
+    by_first, by_last = line.predict([first, last])
+    expect(np.isclose(by_first, by_last, 1e-6, 1e-6), observed=by_last, expected=by_first)
+
+
 @law("workflow", cases=_CASES, examples=15)
 def an_estimate_blends_trees_and_a_line(subject: Subject, case: CommitteeCase) -> None:
     """A committee's estimate is its line's times the line's part, and its trees' times the rest."""

@@ -50,3 +50,16 @@ def each_class_stands_against_the_rest(subject: Implementation, case: CommitteeC
     alone = (evolve(case.dataset, labels=y == label) for label in range(y.max() + 1))
     chances = np.transpose([evolve(case, dataset=table).shares(subject)[:, 1] for table in alone])
     expect_close(case.shares(subject), chances / chances.sum(axis=1, keepdims=True))
+
+
+@law("implementation", cases=_CASES, examples=15)
+def a_line_alone_is_the_committees_line(subject: Implementation, case: CommitteeCase) -> None:
+    """`Linear` as a learner scores as that committee does, and predicts the likeliest class.
+
+    A row's shares sum to 1.
+    """
+    X, shares = case.dataset.features, case.shares(subject)
+    model = case.fit_instead(subject, case.settings.linear)
+    expect_close(model.shares(X), shares)
+    expect_close(shares.sum(axis=1), np.ones(len(X)), of="each row's shares, added")
+    expect_close(shares[np.arange(len(X)), model.predict(X)], shares.max(axis=1))

@@ -24,7 +24,7 @@ from labelspec.tree import Branch, Leaf, Node, TreeSettings
 
 ForSplit = TypeVar("ForSplit", bound=Callable[[Split], st.SearchStrategy[Any]])
 
-_REGIMES: dict[type[Regime], Callable[[Split], st.SearchStrategy[Any]]] = {}
+REGIME_STRATEGIES: dict[type[Regime], Callable[[Split], st.SearchStrategy[Any]]] = {}
 
 
 def _either(*choices: str) -> st.SearchStrategy[Any]:
@@ -79,14 +79,14 @@ def k_means() -> st.SearchStrategy[KMeans]:
 
 def regimes(split: Split, *kinds: type[Regime]) -> st.SearchStrategy[Any]:
     """Regimes that can run on this split: of these kinds, or of every kind that has a strategy."""
-    return st.one_of([_REGIMES[kind](split) for kind in kinds or _REGIMES])
+    return st.one_of([REGIME_STRATEGIES[kind](split) for kind in kinds or REGIME_STRATEGIES])
 
 
 def strategy_for(kind: type[Regime]) -> Callable[[ForSplit], ForSplit]:
     """Say how to draw a kind of regime for a split. From then on the general laws cover it."""
 
     def register(strategy: ForSplit) -> ForSplit:
-        _REGIMES[kind] = strategy
+        REGIME_STRATEGIES[kind] = strategy
         return strategy
 
     return register
