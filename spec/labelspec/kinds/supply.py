@@ -71,8 +71,10 @@ class Supply:
         if self.has_groups:
             groups = _groups(count, rng)
             causes = 0.7 * causes + 0.7 * rng.normal(size=causes.shape)[groups]
-        weights = np.r_[rng.permutation(0.7 ** np.arange(self.width)), 0.5]  # The last is unseen.
+        weights = np.r_[rng.permutation(0.8 ** np.arange(self.width)), 0.5]  # The last is unseen.
         signal = causes @ (weights * rng.choice([-1, 1], len(weights))) / np.linalg.norm(weights)
+        if self.has_time:  # As in forecasting, tomorrow's columns would be worth having.
+            signal = 0.4 * signal + 0.7 * np.r_[signal[1:], 0]
         X = (causes - causes.min(axis=0) + 1)[:, :-1] * rng.choice([1, 1, 3, 10], self.width)
         if shares:
             y = np.searchsorted(np.quantile(signal, np.cumsum(shares)[:-1]), signal)

@@ -10,7 +10,7 @@ import numpy as np
 from attrs import evolve
 from numpy.typing import NDArray
 
-from labelspec.fields import Floats
+from labelspec.fields import Floats, floats
 from labelspec.kinds.learner import LearnerCase
 from labelspec.kinds.pipeline import Mask, PipelineAnswer, PipelineCase
 from labelspec.kinds.suiting import is_varied
@@ -24,6 +24,9 @@ GAPS = 0.2
 
 GROUPS_CHANGED = 5
 """Of how many entities the labels are changed in one case, each by itself."""
+
+MOMENTS_CHANGED = 5
+"""From how many moments on the future is changed in one case."""
 
 
 class Change(NamedTuple):
@@ -129,13 +132,15 @@ def shared_groups(case: PipelineCase, answer: PipelineAnswer) -> Iterator[Change
 def the_future(case: PipelineCase, answer: PipelineAnswer) -> Iterator[Change]:
     """Features and labels change from some held-out moment on. The rows before it are watched."""
     rng = _generator(case)
-    labels = cycle(_other_labels(case, answer, rng))
-    for X, y in zip(_other_features(case, rng), labels, strict=False):
+    y, reach = next(_other_labels(case, answer, rng)), _reach(case)
+    for _ in range(MOMENTS_CHANGED):
         changed = _from_some_moment(case, rng)
-        other = _with_features(_with_labels(case, changed, y, rng) or case, changed, X, rng)
-        yield Change(
-            other, _before(case, changed), _told(other, changed) | {"and_y": other.y[changed]}
-        )
+        relabelled = _with_labels(case, changed, y, rng) or case
+        # Only the last row or two may feel it, and only if they are pushed the right way.
+        for start, X in [(relabelled, case.X + reach), (case, case.X - reach)]:
+            other = _with_features(start, changed, X, rng)
+            told = _told(other, changed) | {"and_y": other.y[changed]}
+            yield Change(other, _before(case, changed), told)
 
 
 def _generator(case: PipelineCase | LearnerCase) -> np.random.Generator:
@@ -189,9 +194,14 @@ def _with_labels(
     return evolve(case, y=y) if (y != case.y).any() else None
 
 
+def _reach(case: PipelineCase) -> Floats:
+    """For each column, a step that takes any cell far beyond all the others."""
+    return floats(10 * np.ceil(np.ptp(np.nan_to_num(case.X), axis=0) + 1))
+
+
 def _other_features(case: PipelineCase, rng: np.random.Generator) -> Iterator[Floats]:
     """First plausible values, then absurd ones."""
-    X, reach = case.X, 10 * np.ceil(np.ptp(np.nan_to_num(case.X), axis=0) + 1)
+    X, reach = case.X, _reach(case)
     rows, width = X.shape
     yield X[rng.choice(case.train, rows)]
     yield X + reach
