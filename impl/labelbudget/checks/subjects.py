@@ -7,21 +7,24 @@ from numpy.typing import NDArray
 
 import labelbudget
 from labelbudget import evaluation
-from labelbudget.fieldwork.visits import choose
+from labelbudget.fieldwork.visits import next_visits
 from labelbudget.learners.tree import fit_tree
+from labelbudget.regimes.pool import Pool
+from labelbudget.regimes.scout import Scout
 from labelbudget.regimes.splitting import fold_rows, split_rows
 from labelbudget.regimes.steps import run
 from labelbudget.study.results import Study
 from labelbudget.study.running import run_study
 from labelbudget.tables import Table
 from labelspec import Dataset, Reinforcement, Split, TreeSettings
-from labelspec.fields import Floats, Ints
+from labelspec.fields import UNKNOWN, Floats, Ints
 from labelspec.study import Plan
 
 
 def query(X: Floats, labels: Ints, batch: int, seed: int) -> Ints:
     """What `labelbudget next` does."""
-    return choose(X, labels, batch, seed, Reinforcement())[0]
+    visited = np.flatnonzero(labels != UNKNOWN)
+    return Scout(Reinforcement(), Pool(X), seed).choose(visited, labels[visited], batch).rows
 
 
 def pipeline(
@@ -58,5 +61,6 @@ OURS: dict[str, Any] = {
     "learner": TreeLearner,
     "implementation": labelbudget,
     "workflow": evaluation,
+    "fieldwork": next_visits,
     "study": study,
 }
