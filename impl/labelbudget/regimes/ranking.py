@@ -1,7 +1,6 @@
 """From scores to a round: which rows may be in it, and in which order they go."""
 
 import numpy as np
-from numpy.typing import NDArray
 
 from labelbudget.learners.features import Features
 from labelspec.fields import Floats, Ints
@@ -22,13 +21,13 @@ class Ranking:
         self._ties = self.place if ties == "random" else np.arange(len(shuffled), dtype=float)
         self._groups = None if groups is None else np.unique_inverse(groups).inverse_indices
 
-    def free(self, alone: NDArray[np.number], with_groups: NDArray[np.number]) -> Ints:
+    def free(self, alone: Ints, with_groups: Ints) -> Ints:
         """The rows, shuffled, that are left without some alone and some with their groups."""
         groups = np.arange(len(self.place)) if self._groups is None else self._groups
         is_open = np.ones(len(groups), bool)
-        is_open[groups[with_groups.astype(int)]] = False
+        is_open[groups[with_groups]] = False
         is_free = is_open[groups]
-        is_free[alone.astype(int)] = False
+        is_free[alone] = False
         return self._shuffled[is_free[self._shuffled]]
 
     def leaders(self, scores: Floats, rows: Ints) -> Ints:

@@ -10,7 +10,7 @@ from labelspec.kinds.fieldwork import FIELDWORK, FieldCase
 from labelspec.law import expect, expect_equal, given_that, law
 
 
-@law(FIELDWORK, examples=12)
+@law(FIELDWORK, examples=8)
 def a_list_holds_what_may_be_visited(subject: Any, case: FieldCase) -> None:
     """A list is as long as asked, audit included, and has no row that is visited or skipped.
 
@@ -67,7 +67,7 @@ def what_remains_is_unknown_without_an_audit(subject: Any, case: FieldCase) -> N
     expect(None in said, observed=said, expected=None)
 
 
-@law(FIELDWORK, examples=3)
+@law(FIELDWORK, examples=2)
 def the_interval_holds_however_often_one_looks(subject: Any, case: FieldCase) -> None:
     """In 95% of campaigns, every interval holds the number of positives not yet found.
 

@@ -13,7 +13,7 @@ from labelspec.regimes import Reinforcement
 from labelspec.strategies.campaigns import alike, campaigns_on, grouped_campaigns, scattered
 from labelspec.strategies.implementation import run_cases
 
-campaign_law = law("implementation", cases=run_cases(Reinforcement))
+campaign_law = law("implementation", cases=run_cases(Reinforcement), examples=50)
 
 
 @campaign_law
@@ -73,6 +73,7 @@ def a_longer_campaign_begins_as_the_shorter(subject: Implementation, case: RunCa
         presumption=None,
         curiosity=None,
     ),
+    examples=40,
 )
 def a_round_visits_the_best_scored_rows(subject: Implementation, case: RunCase) -> None:
     """Once two classes are known, a round with no curiosity visits the best scored unvisited rows.
