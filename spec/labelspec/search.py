@@ -69,7 +69,7 @@ class Presumption:
 class Curiosity:
     """A scout that has seen few finds sends every visit to rows like them, and may never learn of
     better ones. So a row's score gains a bonus for its distance from the nearest known row, or row
-    chosen before it in the round.
+    chosen before it in the round. A fit with stand-ins gets no bonus, which would drown its scores.
     """
 
     weight: float = field(default=2, validator=number_from(0))

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from labelspec.fields import Ints
+from labelspec.fields import Ints, require
 
 Ids = Sequence[str] | Ints | pl.Series
 Keys = NDArray[np.uint64]
@@ -58,6 +58,7 @@ def _codes(ids: Ids) -> Keys:
 
 def _shuffled(codes: Keys, seed: int) -> Ints:
     """Libraries' own hashes would not do: they change from release to release."""
+    require(isinstance(seed, int | np.integer), "seed", "a whole number", seed)
     offset = _split_mix(np.array([int(seed) % 2**64], np.uint64))
     return _split_mix(_split_mix(codes) + offset).argsort()
 

@@ -61,7 +61,7 @@ class Scout:
         scorer = partial(_chance if for_finds else _doubt, model)
         scores, curiosity = scorer(features), regime.curiosity
         best = ranking.best(scores, free, count)
-        if for_finds and curiosity and len(visited) < curiosity.until:
+        if for_finds and curiosity and len(visited) == len(rows) < curiosity.until:
             first = self._curious(curiosity, regime.lean, scores, visited, is_find.sum(), free)
             best = joined(first, best)[:count]
         return Choice(best, scorer)
@@ -119,5 +119,5 @@ def _chance(model: Any, rows: Features) -> Floats:
 
 def _doubt(model: Any, rows: Features) -> Floats:
     """How close the two likeliest classes are, from 0 to 1."""
-    runner_up, best = np.partition(model.shares(rows), -2)[:, -2:].T
+    runner_up, best = np.sort(model.shares(rows))[:, -2:].T
     return np.asarray(1 - (best - runner_up))

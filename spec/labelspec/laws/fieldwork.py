@@ -59,8 +59,8 @@ def an_audit_goes_by_ids_alone(subject: Any, case: FieldCase) -> None:
 def what_remains_is_unknown_without_an_audit(subject: Any, case: FieldCase) -> None:
     """Targeted visits alone give no interval.
 
-    They say how good the search is, and nothing of what it has missed. A rare table looks audited
-    by chance, so two seeds are tried.
+    They say how good the search is, and nothing of what it has missed. One table in a thousand
+    looks audited by chance, so two seeds are tried.
     """
     case = case.after(case.call(subject, visits=60).rows)
     said = [evolve(case, seed=case.seed + step).call(subject).remaining for step in range(2)]

@@ -189,13 +189,15 @@ def a_plain_signal_is_followed(subject: Implementation, case: RunCase) -> None:
 
 @law(
     "implementation",
-    cases=campaigns_on(rare, known_cases=st.integers(8, 20), batch=10, budget=10),
+    cases=campaigns_on(
+        rare, known_cases=st.integers(8, 20), batch=10, budget=10, curiosity=Curiosity(weight=99)
+    ),
     examples=12,
 )
 def known_cases_lead_to_more(subject: Implementation, case: RunCase) -> None:
     """From known cases and no cleared row, a first round goes to rows like those cases.
 
-    That is how most campaigns start. Here a tenth are positive, and one column tells which.
+    That is how most campaigns start, however curious. Here a tenth are positive, and one column tells which.
     """
     finds = case.run(subject).ledger.labels
     expect(finds.sum() >= 6, observed=finds, expected="six finds or more")
