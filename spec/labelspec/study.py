@@ -36,8 +36,13 @@ class Comparison(NamedTuple):
 
 
 def _regimes(regimes: Iterable[Regime]) -> tuple[Regime, ...]:
-    require(isinstance(regimes, Iterable), "Plan.regimes", "a list of regimes", regimes)
-    return tuple(regimes)
+    listed = (*regimes,) if isinstance(regimes, Iterable) else ()
+    are_regimes = listed and all(isinstance(regime, Regime) for regime in listed)
+    require(are_regimes, "Plan.regimes", "a list of regimes", regimes)
+    names = [regime.name for regime in listed]
+    apart = len({*names} - {"baseline"}) == len(names)
+    require(apart, "Plan.regimes", "named apart from each other and from the baseline", names)
+    return listed
 
 
 def _ascending(budgets: int | Iterable[int]) -> tuple[int, ...]:
@@ -47,19 +52,11 @@ def _ascending(budgets: int | Iterable[int]) -> tuple[int, ...]:
     return tuple(sorted({*map(int, listed)}))
 
 
-def _named_apart(regimes: tuple[Regime, ...]) -> bool:
-    names = {regime.name for regime in regimes if isinstance(regime, Regime)}
-    return 0 < len(names - {"baseline"}) == len(regimes)
-
-
 @frozen
 class Plan:
     """What to run. Each repeat has its own split and seed, which all its regimes share."""
 
-    regimes: tuple[Regime, ...] = field(
-        converter=_regimes,
-        validator=must_be("one or more regimes, of different names", _named_apart),
-    )
+    regimes: tuple[Regime, ...] = field(converter=_regimes)
     """Each is run beside its control."""
 
     repeats: int = field(

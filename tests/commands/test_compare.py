@@ -215,6 +215,8 @@ def test_numpy_arguments_give_plain_settings():
         ({"regimes": Reinforcement()}, "a list of regimes"),
         ({"regimes": [Reinforcement(positive=2)]}, "one of the 2 classes"),
         ({"regimes": [lesson.SUPERVISED], "known": 5}, "need a search"),
+        ({"regimes": [Reinforcement().by_rule(9)]}, "one of 9, numbered from 0"),
+        ({"regimes": [Reinforcement()] * 2}, "named apart"),
         ({"accuracy": "high"}, "accuracy must be"),
         ({"group": "region"}, "a table must be given"),
     ],
@@ -269,6 +271,16 @@ def test_with_groups_finds_count_distinct_groups(tmp_path, command):
     assert 0 < search["control"]["found"]["high"] <= search["found"]["high"] <= 10
     assert result["group"] == "shop"
     assert "groups with 'bad'" in result["answer"][0]
+
+
+def test_a_repeating_id_is_a_group_unless_rows_are_independent(tmp_path, command):
+    rng = np.random.default_rng(0)
+    shop = np.repeat(np.arange(100), 3)
+    columns = {"shop_id": [f"S{n:05}" for n in shop], "x": rng.normal(size=300), "y": shop % 2}
+    pd.DataFrame(columns).to_csv(file := tmp_path / "shops.csv", index=False)
+    words = "compare", file, "--target", "y", "--positive", 1, "--repeats", 1, "--json"
+    assert json.loads(command(*words)[1])["group"] == "shop_id"
+    assert json.loads(command(*words, "--independent")[1])["group"] is None
 
 
 def test_with_time_the_latest_rows_are_held_out():

@@ -53,10 +53,13 @@ def _finds(study: Findings, search: str) -> Iterator[str]:
         effort += f", starting from {counted(known, 'known case')},"
     for against, difference in _contests(study, search):
         other = _found(study.scores[against])
+        against_what = f"{other:,.1f}"
+        if (visits := study.scores[against].labels) != study[search].labels:
+            against_what += f" in {visits:,}"
         ratio = f"{found / other:,.1f} times as many, " if 0 < other < found else ""
         yield (
             f"{_VERDICTS[difference.verdict].format(_rival(study, against))} In {effort} they find "
-            f"{found:,.1f} {a_find(study, search)}, against {other:,.1f}. "
+            f"{found:,.1f} {a_find(study, search)}, against {against_what}. "
             f"That is {ratio}{_by_how_much(difference)}."
         )
 

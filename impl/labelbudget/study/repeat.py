@@ -75,9 +75,8 @@ def _split(table: Table, plan: Plan, seed: int) -> Sides:
 def _encoded(regime: Regime, table: Table, encoder: Encoder) -> Regime:
     """The regime with its columns, and a user's estimators, adapted to the encoding."""
     regime = regime.encoded(lambda column: encoder.starts[column], encoder.flag)
-    own = {role: getattr(regime, role) for role in ("learner", "scout") if hasattr(regime, role)}
-    adapted = {role: adapt(learner, table, encoder) for role, learner in own.items()}
-    return regime if adapted == own else regime.having(**adapted)
+    adapted = {role: adapt(learner, table, encoder) for role, learner in regime.learners.items()}
+    return regime if adapted == regime.learners else regime.having(**adapted)
 
 
 def _clusterable(regime: Regime, pool: Pool, seed: int) -> Regime:

@@ -57,7 +57,8 @@ def _finds(study: Findings) -> Iterator[Section]:
         for budget in (arm.budget for arm in study.scores if arm[:2] == (name, False)):
             each = [study.scores[arm._replace(budget=budget)] for arm in arms]
             nets = [f"{net.mean:,.2f}" for one in each if (net := study.net_return(one))]
-            rows[each[0].labels] = [*(_range(one.found, 1, 0) for one in each), *nets]
+            visits = study.plan.arms[Arm(name, False, budget)].price(study.train_rows)
+            rows[visits] = [*(_range(one.found, 1, 0) for one in each), *nets]
         prices = ""
         if study.cost is not None:
             header += [f"Net, {heading}" for heading in headings]

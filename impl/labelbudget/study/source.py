@@ -1,0 +1,46 @@
+"""The table that a study runs on, and its columns by name."""
+
+from typing import Any
+
+import numpy as np
+from attrs import evolve
+
+from labelbudget.lesson.subscribers import subscriber_table
+from labelbudget.tables import Table, read_table
+from labelspec import lesson_data
+from labelspec.data import Dataset
+from labelspec.fields import InputError, require
+from labelspec.text import folded, quoted, suggestion
+
+
+def table_of(data: Any, options: dict[str, Any], with_readings: bool) -> Table:
+    """With no data it is the lesson's, whose readings are columns only if they are wanted."""
+    if data is None:
+        require(not options, "a table", f"given along with {' and '.join(options)}", data)
+        return _subscribers(with_readings)
+    sought = isinstance(data, Table | Dataset) or "positive" in options
+    require(sought, "positive", "the target value that counts as a find", None)
+    table = read_table(data, **options)
+    labelled = table.task == "classification" and table.target.min() >= 0
+    require(labelled, "the target", "a class for every row", table.target_name)
+    return table
+
+
+def _subscribers(with_readings: bool) -> Table:
+    people = subscriber_table()
+    names = [*lesson_data.FEATURES, *(lesson_data.READINGS if with_readings else ())]
+    features = np.array([people[name] for name in names]).T
+    table = Table.of(features, people[lesson_data.TARGET], names, lesson_data.CLASSES)
+    return evolve(table, target_name=lesson_data.TARGET)
+
+
+def ordered_column(table: Table, name: object, role: str) -> int:
+    """The place of a column whose values have an order, as two levels do."""
+    ordered = {one.name: place for place, one in enumerate(table.columns) if len(one.levels) <= 2}
+    loosely = {folded(spelled): place for spelled, place in ordered.items()}
+    if (place := ordered.get(str(name), loosely.get(folded(name)))) is None:
+        raise InputError(
+            f"{role} needs a column of numbers, dates or two values that is not left out, and "
+            f"{quoted(name)} is not one; {suggestion(name, ordered)}"
+        )
+    return place
