@@ -33,7 +33,8 @@ def credit(tmp_path_factory):
 def test_a_real_table(name, tmp_path, command):
     frame, target, positive = load(name)
     frame.to_csv(file := tmp_path / "table.csv", index=False)
-    options = "--target", target, "--positive", positive, "--repeats", 8, "--json"
+    repeats = 50 if name == "Caravan" else 8  # Its gain is small beside the luck of a draw.
+    options = "--target", target, "--positive", positive, "--repeats", repeats, "--json"
     code, out, err = command("compare", file, *options)
     result = json.loads(out, parse_constant=pytest.fail)
     assert (code, result["rows"], [*result["regimes"]]) == (0, len(frame), REGIMES)

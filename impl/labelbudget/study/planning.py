@@ -98,7 +98,7 @@ def compare(
     if known or rule is not None:
         search = _search(chosen)
         if rule is not None:
-            chosen.append(search.by_rule(ordered_column(table, rule, "the rule"), not lowest_first))
+            chosen.append(search.by_rule(ordered_column(table, rule, "rule"), not lowest_first))
     plan = evolve(plan, regimes=chosen, budgets=budgets)
     refusals.check_fits(plan, table, train, known)
 
@@ -139,7 +139,7 @@ def _default_regimes(
         Reinforcement(budget=budget, batch=math.ceil(budget / ROUNDS), aim=aim),
     ]
     if series:
-        columns = [ordered_column(table, name, "the series") for name in series]
+        columns = [ordered_column(table, name, "series") for name in series]
         regimes.append(SelfSupervised(budget=budget, series=columns))
     return regimes
 

@@ -9,8 +9,8 @@ from labelbudget.lesson.subscribers import subscriber_table
 from labelbudget.tables import Table, read_table
 from labelspec import lesson_data
 from labelspec.data import Dataset
-from labelspec.fields import InputError, require
-from labelspec.text import folded, quoted, suggestion
+from labelspec.fields import require
+from labelspec.text import Names
 
 
 def table_of(data: Any, options: dict[str, Any], with_readings: bool) -> Table:
@@ -36,11 +36,7 @@ def _subscribers(with_readings: bool) -> Table:
 
 def ordered_column(table: Table, name: object, role: str) -> int:
     """The place of a column whose values have an order, as two levels do."""
-    ordered = {one.name: place for place, one in enumerate(table.columns) if len(one.levels) <= 2}
-    loosely = {folded(spelled): place for spelled, place in ordered.items()}
-    if (place := ordered.get(str(name), loosely.get(folded(name)))) is None:
-        raise InputError(
-            f"{role} needs a column of numbers, dates or two values that is not left out, and "
-            f"{quoted(name)} is not one; {suggestion(name, ordered)}"
-        )
+    place = Names([column.name for column in table.columns], "column in use").find(name, role)
+    column = table.columns[place]
+    require(len(column.levels) <= 2, role, "of numbers, dates or two values", column.name)
     return place
