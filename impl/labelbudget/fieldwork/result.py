@@ -57,6 +57,11 @@ class Visits(Shown):
         types = zip(self._columns(), [self._id_type, polars.Float64, polars.String], strict=False)
         return polars.DataFrame(self._columns(), dict(types))
 
+    def to_pandas(self) -> Any:
+        import pandas
+
+        return pandas.DataFrame(self._columns())
+
     def sections(self) -> list[Section]:
         header, further = [*self._columns()], [*self._columns().values()][2:]
         scores = ["" if score is None else f"{score:.4f}" for score in self.scores]

@@ -56,8 +56,8 @@ def _the_list(table: Table, regime: Reinforcement, visits: Visits) -> Iterator[s
     if visits.drivers:
         yield f"The list is driven most by {listed(visits.drivers)}."
     if visits.audit_rows:
-        audit = counted(len(visits.audit_rows), "row")
-        yield f"The audit is the last {audit}: leave none out, and keep the same --seed."
+        audit = counted(len(visits.audit_rows), "audit row")
+        yield f"The list ends with {audit}: leave none out, and keep the same --seed."
 
 
 def _what_remains(table: Table, remaining: Remaining) -> Iterator[str]:

@@ -15,7 +15,7 @@ from labelbudget.regimes.remaining import Census, remaining
 from labelbudget.regimes.scout import Scout
 from labelbudget.tables import Encoder, Table, read_table
 from labelspec.audit import Audit
-from labelspec.fields import UNKNOWN, Ints, is_whole, require
+from labelspec.fields import UNKNOWN, is_whole, require
 from labelspec.regimes import Reinforcement
 
 
@@ -84,10 +84,3 @@ def _round(table: Table, regime: Reinforcement, seed: int, audit: int, explain: 
         id_type=own_ids.dtype,
     )
     return evolve(visits, summary=summary(table, regime, visits))
-
-
-def choose(
-    features: Any, labels: Any, count: int, seed: int, regime: Reinforcement
-) -> tuple[Ints, Any]:
-    visited = np.flatnonzero(labels != UNKNOWN)
-    return Scout(regime, Pool(features), seed).choose(visited, labels[visited], count)
