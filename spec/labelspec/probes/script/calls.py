@@ -21,6 +21,9 @@ _METRICS = re.compile(r"(sklearn|imblearn)\.metrics\.(?!pairwise|_scorer|cluster
 _LIBRARIES = {"sklearn", "imblearn", "xgboost", "lightgbm", "joblib", "matplotlib", "seaborn"}
 _LIBRARIES |= {"numpy", "pandas", "polars"}
 
+MESH_POINTS = 50
+"""How many points an axis of a mesh keeps after the first run. Changed rows would widen it."""
+
 Watcher = Callable[[Call], Any]
 
 
@@ -103,6 +106,8 @@ class Hooks:
                 return self.models.train
             case "xgboost" | "lightgbm", "predict" | "inplace_predict":
                 return self.models.predict
+            case "numpy", "meshgrid" if self.tracer.orders.first:
+                return _coarse_mesh
             case "joblib", "Parallel":
                 return _in_this_process
             case "matplotlib", "use" | "switch_backend" | "pause" | "waitforbuttonpress":
@@ -113,3 +118,8 @@ class Hooks:
 def _in_this_process(call: Call) -> Any:
     """The user's own parallel loop runs here, where it can be watched."""
     return call.function(**call.keywords | {"n_jobs": 1})
+
+
+def _coarse_mesh(call: Call) -> Any:
+    axes = [axis[:: 1 + len(axis) // MESH_POINTS] for axis in call.arguments]
+    return call.function(*axes, **call.keywords)

@@ -4,6 +4,7 @@ Types and gaps are kept. No category comes or goes, and each first appears where
 one-hot and label encoding give what they gave.
 """
 
+import datetime
 import re
 from typing import Any
 
@@ -15,7 +16,7 @@ from labelspec.probes.script.records import Change
 from labelspec.probes.script.snapshots import GAP, Column, columns_of, digest, library_of, numbers
 
 MOST_LEVELS = 10
-"""A column of numbers with no more distinct values than this is taken for a category."""
+"""A column of numbers is taken for a category if they repeat, and there are no more than this."""
 
 REACH = 8
 """How many times its column's range a measurement may be pushed past the largest value."""
@@ -23,6 +24,7 @@ REACH = 8
 CHANGED_SHARE = 0.8
 """The chance that a changed row's category changes. Were it 1, the rows might become equal."""
 
+_NUMERAL = re.compile(r" *-?\d+(\.\d*)?")
 _DATE = re.compile(r"\d+[-/:]\w+[-/:]\d+|\d{4}-\d\d")
 
 
@@ -31,49 +33,57 @@ def change_rows(table: Any, rows: Ints, held_out: Ints, change: Change) -> None:
     if library_of(table) == "scipy":
         return
     for position, column in enumerate(columns_of(table)):
-        codes = numbers(column)
-        filled = rows[codes[rows] != GAP]
-        lenders = np.sort(held_out[codes[held_out] != GAP])
-        if len(filled):
-            rng = np.random.default_rng(digest(codes))
-            at, values = _changed(np.asarray(column), codes, filled, lenders, change, rng)
-            if len(at):
-                _write(table, position, column, at, values)
+        cells, codes = np.asarray(column), numbers(column)
+        rng, measured = np.random.default_rng(digest(codes)), _measurements(cells, codes)
+        known = (codes if measured is None else measured) != GAP
+        at, lenders = rows[known[rows]], held_out[known[held_out]]
+        if not len(at) or _is_date(cells[at[0]]):
+            continue
+        if measured is not None and change.numbers == "beyond":
+            values = _beyond(measured[known], len(at), cells.dtype, type(cells[at[0]]), rng)
+        elif measured is not None and change.numbers == "within":
+            highest = lenders[np.argsort(measured[lenders])[-1 - len(lenders) // 4 :]]
+            values = cells[rng.choice(highest, len(at))]
+        elif not change.categories:
+            continue
+        elif cells.dtype == object and _is_prose(cells[at], len(np.unique(codes)) / len(codes)):
+            values = cells[at] + f" {cells[lenders[0]]}"
+        else:
+            at, values = _other_level(cells, codes, at, lenders, rng)
+        if len(at):
+            _write(table, position, column, at, values)
 
 
-def _changed(
-    cells: NDArray[Any],
-    codes: Column,
-    rows: Ints,
-    lenders: Ints,
-    change: Change,
-    rng: np.random.Generator,
-) -> tuple[Ints, NDArray[Any]]:
-    levels, example = np.unique(codes[codes != GAP]), cells[rows[0]]
-    is_number = cells.dtype.kind in "iuf" or type(example) in (int, float)
-    if is_number and len(levels) > MOST_LEVELS and change.numbers != "repeated":
-        if len(levels) == len(codes) and np.ptp(levels) < 2 * len(codes) and not any(levels % 1):
-            return rows[:0], cells[:0]  # It numbers the rows, and may be joined on.
-        if change.numbers == "beyond":
-            return rows, _beyond(levels, len(rows), cells.dtype, rng)
-        highest = lenders[np.argsort(codes[lenders])[-1 - len(lenders) // 4 :]]
-        return rows, cells[rng.choice(highest, len(rows))]
-    is_date = cells.dtype.kind in "mM" or hasattr(example, "year") or _DATE.match(str(example))
-    if is_date or not (change.categories or (is_number and len(levels) > MOST_LEVELS)):
-        return rows[:0], cells[:0]
-    if cells.dtype == object and _is_prose(cells[rows], len(levels) / len(codes)):
-        return rows, cells[rows] + f" {cells[lenders[0]]}"
-    return _other_level(cells, codes, rows, lenders, rng)
+def _measurements(cells: NDArray[Any], codes: Column) -> Column | None:
+    """The column as numbers, unless it is a category or just numbers the rows, to be joined on."""
+    values = codes
+    if cells.dtype.kind not in "iuf":
+        is_numeral = np.array([bool(_NUMERAL.fullmatch(str(cell))) for cell in cells])
+        if is_numeral.mean() <= 1 / 2:
+            return None
+        values = numbers(np.where(is_numeral, cells, "nan"))
+    levels = np.unique(values[values != GAP])
+    if len(levels) <= min(MOST_LEVELS, len(cells) / 2):
+        return None
+    is_dense = len(levels) == len(cells) and np.ptp(levels) < 1.5 * len(cells)
+    return None if is_dense and not any(levels % 1) else values
 
 
-def _beyond(levels: Column, count: int, dtype: Any, rng: np.random.Generator) -> NDArray[Any]:
+def _is_date(cell: Any) -> bool:
+    return isinstance(cell, np.datetime64 | datetime.date) or bool(_DATE.match(str(cell)))
+
+
+def _beyond(
+    measured: Column, count: int, dtype: Any, cell_type: type, rng: np.random.Generator
+) -> NDArray[Any]:
     """Upwards only, as code may take a logarithm. Noise, so that columns rank anew."""
-    values = levels[-1] + np.ptp(levels) * REACH * rng.uniform(0.2, 1) * rng.random(count) ** 2
-    if not any(levels % 1):
-        values = np.ceil(values)
-    if dtype.kind in "iu":
-        values = values.clip(max=min(np.iinfo(dtype).max, 2**62))
-    return np.asarray(values.astype(dtype))
+    values = (
+        measured.max() + np.ptp(measured) * REACH * rng.uniform(0.2, 1) * rng.random(count) ** 2
+    )
+    if not (measured % 1).any():
+        largest = np.iinfo(dtype).max if dtype.kind in "iu" else np.inf
+        values = np.ceil(values).clip(max=min(largest, 2**62)).astype(np.int64)
+    return np.array([*map(cell_type, values.tolist())], dtype)
 
 
 def _is_prose(cells: NDArray[Any], distinct_share: float) -> bool:

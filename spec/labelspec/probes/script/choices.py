@@ -13,9 +13,6 @@ from labelspec.probes.script.records import Fit, Key, Orders, Recording
 from labelspec.probes.script.runs import Runs
 from labelspec.text import listed, plain
 
-MOST_CONTESTS = 2
-"""On how many different sets of held-out rows a choice is looked for, from the last one back."""
-
 
 @frozen
 class _Contest:
@@ -42,7 +39,11 @@ def choices(seen: Evaluations, runs: Runs) -> Finding:
     contests = list(_contests(seen))
     leaks = [leak for contest in contests for leak in _stopped_early(contest, seen)][:1]
     doubts: list[str] = []
-    for contest in [contest for contest in contests if len(contest.entrants) > 1][:MOST_CONTESTS]:
+    for turn, contest in enumerate(each for each in contests if len(each.entrants) > 1):
+        if turn and runs.is_out_of_time:
+            place = contest.reports[-1].prediction.key.place
+            doubts.append(f"there was no time to spoil the scores that lead up to {place}")
+            break
         spoiled = [Orders(spoiled=half) for half in contest.halves()]
         recordings = runs.again("with held-out scores spoiled", spoiled)
         if leak := _chosen(contest, seen, recordings, runs):

@@ -20,11 +20,11 @@ _STARTS_A_PROGRAM = {"subprocess.Popen", "os.system", "os.exec", "os.posix_spawn
 
 def confine(folder: Path) -> None:
     """From now on this process may write only under the folder."""
-    if not _by_the_kernel(folder):
-        _by_python(folder)
+    if not _confine_by_the_kernel(folder):
+        confine_by_python(folder)
 
 
-def _by_the_kernel(folder: Path) -> bool:
+def _confine_by_the_kernel(folder: Path) -> bool:
     """Linux's Landlock binds compiled code and other programs too. False if it is not there."""
     if sys.platform != "linux":
         return False
@@ -42,7 +42,7 @@ def _by_the_kernel(folder: Path) -> bool:
     return bool(libc.syscall(_RESTRICT_SELF, rules, 0) == 0)
 
 
-def _by_python(folder: Path) -> None:
+def confine_by_python(folder: Path) -> None:
     def audit(event: str, arguments: tuple[Any, ...]) -> None:
         if event in _STARTS_A_PROGRAM:
             raise PermissionError("without Landlock, a checked file may not start a program")

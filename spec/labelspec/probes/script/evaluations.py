@@ -59,13 +59,9 @@ class Evaluations:
         scores: dict[Key, list[Score]] = {key: [] for key in recording.predictions}
         for score in recording.scores:
             scores[score.prediction].append(score)
-        fitted_most = max(
-            (len(recording.sightings[f.features].table) for f in recording.fits.values()), default=0
-        )
         for key, prediction in recording.predictions.items():
-            count = len(recording.sightings[prediction.rows].table)
-            if not scores[key] and not FEWEST_ROWS <= count <= FEWEST_ROWS * fitted_most:
-                continue  # An example, or a mesh for a plot.
+            if not scores[key] and len(recording.sightings[prediction.rows].table) < FEWEST_ROWS:
+                continue  # An example.
             fitted, met = lineage.trace(prediction.fit.features), lineage.trace(prediction.rows)
             if fitted.is_known and met.is_known:
                 rows = np.unique(fitted.rows[fitted.rows >= 0]), met.rows[met.rows >= 0]

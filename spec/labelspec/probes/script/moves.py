@@ -1,6 +1,7 @@
 """Changes held-out rows as they are loaded, and sees what else moves."""
 
-from collections.abc import Iterator
+import math
+from collections.abc import Callable, Iterator
 
 import numpy as np
 from attrs import Factory, define
@@ -11,7 +12,7 @@ from labelspec.probes.script.differences import Comparison, Step, Upset, are_ali
 from labelspec.probes.script.evaluations import Evaluation, Evaluations
 from labelspec.probes.script.lineage import ROW_BITS, Lineage
 from labelspec.probes.script.records import Change, Key, Orders, Recording
-from labelspec.probes.script.runs import Runs
+from labelspec.probes.script.runs import SIDE_BY_SIDE, Runs
 from labelspec.text import counted
 
 CHANGES = [
@@ -26,14 +27,25 @@ CHANGES = [
 LEFT_ALONE = 1 / 4
 """The share of held-out rows that stays: the first, so that no lag carries a change to them."""
 
-MOST_SPLITS = 4
-"""How many different splits of one file are tried."""
-
 
 @define
 class _Tally:
+    """The answers to one question, for all evaluations."""
+
+    doubts: dict[Evaluation, str]
     leaks: dict[Place, Leak] = Factory(dict)
-    doubts: dict[Evaluation, str] = Factory(dict)
+
+    def ask(self, evaluation: Evaluation, question: Callable[[], list[Leak]]) -> Upset | None:
+        if evaluation not in self.doubts:
+            return None
+        try:
+            for leak in question():
+                self.leaks.setdefault(leak.place, leak)
+        except Upset as upset:
+            self.doubts[evaluation] = str(upset)
+            return upset
+        del self.doubts[evaluation]
+        return None
 
     def finding(self) -> Finding:
         return Finding(tuple(self.leaks.values()), next(iter(self.doubts.values()), ""))
@@ -62,33 +74,29 @@ class _Split:
 
 def moves(seen: Evaluations, runs: Runs) -> tuple[Finding, Finding]:
     """What the change did to the fitted rows, and what it did to the other held-out ones."""
-    splits, tallies = list(_splits(seen)), (_Tally(), _Tally())
-    for split in splits:
-        for tally in tallies:
-            for each in split.open:
-                place = each.prediction.key.place
-                tally.doubts[each] = (
-                    f"the file has over {MOST_SPLITS} splits; {place} was not tried"
-                )
-    splits = splits[:MOST_SPLITS]
-    while splits := [split for split in splits if split.open and split.change]:
-        recordings = runs.again("with held-out rows changed", [split.orders() for split in splits])
-        for split, recording in zip(splits, recordings, strict=True):
-            upsets: dict[Evaluation, Upset] = {}
-            second = Lineage(recording)
+    waiting = list(_splits(seen))
+    untried = {
+        evaluation: f"there was no time to try the split scored at {evaluation.prediction.key.place}"
+        for split in waiting
+        for evaluation in split.open
+    }
+    fitted, others = _Tally(dict(untried)), _Tally(dict(untried))
+    while batch := waiting[:SIDE_BY_SIDE]:
+        recordings = runs.again("with held-out rows changed", [split.orders() for split in batch])
+        for split, second in zip(batch, map(Lineage, recordings), strict=True):
+            upsets = {}
             for evaluation in split.open:
                 trial = _Trial(seen, runs, split, evaluation, second)
-                for tally, question in zip(tallies, [trial.fitted, trial.others], strict=True):
-                    try:
-                        if evaluation in tally.doubts:
-                            tally.leaks = {leak.place: leak for leak in question()} | tally.leaks
-                            del tally.doubts[evaluation]
-                    except Upset as upset:
-                        tally.doubts[evaluation] = str(upset)
-                        upsets.setdefault(evaluation, upset)
-            leaked = [each for each in upsets if each not in tallies[0].doubts and tallies[0].leaks]
-            split.go_on({each: upset for each, upset in upsets.items() if each not in leaked})
-    return tallies[0].finding(), tallies[1].finding()
+                upset = fitted.ask(evaluation, trial.fitted)
+                other_upset = others.ask(evaluation, trial.others)
+                # Once the fit is seen to leak, the other question is not worth a further run.
+                if upset := upset or (None if fitted.leaks else other_upset):
+                    upsets[evaluation] = upset
+            split.go_on(upsets)
+        waiting = [split for split in waiting if split.open and split.change]
+        if runs.is_out_of_time:
+            break
+    return fitted.finding(), others.finding()
 
 
 def _splits(seen: Evaluations) -> Iterator[_Split]:
@@ -108,7 +116,7 @@ def _splits(seen: Evaluations) -> Iterator[_Split]:
         held_out = waiting[0].unseen
         single = held_out[~np.isin(held_out, _with_a_twin(seen.recording))]
         pool = single if len(single) > LEFT_ALONE * len(held_out) else held_out
-        changed = pool[int(len(pool) * LEFT_ALONE) :]
+        changed = pool[min(len(pool) - 1, math.ceil(len(pool) * LEFT_ALONE)) :]
         served = [
             evaluation
             for evaluation in waiting

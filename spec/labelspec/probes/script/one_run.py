@@ -42,6 +42,9 @@ class Run:
 
     memos: Path
 
+    start_in: Path
+    """The working directory."""
+
     _tracer: Tracer = field(init=False)
     _scratch: Scratch = field(init=False)
     _output: Any = field(init=False)
@@ -70,8 +73,8 @@ class Run:
         hooks = Hooks.of(self._tracer, self._scratch, memos)
         main = self._settle_in(home, hooks)
         try:
-            for piece in self.pieces:
-                exec(self._compiled(piece, main.__dict__["__file__"]), main.__dict__)
+            for code in [self._compiled(piece, sys.argv[0]) for piece in self.pieces]:
+                exec(code, main.__dict__)
         except BaseException as error:
             if not (isinstance(error, SystemExit) and not error.code):
                 self._tracer.recording.failure = self._described(error)
@@ -85,7 +88,7 @@ class Run:
 
     def _settle_in(self, home: Path, hooks: Hooks) -> ModuleType:
         """Make this process look as if it had been started for the file, with chance seeded."""
-        os.chdir(home)
+        os.chdir(self.start_in)
         temporary = tempfile.mkdtemp(dir=self._scratch.root)
         tempfile.tempdir = temporary
         os.environ.update(dict.fromkeys(["TMPDIR", "IPYTHONDIR", "JOBLIB_TEMP_FOLDER"], temporary))

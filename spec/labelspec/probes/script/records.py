@@ -103,6 +103,9 @@ class Recording:
     splits: dict[Key, list[tuple[Ints, Ints]]] = Factory(dict)
     """What each splitter answered: pairs of train and held-out positions."""
 
+    chance: dict[Key, bytes] = Factory(dict)
+    """The state of NumPy's global generator as each traced statement began."""
+
     printed: dict[Place, list[str]] = Factory(dict)
 
     drawing: set[Place] = Factory(set)

@@ -27,7 +27,7 @@ Mention = tuple[Any, ...]
 """A name, and the attributes or constant keys that follow it."""
 
 _TRACED = ast.Assign | ast.AugAssign | ast.AnnAssign | ast.Expr | ast.Return
-_ALTERS = re.compile(r"inplace=True|shuffle\(|\.(sort|pop|insert|update|append|extend)\(")
+_ALTERS = re.compile(r"inplace=True|shuffle\(|\.(sort|pop|insert|update)\(")
 _DRAWS = re.compile(r"(plt|sns|pyplot|seaborn|px|fig|ax|axs|axes)[.\[]|.*\.(plot|hist|boxplot)\b")
 
 
@@ -99,6 +99,8 @@ def _described(node: Any, place: Place) -> Statement:
     reads = list(_mentions(node.value))
     if _ALTERS.search(code):
         writes += reads
+    if "meshgrid(" in code:
+        writes = []
     for part in (part for target in targets for part in getattr(target, "elts", [target])):
         if isinstance(node, ast.AugAssign) or not isinstance(part, ast.Name):
             reads = [*_mentions(part), *reads]  # What is altered in place is its own first parent.

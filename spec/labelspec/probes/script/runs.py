@@ -25,8 +25,14 @@ from labelspec.text import plain
 
 SIDE_BY_SIDE = min(4, os.cpu_count() or 1)
 
-PATIENCE, LEAST_SECONDS = 3, 20
-"""A further run is given up after this many times the first one's length, or this many seconds."""
+BUDGET = 5
+"""How many times one run of the file, with its imports, a whole check may take."""
+
+SHORTEST_RUN = 1.0
+"""The seconds that Python takes to start and import scikit-learn, at the least."""
+
+PATIENCE, LEAST_SECONDS = 3, 10
+"""A further run is given up after this many times the first one's length, and this many seconds."""
 
 _SAFE_TO_FORK = {"numpy", "scipy", "pandas", "polars", "pyarrow", "matplotlib", "seaborn", "plotly"}
 _SAFE_TO_FORK |= {"sklearn", "imblearn", "xgboost", "lightgbm", "statsmodels", "joblib"}
@@ -38,19 +44,33 @@ class Runs:
     pieces: list[Piece]
     seconds: float
     folder: Path
+    start_in: Path
     first: Recording
     count: int = 0
+    latest_length: float = 0
+    deadline: float = 0
 
     @classmethod
     def of(cls, file: Path, seconds: float, folder: Path) -> "Runs":
         """Makes the first run."""
-        runs = cls(file, read(file), seconds, folder.resolve(), Recording())
+        began = time.monotonic()
+        runs = cls(file, read(file), seconds, folder.resolve(), file.parent.resolve(), Recording())
         _say(f"{plain(file.name)} is run several times, with whatever else it does.")
         _import_libraries(runs.pieces)
-        started = time.monotonic()
+        imported = time.monotonic()
         [runs.first] = runs._run("as it is written", [Orders()])
-        runs.seconds = min(seconds, max(LEAST_SECONDS, PATIENCE * (time.monotonic() - started)))
+        if "FileNotFoundError" in runs.first.failure and Path.cwd() != runs.start_in:
+            elsewhere = evolve(runs, start_in=Path.cwd())
+            [elsewhere.first] = elsewhere._run("from the current folder, not its own", [Orders()])
+            runs = runs if elsewhere.first.failure else elsewhere
+        runs.seconds = min(seconds, max(LEAST_SECONDS, PATIENCE * runs.latest_length))
+        runs.deadline = began + BUDGET * max(imported - began + runs.latest_length, SHORTEST_RUN)
         return runs
+
+    @property
+    def is_out_of_time(self) -> bool:
+        """Whether one more run would pass the budget. The first try at each law is made anyway."""
+        return time.monotonic() + self.latest_length > self.deadline
 
     def again(self, how: str, orders: Sequence[Orders]) -> list[Recording]:
         orders = [evolve(each, first=self.first) for each in orders]
@@ -63,18 +83,21 @@ class Runs:
         return self.again("unchanged, to rule out chance", [Orders()])[0]
 
     def _run(self, how: str, orders: Sequence[Orders]) -> list[Recording]:
-        deadline, fork = time.monotonic() + self.seconds, multiprocessing.get_context("fork")
+        started, fork = time.monotonic(), multiprocessing.get_context("fork")
         runs, processes = [], []
         try:
             for each in orders:
                 self.count += 1
                 _say(f"  run {self.count}: {how}")
                 folder = Path(tempfile.mkdtemp(dir=self.folder))
-                runs.append(Run(self.file, self.pieces, each, folder, self.folder / "memos"))
+                runs.append(
+                    Run(self.file, self.pieces, each, folder, self.folder / "memos", self.start_in)
+                )
                 processes.append(fork.Process(target=runs[-1].start))
                 processes[-1].start()
             for process in processes:
-                process.join(max(0, deadline - time.monotonic()))
+                process.join(max(0, started + self.seconds - time.monotonic()))
+            self.latest_length = time.monotonic() - started
             return [self._recording(r, p.exitcode) for r, p in zip(runs, processes, strict=True)]
         finally:
             for process, run in zip(processes, runs, strict=False):

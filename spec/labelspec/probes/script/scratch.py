@@ -27,7 +27,9 @@ DEVICES = ("/dev/", "/proc/", "/sys/")
 WRITING = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC | os.O_APPEND
 
 _NATIVE = {"polars", "pyarrow", "xgboost", "lightgbm", "catboost", "duckdb", "h5py", "torch", "cv2"}
-_NATIVE_WRITER = re.compile(r"(?i).*(write|sink|save|dump|connect|file$|memory_map|output_stream)")
+_NATIVE_WRITER = re.compile(
+    r"(?i)(?!.*database).*(write|sink|save|dump|connect|file$|memory_map|output_stream)"
+)
 _NATIVE_READER = re.compile(r"(?i).*(read|scan|load|open|booster|matrix|dataset)")
 _PATH_KEYWORD = re.compile(r"file|path|fname|fout|where|source|sink|dest|dir|workbook|database|^f$")
 
@@ -79,11 +81,19 @@ class Scratch:
                     _make_real(step)
         return str(target)
 
+    def _for_writing_under(self, path: Any) -> Any:
+        """A table may be written as a folder of files."""
+        target = self.for_writing(path)
+        for folder, subfolders, files in os.walk(target):
+            for name in subfolders + files:
+                self.for_writing(os.path.join(folder, name))
+        return target
+
     def around_native(self, function: Any, library: str, name: str) -> Any:
         """Compiled code opens files by itself, so its paths are redirected as they are given."""
         if library not in _NATIVE or not (_NATIVE_WRITER.match(name) or _NATIVE_READER.match(name)):
             return function
-        redirect = self.for_writing if _NATIVE_WRITER.match(name) else self.for_reading
+        redirect = self._for_writing_under if _NATIVE_WRITER.match(name) else self.for_reading
 
         def path(value: Any) -> Any:
             is_local = isinstance(value, str | Path) and not re.match(r"\w*:|$", str(value))

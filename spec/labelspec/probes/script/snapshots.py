@@ -97,16 +97,19 @@ def snapshot(value: Any) -> Snapshot | None:
         width, others = value.shape[-1], np.unique(cells.col[(cells.data != 0) & (cells.data != 1)])
         return _snapshot(list(_blends(value)), None, None, width, width - len(others))
     with np.errstate(all="ignore"):
-        columns = [numbers(column) for column in columns_of(value)]
-        width, indicators = len(columns), sum(map(is_indicator, columns))
-        if rest := columns[MOST_COLUMNS:]:
-            matrix = np.stack(rest, axis=1)
-            columns[MOST_COLUMNS:] = _blends(np.where(matrix == GAP, 0, matrix))
+        if library_of(value) == "numpy" and value.dtype.kind in "biuf":
+            columns = numbers(value).reshape(len(value), -1).T
+        else:
+            columns = np.stack([numbers(column) for column in columns_of(value)])
+        width, indicators = len(columns), int(((columns == 0) | (columns == 1)).all(axis=1).sum())
+        kept, rest = [column.copy() for column in columns[:MOST_COLUMNS]], columns[MOST_COLUMNS:]
+        if len(rest):
+            kept += _blends(np.where(rest == GAP, 0, rest).T)
     names = tuple(map(str, value.columns)) if hasattr(type(value), "columns") else None
     index = value.index if library_of(value) == "pandas" and hasattr(value, "iloc") else None
     if index is not None:
         index = index.to_numpy() if index.dtype.kind == "i" else _hashes(index.tolist())
-    return _snapshot(columns, None if rest else names, index, width, indicators)
+    return _snapshot(kept, None if len(rest) else names, index, width, indicators)
 
 
 def numbers(column: Any) -> Column:

@@ -1,5 +1,6 @@
 """Notes each table that a statement makes, with the tables that the statement read."""
 
+import pickle
 import sys
 import threading
 import weakref
@@ -9,6 +10,7 @@ from contextlib import contextmanager
 from types import FrameType
 from typing import Any
 
+import numpy as np
 from attrs import Factory, define
 
 from labelspec.kinds.script import Place
@@ -23,6 +25,9 @@ TRACED_TURNS = 12
 
 MOST_AT_HAND = 16
 """How many tables a statement, or a container that it names, is taken to bring together."""
+
+MOST_GROWTH = 20
+"""A table with this many times the rows that were loaded is a mesh for a plot, and is not noted."""
 
 FEWEST_ROWS = 10
 """A smaller table that the file makes up itself is not taken for data."""
@@ -53,6 +58,7 @@ class Tracer:
     _runs: Counter[int] = Factory(Counter)
     _turns: Counter[tuple[Place, str]] = Factory(Counter)
     _known: dict[int, tuple[Callable[[], object], Sighting]] = Factory(dict)
+    _states: dict[bytes, bytes] = Factory(dict)
     _sources: dict[tuple[int, ...], Sighting] = Factory(dict)
 
     _at_hand: list[list[Sighting]] = Factory(lambda: [[]])
@@ -70,6 +76,7 @@ class Tracer:
         self._runs[number] += 1
         statement, frame = self.statements[number], self._frame()
         self.arrive(statement.place)
+        self._align_chance(statement.place)
         moments = len(self.recording.moments)
         read = self._sightings(_tables(statement.reads, frame))
         self._at_hand.append(read.copy())
@@ -89,6 +96,8 @@ class Tracer:
 
     def _written(self, value: Any, name: str, place: Place, since: int) -> None:
         known = self.known(value)
+        if self._is_a_mesh(value):
+            return
         if known and self.recording.moments[known.key] >= since:
             return  # A watched call made it, and knows better where its rows came from.
         parents = [known, *self.at_hand()] if known else self.at_hand()
@@ -97,6 +106,19 @@ class Tracer:
             self.load(value)
         elif table := snapshot(value):
             self.remember(value, self.note(self.key(name, place), table, parents))
+
+    def _is_a_mesh(self, value: Any) -> bool:
+        loaded = sum(len(source.table) for source in self._sources.values())
+        return is_table(value) and loaded > 0 and value.shape[0] > MOST_GROWTH * loaded
+
+    def _align_chance(self, place: Place) -> None:
+        """A fit on changed rows may draw more random numbers, which would shift all later draws."""
+        first, moment = self.orders.first, self._turn("statement", place)
+        if not first:
+            state = pickle.dumps(np.random.get_state())
+            self.recording.chance[moment] = self._states.setdefault(state, state)
+        elif moment in first.chance:
+            np.random.set_state(pickle.loads(first.chance[moment]))
 
     def at_hand(self) -> list[Sighting]:
         return self._at_hand[-1]
@@ -114,11 +136,13 @@ class Tracer:
         return frame
 
     def key(self, what: str, place: Place | None = None) -> Key:
-        moments, place = self.recording.moments, place or self.place()
-        key = Key(place, what, self._turns[place, what])
-        self._turns[place, what] += 1
-        moments[key] = len(moments)
+        key = self._turn(what, place or self.place())
+        self.recording.moments[key] = len(self.recording.moments)
         return key
+
+    def _turn(self, what: str, place: Place) -> Key:
+        self._turns[place, what] += 1
+        return Key(place, what, self._turns[place, what] - 1)
 
     def note(self, key: Key, table: Snapshot, parents: Iterable[Sighting], **more: Any) -> Sighting:
         parents = list(dict.fromkeys(parents))[: 2 * MOST_AT_HAND]
@@ -145,6 +169,8 @@ class Tracer:
 
     def given(self, value: Any, what: str) -> Sighting | None:
         """An argument of a watched call, as it is now."""
+        if self._is_a_mesh(value):
+            return None
         known, table = self.known(value), snapshot(value)
         if not table or (known and known.table.digests == table.digests):
             return known
