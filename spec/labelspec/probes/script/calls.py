@@ -7,8 +7,9 @@ from typing import Any
 from attrs import frozen
 
 from labelspec.probes.script.data_calls import DataCalls
+from labelspec.probes.script.estimators import is_model
 from labelspec.probes.script.memos import Memos
-from labelspec.probes.script.model_calls import ModelCalls, is_model
+from labelspec.probes.script.model_calls import ModelCalls
 from labelspec.probes.script.scratch import Scratch
 from labelspec.probes.script.tracing import Tracer
 from labelspec.probes.script.watched import Call
@@ -106,6 +107,8 @@ class Hooks:
                 return self.models.train
             case "xgboost" | "lightgbm", "predict" | "inplace_predict":
                 return self.models.predict
+            case "pandas", "drop_duplicates" | "duplicated":
+                return self.data.deduplicate
             case "numpy", "meshgrid" if self.tracer.orders.first:
                 return _coarse_mesh
             case "joblib", "Parallel":

@@ -125,7 +125,9 @@ def _replaced(
     old, new = _reported(first), _reported(second)
     by_place: dict[Place, list[Key]] = defaultdict(list)
     for key in sorted(keys & new.keys(), key=first.moments.__getitem__):
-        by_place[key.place].append(key)
+        is_stacked = first.sightings[old[key].features].predictions  # Spoiling alters its data.
+        if not is_stacked:
+            by_place[key.place].append(key)
     for place, turns in by_place.items():
         before, after = (Counter(fits[key].digest for key in turns) for fits in (old, new))
         if before != after:

@@ -3,12 +3,12 @@
 import os
 from collections.abc import Callable
 from typing import Any
+from unittest.mock import patch
 
 import numpy as np
-from attrs import Factory, evolve, frozen
+from attrs import evolve, frozen
 
 from labelspec.fields import Ints
-from labelspec.kinds.script import Place
 from labelspec.probes.script.records import Sighting
 from labelspec.probes.script.scratch import Scratch
 from labelspec.probes.script.snapshots import is_table, snapshot
@@ -22,10 +22,9 @@ Splits = list[tuple[Ints, Ints]]
 class DataCalls:
     tracer: Tracer
     scratch: Scratch
-    _fitted_at: dict[int, Place] = Factory(dict)
 
     def load(self, call: Call) -> Any:
-        loaded, self.tracer.has_read_data = call.run(), True
+        loaded = call.run()
         if call.name.startswith("scan_"):
             loaded = loaded.collect()
         if self._was_written_by_the_run(call.argument(0)):
@@ -84,6 +83,20 @@ class DataCalls:
         folds = self._as_in_the_first_run(lambda: call.unwatched(list, call.run()), rows)
         return (fold for fold in folds)
 
+    def deduplicate(self, call: Call) -> Any:
+        """A changed row no longer equals its twin, which must be dropped all the same."""
+        frame_type, duplicated = type(call.owner), type(call.owner).duplicated
+
+        def as_before(frame: Any, *arguments: Any, **keywords: Any) -> Any:
+            marks = duplicated(frame, *arguments, **keywords)
+            sides = np.flatnonzero(marks), np.flatnonzero(~marks)
+            [(dropped, _)] = self._as_in_the_first_run(lambda: [sides], len(frame))
+            marks[:] = np.isin(np.arange(len(frame)), dropped)
+            return marks
+
+        with patch.object(frame_type, "duplicated", as_before):
+            return evolve(call, redirected=getattr(call.owner, call.name)).run()
+
     def _as_in_the_first_run(self, split: Callable[[], Splits], rows: int) -> Splits:
         """Changed labels would move a stratified split, and with it everything."""
         key, orders = self.tracer.key(f"split of {rows}"), self.tracer.orders
@@ -94,12 +107,12 @@ class DataCalls:
 
     def transform(self, call: Call) -> Any:
         if call.name.startswith("fit"):
-            self._fitted_at[id(call.owner)] = self.tracer.place()
+            self.tracer.fitted_at[id(call.owner)] = self.tracer.place()
         if call.name == "fit":
             return call.run()
         given, made = self.tracer.given(call.argument(0), "transformed"), call.run()
         if given and is_table(made) and made.shape[0] == len(given.table):
-            rows, place = np.arange(len(given.table)), self._fitted_at.get(id(call.owner))
+            rows, place = np.arange(len(given.table)), self.tracer.fitted_at.get(id(call.owner))
             self._made(made, "transform", given, positions=rows, learned_at=place)
         return made
 

@@ -136,18 +136,17 @@ class Comparison:
         gone, come = (~np.isin(a, b) & (a >= 0) for a, b in [(before, after), (after, before)])
         others = np.setdiff1d(np.union1d(before[gone], after[come]), self.changed)
         stayed = [rows[np.isin(rows, np.intersect1d(before, after))] for rows in (before, after)]
-        is_filter = np.array_equal(stayed[0], stayed[1]) and not _PICKS_BY_POSITION.search(
-            old.key.place.code
-        )
+        is_in_order = np.array_equal(stayed[0], stayed[1])
+        reason = f"the change altered which rows pass {old.key.place}, or their order"
+        if is_in_order and not len(others):
+            raise Upset("other", reason)
+        is_by_value = is_in_order and not _PICKS_BY_POSITION.search(old.key.place.code)
         is_sure = len(others) > (before < 0).sum() + (after < 0).sum() and not self.labels_changed
         is_inside = _lies_inside(before, gone, others) or _lies_inside(after, come, others)
-        is_split = (
-            not self._holds_both_sides(old)
-            and np.isin(after[come], np.concatenate(self.sides)).any()
-        )
-        if is_filter and is_sure and is_inside and not is_split:
+        crossed = np.isin(after[come], np.concatenate(self.sides)).any()
+        if is_by_value and is_sure and is_inside and (self._holds_both_sides(old) or not crossed):
             return Step(old, f"which rows are kept here ({len(others):,} came or went)")
-        raise Upset("rows", f"the change altered which rows pass {old.key.place}, or their order")
+        raise Upset("rows", reason)
 
     def _moved(self, old: Sighting, new: Sighting) -> tuple[Ints, NDArray[np.bool_]]:
         """The other rows that moved in this table, and which of their cells."""

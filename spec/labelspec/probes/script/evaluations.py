@@ -29,6 +29,10 @@ class Evaluation:
     resamplers: tuple[Key, ...]
     """Those that made up rows for one side out of rows of the other."""
 
+    @property
+    def is_surely_scored(self) -> bool:
+        return any(score.is_whole for score in self.scores)
+
     @cached_property
     def shared(self) -> Ints:
         return np.intersect1d(self.fitted, self.met)
@@ -78,8 +82,14 @@ class Evaluations:
     @cached_property
     def held_out(self) -> list[Evaluation]:
         """Those that were scored on unseen rows; failing that, those that only predicted some."""
-        apart = [evaluation for evaluation in self.traced.values() if evaluation.is_held_out]
-        return [evaluation for evaluation in apart if evaluation.scores] or apart
+        apart = [each for each in self.traced.values() if each.is_held_out]
+        sure = {each.prediction.fit.key for each in apart if each.is_surely_scored}
+        scored = [
+            each
+            for each in apart
+            if each.is_surely_scored or (each.scores and each.prediction.fit.key not in sure)
+        ]
+        return scored or [each for each in apart if each.prediction.within == "split"]
 
     def lack(self) -> str:
         """Why no law can be said to hold of the whole file. Empty if there is no such reason."""

@@ -1,7 +1,6 @@
 """Watches the calls that fit a model, predict with it and score it."""
 
 import copy
-import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from numbers import Real
@@ -10,11 +9,12 @@ from typing import Any, Literal
 import numpy as np
 from attrs import Factory, evolve, frozen
 
+from labelspec.probes.script.estimators import is_search, name_of, shown, stopped_early, take_state
 from labelspec.probes.script.memos import Memos
 from labelspec.probes.script.records import Fit, Key, Prediction, Score, Sighting
 from labelspec.probes.script.snapshots import snapshot
 from labelspec.probes.script.spoiling import spoil_search, spoiled_predictions, spoiled_scores
-from labelspec.probes.script.tracing import Tracer
+from labelspec.probes.script.tracing import Tracer, predictions_behind
 from labelspec.probes.script.watched import Call
 
 _FIT = "_labelspec_fit"
@@ -27,19 +27,6 @@ _SEARCH_RESULTS = {"best_score_", "cv_results_"}
 """A search's folds count as scored only if the file looks at one of these."""
 
 
-def is_model(estimator: Any) -> bool:
-    """Whether it learns to predict labels. A scaler or a clustering does not."""
-    while inner := getattr(estimator, "steps", None):
-        estimator = inner[-1][1]
-    if _is_search(estimator):
-        return is_model(estimator.estimator)
-    return any(re.match("(Classifier|Regressor)Mixin", c.__name__) for c in type(estimator).__mro__)
-
-
-def _is_search(estimator: Any) -> bool:
-    return type(estimator).__name__.endswith("SearchCV")
-
-
 @frozen
 class ModelCalls:
     tracer: Tracer
@@ -48,22 +35,27 @@ class ModelCalls:
     _boosters: dict[str, list[Fit]] = Factory(dict)
     """The fits by library, to know a model again that was saved in the library's own format."""
 
+    _outputs: dict[Key, tuple[int, ...]] = Factory(dict)
+
     def fit(self, call: Call) -> Any:
         model, X, y = call.owner, call.argument(0, "X"), call.argument(1, "y")
         features, labels = self.tracer.given(X, "features"), self.tracer.given(y, "labels")
         if not features:
             return call.run()
-        fit = self._fitted(model, _settings(model), features, labels, call.keywords)
+        self.tracer.fitted_at[id(model)] = self.tracer.place()  # It may transform rows too.
+        weights = snapshot(call.keywords.get("sample_weight"))
+        settings = model.get_params() | {"sample_weight": weights and hash(weights.digests)}
+        fit = self._fitted(name_of(model), settings, features, labels)
         name: object = fit.key, fit.digest
-        if _is_search(model):
+        if is_search(model):
             fold = self._first_fold(model, model.cv, X, y, call.keywords.get("groups"), "search")
             name = fit.key, len(features.table)  # Its choice is another law's matter.
-        state = self.memos.recall(name, lambda: (call.run(), model)[1], always=_is_search(model))
-        _take_state(model, state)
-        if _is_search(model) and fold and fold.key in self.tracer.orders.spoiled:
+        state = self.memos.recall(name, lambda: (call.run(), model)[1], always=is_search(model))
+        take_state(model, state)
+        if is_search(model) and fold and fold.key in self.tracer.orders.spoiled:
             spoil_search(model)
         watched = call.keywords.get("eval_set")
-        if watched and _stopped_early(model):
+        if watched and stopped_early(model):
             last = watched if isinstance(watched, tuple) else watched[-1]
             fit = self._stopped(fit, self.tracer.given(last[0], "watched"))
         for fitted in [model, getattr(model, "best_estimator_", model)]:
@@ -82,10 +74,10 @@ class ModelCalls:
         if not features:
             return call.run()
         settings = {**dict(call.argument(0) or {}), "rounds": call.argument(2)}
-        fit = self._fitted("Booster", _shown(settings), features, labels)
+        fit = self._fitted("Booster", settings, features, labels)
         booster = call.run()  # Not recalled, since it also fills in some of its arguments.
         watched = call.argument(3, "evals", "valid_sets")
-        if watched and _stopped_early(booster):
+        if watched and stopped_early(booster):
             last = watched[-1] if isinstance(watched, list | tuple) else watched
             last = last[0] if isinstance(last, tuple) else last
             fit = self._stopped(fit, getattr(last, _TABLES, [None])[0])
@@ -110,6 +102,7 @@ class ModelCalls:
             more = {"positions": np.arange(len(table)), "predictions": (prediction.key,)}
             sighting = self.tracer.note(self.tracer.key("predicted"), table, [rows], **more)
             self.tracer.remember(made, sighting)
+            self._outputs[prediction.key] = table.digests
         return made
 
     def display(self, call: Call) -> Any:
@@ -119,17 +112,25 @@ class ModelCalls:
 
     def metric(self, call: Call) -> Any:
         tracer, given = self.tracer, [call.argument(0), call.argument(1)]
-        known = [table for table in map(tracer.known, given) if table and table.predictions]
-        keys = dict.fromkeys(
-            key for table in known or tracer.at_hand() for key in table.predictions
-        )
+        keys = self._predictions_in(given)
         if tracer.orders.change:
-            return self._score_as_before(call, list(keys))
+            return self._score_as_before(call, keys)
         value = call.run()
         for key in keys:
             rows = tracer.recording.sightings[tracer.recording.predictions[key].rows]
             self._scored(key, value, is_whole=np.shape(given[0])[:1] == (len(rows.table),))
         return value
+
+    def _predictions_in(self, given: list[Any]) -> list[Key]:
+        """Those that the arguments are, or else those that the statement has to do with."""
+        known = [table for table in map(self.tracer.known, given) if table and table.predictions]
+        keys = predictions_behind(known or self.tracer.at_hand())
+        if len(keys) > 1:
+            columns = {
+                digest for table in map(snapshot, given) if table for digest in table.digests
+            }
+            return [key for key in keys if columns & {*self._outputs[key]}] or [*keys]
+        return [*keys]
 
     def _score_as_before(self, call: Call, predictions: list[Key]) -> Any:
         """So that what is chosen by a score stays chosen while rows are changed."""
@@ -183,7 +184,7 @@ class ModelCalls:
             tracer.note(tracer.key("fold"), table.table.take(side), [table], positions=side)
             for table, side in [(tables[0], train), (tables[1], train), (tables[0], held_out)]
         )
-        fit = self._fitted(model, _settings(model), features, labels)
+        fit = self._fitted(name_of(model), model.get_params(), features, labels)
         prediction = self._record(
             Prediction(tracer.key("predict"), fit, rows.key, rows.key, within)
         )
@@ -193,20 +194,11 @@ class ModelCalls:
         return prediction
 
     def _fitted(
-        self,
-        model: Any,
-        settings: tuple[tuple[str, str], ...],
-        features: Sighting,
-        labels: Sighting | None,
-        keywords: Mapping[str, Any] = {},
+        self, model: str, settings: Mapping[str, Any], features: Sighting, labels: Sighting | None
     ) -> Fit:
-        weights = snapshot(keywords.get("sample_weight"))
-        if weights:
-            settings += (("sample_weight", f"<{hash(weights.digests):x}>"),)
-        tables = [table.table.digests for table in [features, labels] if table]
-        name = model if isinstance(model, str) else _name(model)
-        digest = hash((name, settings, *tables))
-        fit = Fit(self.tracer.key("fit"), name, settings, features.key, _key(labels), digest)
+        listed = shown(settings)
+        digest = hash((model, listed, features.table.digests, labels and labels.table.digests))
+        fit = Fit(self.tracer.key("fit"), model, listed, features.key, _key(labels), digest)
         self.tracer.recording.fits[fit.key] = fit
         return fit
 
@@ -252,45 +244,3 @@ class ModelCalls:
 
 def _key(table: Sighting | None) -> Key | None:
     return table.key if table else None
-
-
-def _name(model: Any) -> str:
-    steps = getattr(model, "steps", None)
-    return _name(steps[-1][1]) if steps else type(model).__name__
-
-
-def _settings(model: Any) -> tuple[tuple[str, str], ...]:
-    return _shown(model.get_params())
-
-
-def _shown(settings: Mapping[str, Any]) -> tuple[tuple[str, str], ...]:
-    """As text, without memory addresses. An inner estimator's settings are listed by themselves."""
-
-    def text(value: Any) -> str:
-        if hasattr(value, "get_params"):
-            return type(value).__name__
-        if isinstance(value, np.generic):
-            value = value.item()
-        return re.sub(r"0x\w+", "", repr(value))
-
-    listed = {"steps", "transformers", "estimators", "transformer_list"}
-    return tuple((k, text(v)) for k, v in settings.items() if k.rpartition("__")[2] not in listed)
-
-
-def _stopped_early(model: Any) -> bool:
-    """XGBoost has a best round only after early stopping; LightGBM's is 0 without it."""
-    if type(model).__module__.startswith("xgboost"):
-        return hasattr(model, "best_iteration")
-    return bool(getattr(model, "best_iteration_", getattr(model, "best_iteration", 0)))
-
-
-def _take_state(model: Any, fitted: Any) -> None:
-    """The user's code may hold a pipeline's steps by themselves, so those are kept."""
-    if model is fitted or not hasattr(model, "__dict__"):
-        return
-    steps = vars(model).get("steps")
-    vars(model).update(vars(fitted))
-    if steps:
-        for (_, step), (_, fitted_step) in zip(steps, fitted.steps, strict=True):
-            _take_state(step, fitted_step)
-        model.steps = steps

@@ -11,7 +11,7 @@ from labelspec.kinds.script import Finding, Leak, Place
 from labelspec.probes.script.differences import Comparison, Step, Upset, are_alike
 from labelspec.probes.script.evaluations import Evaluation, Evaluations
 from labelspec.probes.script.lineage import ROW_BITS, Lineage
-from labelspec.probes.script.records import Change, Key, Orders, Recording
+from labelspec.probes.script.records import Change, Key, Orders
 from labelspec.probes.script.runs import SIDE_BY_SIDE, Runs
 from labelspec.text import counted
 
@@ -66,7 +66,7 @@ class _Split:
         return Orders(None, self.change, *rows, until=self.open[-1].prediction.key)
 
     def go_on(self, upsets: dict[Evaluation, Upset]) -> None:
-        """Leaving categories alone helps only if rows went another way."""
+        """Leaving categories alone helps only if other rows went another way."""
         self.open = list(upsets)
         rows_moved = any(upset.sort == "rows" for upset in upsets.values())
         self.change = next((c for c in self.changes if c.categories or rows_moved), None)
@@ -76,7 +76,7 @@ def moves(seen: Evaluations, runs: Runs) -> tuple[Finding, Finding]:
     """What the change did to the fitted rows, and what it did to the other held-out ones."""
     waiting = list(_splits(seen))
     untried = {
-        evaluation: f"there was no time to try the split scored at {evaluation.prediction.key.place}"
+        evaluation: f"there was no time for the split scored at {evaluation.prediction.key.place}"
         for split in waiting
         for evaluation in split.open
     }
@@ -114,9 +114,7 @@ def _splits(seen: Evaluations) -> Iterator[_Split]:
     waiting = list(by_route.values())
     while waiting:
         held_out = waiting[0].unseen
-        single = held_out[~np.isin(held_out, _with_a_twin(seen.recording))]
-        pool = single if len(single) > LEFT_ALONE * len(held_out) else held_out
-        changed = pool[min(len(pool) - 1, math.ceil(len(pool) * LEFT_ALONE)) :]
+        changed = held_out[min(len(held_out) - 1, math.ceil(len(held_out) * LEFT_ALONE)) :]
         served = [
             evaluation
             for evaluation in waiting
@@ -125,16 +123,6 @@ def _splits(seen: Evaluations) -> Iterator[_Split]:
         ]
         yield _Split(held_out, changed, served)
         waiting = [evaluation for evaluation in waiting if evaluation not in served]
-
-
-def _with_a_twin(recording: Recording) -> Ints:
-    """Changing one of two equal rows would alter what `drop_duplicates` keeps."""
-    found = [np.empty(0, np.int64)]
-    for table in recording.sightings.values():
-        if table.source is not None and table.table.width > 1:
-            _, which, counts = np.unique(table.table.row_hashes(), False, True, True)
-            found.append((table.source << ROW_BITS) + np.flatnonzero(counts[which] > 1))
-    return np.concatenate(found)
 
 
 def _by_source(rows: Ints) -> dict[int, Ints]:
@@ -167,7 +155,9 @@ class _Trial:
             raise self._cut_short()
         model = f"the {old.model} fitted at {old.key.place}"
         steps = self._steps(old.features, new.features)
-        if not steps and old.labels and new.labels:
+        # A file that generates its data may well work out the labels from all rows.
+        is_generated = self.seen.lineage.ancestry(old.features)[0].key.what == "generated"
+        if not (steps or is_generated) and old.labels and new.labels:
             steps = self._steps(old.labels, new.labels)
         if steps:
             return self._leaks(steps, f"what {model} was given")

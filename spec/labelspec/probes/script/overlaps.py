@@ -5,10 +5,13 @@ from typing import Any
 import numpy as np
 
 from labelspec.kinds.script import Finding, Leak
-from labelspec.probes.script.evaluations import Evaluation, Evaluations
+from labelspec.probes.script.evaluations import STRAY, Evaluation, Evaluations
 from labelspec.probes.script.lineage import INVENTED, ROW_BITS
 from labelspec.probes.script.matching import likeness
 from labelspec.probes.script.records import Sighting
+
+A_GLANCE = 10
+"""So few rows are examples, if the model has a proper score as well."""
 
 ALIKE = 0.9
 """Rows traced to one origin must look it: this share equal, or columns this well correlated."""
@@ -46,23 +49,23 @@ def _leak(evaluation: Evaluation, seen: Evaluations) -> Leak | None:
 
 def _is_a_training_score(evaluation: Evaluation, seen: Evaluations) -> bool:
     """A score on the fitted rows claims nothing about new ones, unless they had been set aside."""
-    fitted, met, shared = evaluation.fitted, np.unique(evaluation.met), evaluation.shared
-    fit, rows = evaluation.prediction.fit, evaluation.prediction.rows
-    are_real = [side[side >> ROW_BITS < INVENTED] for side in (fitted, met)]
-    covers_fitted, is_within_fitted = (np.isin(side, shared).all() for side in are_real)
-    if evaluation.prediction.within != "split":
+    prediction = evaluation.prediction
+    if prediction.within != "split":
         return False
-    if any(other.prediction.fit.key == fit.key and other.scores for other in seen.held_out):
-        return bool(covers_fitted or is_within_fitted)
-    sides = [table.key.what for table in seen.lineage.ancestry(rows) if table.key.what in _SIDES]
-    if covers_fitted and is_within_fitted:
-        return sides[-1:] != ["held out"]
+    covers_fitted, is_within_fitted = (
+        np.isin(side[side >> ROW_BITS < INVENTED], evaluation.shared).mean() > 1 - STRAY
+        for side in (evaluation.fitted, evaluation.met)
+    )
+    if any(
+        other.prediction.fit.key == prediction.fit.key and other.scores for other in seen.held_out
+    ):
+        is_a_glance = not evaluation.is_surely_scored or len(evaluation.met) <= A_GLANCE
+        return bool(covers_fitted or is_within_fitted or is_a_glance)
+    made = [table.key.what for table in seen.lineage.ancestry(prediction.rows)]
+    side = next((what for what in reversed(made) if what in ("train", "held out")), None)
     if covers_fitted:
-        return not any(score.is_whole for score in evaluation.scores)
-    return bool(is_within_fitted) and sides[-1:] == ["train"]
-
-
-_SIDES = ("train", "held out")
+        return side != "held out" if is_within_fitted else not evaluation.is_surely_scored
+    return bool(is_within_fitted) and side == "train"
 
 
 def _look_alike(evaluation: Evaluation, seen: Evaluations) -> bool:

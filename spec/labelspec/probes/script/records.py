@@ -9,6 +9,9 @@ from labelspec.fields import Ints
 from labelspec.kinds.script import Place
 from labelspec.probes.script.snapshots import Snapshot
 
+Settings = tuple[tuple[str, str], ...]
+"""A model's parameters, by name, as text."""
+
 
 class Key(NamedTuple):
     """Names the same moment in every run of a file."""
@@ -52,7 +55,7 @@ class Fit:
 
     key: Key
     model: str
-    settings: tuple[tuple[str, str], ...]
+    settings: Settings
     features: Key
     labels: Key | None
 

@@ -29,7 +29,7 @@ MOST_AT_HAND = 16
 MOST_GROWTH = 20
 """A table with this many times the rows that were loaded is a mesh for a plot, and is not noted."""
 
-FEWEST_ROWS = 10
+FEWEST_ROWS = 6
 """A smaller table that the file makes up itself is not taken for data."""
 
 
@@ -52,8 +52,8 @@ class Tracer:
     is_inside_library: bool = False
     """True during a watched call, which may call the user's code in turn."""
 
-    has_read_data: bool = False
-    """Until a loader is called, a table that the file makes of nothing is taken for its data."""
+    fitted_at: dict[int, Place] = Factory(dict)
+    """Where each estimator was last fitted, by its id."""
 
     _runs: Counter[int] = Factory(Counter)
     _turns: Counter[tuple[Place, str]] = Factory(Counter)
@@ -101,11 +101,16 @@ class Tracer:
         if known and self.recording.moments[known.key] >= since:
             return  # A watched call made it, and knows better where its rows came from.
         parents = [known, *self.at_hand()] if known else self.at_hand()
-        is_wide = len(value.shape) == 2 and value.shape[0] >= FEWEST_ROWS and value.shape[1] > 1
-        if is_wide and not self.has_read_data and not any(parent.is_loaded for parent in parents):
-            self.load(value)
+        is_from_nothing = not (self._has_read_data or any(each.is_loaded for each in parents))
+        if is_from_nothing and len(value.shape) == 2 and value.shape[0] >= FEWEST_ROWS:
+            self.load(value, what="generated")
         elif table := snapshot(value):
             self.remember(value, self.note(self.key(name, place), table, parents))
+
+    @property
+    def _has_read_data(self) -> bool:
+        """Until it has, a table that the file makes of nothing is taken for its data."""
+        return any(source.key.what == "load" for source in self._sources.values())
 
     def _is_a_mesh(self, value: Any) -> bool:
         loaded = sum(len(source.table) for source in self._sources.values())
@@ -148,7 +153,7 @@ class Tracer:
         parents = list(dict.fromkeys(parents))[: 2 * MOST_AT_HAND]
         inherited: dict[str, Any] = {
             "is_loaded": any(parent.is_loaded for parent in parents),
-            "predictions": _predictions(parents),
+            "predictions": predictions_behind(parents),
         }
         keys = tuple(parent.key for parent in parents)
         sighting = self.recording.sightings[key] = Sighting(key, table, keys, **inherited | more)
@@ -176,13 +181,15 @@ class Tracer:
             return known
         return self.note(self.key(what), table, [known] if known else self.at_hand())
 
-    def load(self, value: Any, beside: Sighting | None = None) -> Sighting | None:
+    def load(
+        self, value: Any, beside: Sighting | None = None, what: str = "load"
+    ) -> Sighting | None:
         """Rows enter the run here, so this is where they are changed."""
         if not (table := snapshot(value)):
             return None
         twin = self._sources.get(table.digests) or beside or self._other_half(table)
         source = twin.source if twin and twin.source is not None else len(self._sources)
-        key = self.key("load")
+        key = self.key(what)
         self._sources.setdefault(table.digests, Sighting(key, table, source=source))
         orders = self.orders
         if orders.change and source in orders.changed:
@@ -200,11 +207,11 @@ class Tracer:
         return None
 
     def score(self, tables: Iterable[Sighting], **more: Any) -> None:
-        for prediction in _predictions(tables):
+        for prediction in predictions_behind(tables):
             self.recording.scores.append(Score(self.key("score"), prediction, **more))
 
 
-def _predictions(tables: Iterable[Sighting]) -> tuple[Key, ...]:
+def predictions_behind(tables: Iterable[Sighting]) -> tuple[Key, ...]:
     return tuple(dict.fromkeys(key for table in tables for key in table.predictions))[
         -MOST_AT_HAND:
     ]
