@@ -60,7 +60,7 @@ def twin_columns_share_their_weight(subject: Subject, case: Dataset) -> None:
 
     Least squares alone leaves that open, and rounding would fill it with huge weights that cancel.
     """
-    line = subject.least_squares(case.features, case.labels * 1.0)
+    line = subject.least_squares(case.features, case.labels.astype(np.float64))
     first, last = np.tile(case.features[0], (2, 1))
     first[0], last[-1] = first[0] + 1, last[-1] + 3
     by_first, by_last = line.predict([first, last])
