@@ -2,6 +2,7 @@
 
 import faulthandler
 import functools
+import gc
 import os
 import pickle
 import re
@@ -131,6 +132,7 @@ def _settle_in() -> None:
         os.dup2(nowhere, descriptor)
     sys.stdout = sys.stderr = os.fdopen(nowhere, "w", encoding="utf-8", errors="replace")
     sys.argv = sys.argv[:1]
+    gc.set_threshold(50_000)  # Drawing cases makes many small objects, and few cycles.
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The checker hears it too, and ends the worker.
     threading.Thread(target=_end_with, args=(os.getppid(),), daemon=True).start()
     # Python would otherwise wait at exit for any thread that a subject left running.

@@ -25,8 +25,11 @@ from labelspec.kinds.supply import Supply
 USUAL = Supply(rows=240, shares=((0.8, 0.2), (0.75, 0.25), (0.55, 0.45)))
 """Enough rows for boosted trees to split, and a class that is often rare enough to oversample."""
 
-TYPICAL_SHARE = 0.55
-"""The share of cases that are typical. The others have small tables or small budgets."""
+TYPICAL_SHARE = 0.7
+"""The share of cases with a typical table. The others have a small or an odd one."""
+
+FRUGAL_SHARE = 0.3
+"""The share of those with so small a budget that the labels may all be of one class."""
 
 Mask = NDArray[np.bool_]
 
@@ -131,10 +134,9 @@ def _case(has_budget: bool, table: Rows, rng: np.random.Generator) -> PipelineCa
     if not has_budget:
         return case
     most = max(1, len(case.train) - (case.shares_a_group.sum() if table.time is None else 0))
-    if table.form.origin != "corner":
-        return evolve(case, budget=max(1, int(most * rng.uniform(0.6, 1))))
-    few = min(most, int(rng.integers(2, 6)))  # So few that they may all be of one class.
-    return evolve(case, budget=few if rng.random() < 0.4 else up_to(rng, most))
+    if table.form.origin == "corner":
+        return evolve(case, budget=up_to(rng, most))
+    return evolve(case, budget=max(1, int(most * rng.uniform(0.6, 1))))
 
 
 def _held_out(table: Rows, rng: np.random.Generator) -> Mask:
@@ -186,8 +188,13 @@ def _suit(subject: Any, data: Sequence[Rows], ask: Ask) -> CaseMaker:
         supply = next(usual.variants(data))[0]
 
     def case(table: Dataset, rng: np.random.Generator) -> PipelineCase:
-        rows = supply.typical(rng) if rng.random() < TYPICAL_SHARE else supply.corner(table, rng)
-        return _case(has_budget, rows, rng)
+        if rng.random() >= TYPICAL_SHARE:
+            return _case(has_budget, supply.corner(table, rng), rng)
+        typical = _case(has_budget, supply.typical(rng), rng)
+        if typical.budget and rng.random() < FRUGAL_SHARE:
+            budget = min(typical.budget, int(rng.integers(2, 5)))
+            return evolve(typical, budget=budget, form=evolve(typical.form, origin="corner"))
+        return typical
 
     return case
 

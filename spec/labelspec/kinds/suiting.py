@@ -122,13 +122,14 @@ class Suiting:
         return "scores" if is_fraction or len({*values}) > MOST_CLASSES + y.max() else "classes"
 
     def _regresses(self, exchanges: list[Exchange], gives: Gives) -> bool:
-        """Some classifiers take numbers too, but hand back only those that they were given."""
+        """Whole numbers come of rounding, and are no classes, if they fall between the targets."""
         if len(exchanges) < TRIALS:
             return False
         y, values = exchanges[0][0].y, np.array(self._values(exchanges[0]))
         if values.ndim > 1 or not np.median(abs(values)) > TYPICAL_NUMBER / 10:
             return False
-        return gives == "scores" or bool(np.median(abs(values[:, None] - y).min(axis=1)) > 1)
+        rounds = values.dtype.kind == "i" and np.median(abs(values[:, None] - y).min(axis=1)) > 1
+        return gives == "scores" or bool(rounds)
 
 
 def is_varied(predictions: list[Any]) -> bool:

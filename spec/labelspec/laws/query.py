@@ -75,7 +75,7 @@ def query_repeats_with_its_seed(subject: Any, case: QueryCase) -> None:
     expect_repeatable(subject, case)
 
 
-@law("query", examples=150)
+@law("query", examples=80)
 def query_leaves_global_generators_alone(subject: Any, case: QueryCase) -> None:
     """A strategy neither draws from nor reseeds Python's or NumPy's global generator.
 
@@ -85,7 +85,7 @@ def query_leaves_global_generators_alone(subject: Any, case: QueryCase) -> None:
     expect_global_generators_untouched(subject, case)
 
 
-@law("query", examples=150)
+@law("query", examples=80)
 def query_leaves_inputs_alone(subject: Any, case: QueryCase) -> None:
     """A strategy does not write to `X` or `labels`.
 

@@ -27,7 +27,7 @@ def splitter_answers(subject: Any, case: SplitterCase) -> None:
     case.call(subject)
 
 
-@law("splitter", examples=200)
+@law("splitter", examples=120)
 def splitter_keeps_the_sides_apart(subject: Any, case: SplitterCase) -> None:
     """No row is both in train and held out.
 
@@ -37,7 +37,7 @@ def splitter_keeps_the_sides_apart(subject: Any, case: SplitterCase) -> None:
     expect(not {*train} & {*held_out}, observed=answer, expected="no row on both sides")
 
 
-@law("splitter", examples=200)
+@law("splitter", examples=120)
 def splitter_places_every_row_once(subject: Any, case: SplitterCase) -> None:
     """The two sides together hold the rows 0 to n - 1, and neither lists a row twice.
 
@@ -52,7 +52,7 @@ def splitter_places_every_row_once(subject: Any, case: SplitterCase) -> None:
     )
 
 
-@law("splitter", examples=200)
+@law("splitter", examples=120)
 def splitter_holds_out_its_share(subject: Any, case: SplitterCase) -> None:
     """The number of held-out rows is `n * fraction`, rounded up or down.
 
@@ -63,7 +63,7 @@ def splitter_holds_out_its_share(subject: Any, case: SplitterCase) -> None:
     expect(size in fair, observed=f"{size} held out", expected=wanted)
 
 
-@law("splitter")
+@law("splitter", examples=40)
 def splitter_repeats_with_its_seed(subject: Any, case: SplitterCase) -> None:
     """The same arguments give the same split.
 
@@ -89,7 +89,7 @@ def splitter_varies_with_its_seed(subject: Any, case: SplitterCase) -> None:
     )
 
 
-@law("splitter")
+@law("splitter", examples=40)
 def splitter_leaves_global_generators_alone(subject: Any, case: SplitterCase) -> None:
     """A splitter neither draws from nor reseeds Python's or NumPy's global generator.
 

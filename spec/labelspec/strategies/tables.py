@@ -1,9 +1,21 @@
 """Tables: tiny ones for the corners, larger ones for the leaks, and samples of a user's own."""
 
+import math
+
 import numpy as np
 from hypothesis import strategies as st
 
 from labelspec.data import Dataset
+
+_TINY_SHAPES = st.tuples(
+    st.integers(1, 3),
+    st.sampled_from([(0, 3), (0, 1), (-2, 2), (0, 9)]),
+    st.sampled_from([2, 2, 2, 3, 4]),
+)
+"""A tiny table's width, the range of its cells, and how many classes it may have."""
+
+_LARGER_SHAPES = st.tuples(st.sampled_from([2, 2, 2, 3]), st.booleans(), st.booleans())
+"""A larger table's number of classes, whether they are skewed, and whether cells are signed."""
 
 
 def seeds() -> st.SearchStrategy[int]:
@@ -19,12 +31,12 @@ def datasets() -> st.SearchStrategy[Dataset]:
 @st.composite
 def tiny_datasets(draw: st.DrawFn) -> Dataset:
     """2 to 9 rows of small integers, with ties, duplicates, constant columns and lone classes."""
-    width = draw(st.integers(1, 3))
-    low, high = draw(st.sampled_from([(0, 3), (0, 1), (-2, 2), (0, 9)]))
-    classes = draw(st.sampled_from([2, 2, 2, 3, 4]))
-    row = st.tuples(*[st.integers(low, high)] * width, st.integers(0, classes - 1))
-    table = np.array(draw(st.lists(row, min_size=2, max_size=9)))
-    return Dataset(table[:, :-1], table[:, -1])
+    width, (low, high), classes = draw(_TINY_SHAPES)
+    digits = *[high - low + 1] * width, classes
+    # Each row is drawn as one number, which is several times quicker than cell by cell.
+    rows = draw(st.lists(st.integers(0, math.prod(digits) - 1), min_size=2, max_size=9))
+    *columns, labels = np.unravel_index(rows, digits)
+    return Dataset(np.transpose(columns) + low, labels)
 
 
 @st.composite
@@ -34,8 +46,7 @@ def larger_datasets(draw: st.DrawFn, min_rows: int = 10) -> Dataset:
     Some are coarse enough to tie, or have duplicate rows or a constant column.
     """
     rows = draw(st.integers(min_rows, 90))
-    classes = draw(st.sampled_from([2, 2, 2, 3]))
-    skewed, signed = draw(st.booleans()), draw(st.booleans())
+    classes, skewed, signed = draw(_LARGER_SHAPES)
     rng = np.random.default_rng(draw(seeds()))
     width = rng.integers(4, 7)
     shares = (0.3 if skewed else 1.0) ** rng.permutation(classes)
