@@ -1,1 +1,1 @@
-"""The query laws, run on other libraries' strategies."""
+"""The laws, run on other libraries' strategies and models."""

@@ -1,12 +1,27 @@
-"""Prints the results in docs/peers.md. Run `python -m peers` in the tests folder."""
+"""Prints the results in docs/peers.md. Run `python -m peers [LIBRARY...]` in the tests folder.
+
+It needs `pip install cardinal small-text`, which the default tests do not.
+"""
 
 import subprocess
 import sys
 from importlib.metadata import version
 
+from tabulate import tabulate
+
 from labelbudget import check
 from labelspec.checking.reproduction import reproduction
-from peers import activeml, modal
+from peers import activeml, learners, modal, samplers, smalltext
+
+LIBRARIES = {
+    "scikit-activeml": ("query", activeml.STRATEGIES),
+    "modAL-python": ("query", modal.STRATEGIES),
+    "cardinal": ("query", samplers.STRATEGIES),
+    "small-text": ("query", smalltext.STRATEGIES),
+    "learners": ("learner", learners.LEARNERS),
+}
+
+FITS_A_MODEL = {"needs": ["two-classes"]}
 
 DOCUMENTED = {
     "EpistemicUncertaintySampling": {"needs": ["binary"]},
@@ -32,17 +47,24 @@ def finding(verdict):
     return f"`{verdict.law.name}` ({raised}{len(failure.case.X)} rows{doubt})"
 
 
+def rows(library):
+    kind, subjects = LIBRARIES[library]
+    for name, subject in subjects.items():
+        usual = FITS_A_MODEL if library in ("cardinal", "small-text") else {}
+        declared = DOCUMENTED.get(name, usual)
+        report = check(subject, kind, **declared)
+        broken = [finding(report[law]) for law in report.violated + report.unchecked]
+        needs = ", ".join(f"`{need}`" for need in declared.get("needs", []))
+        yield name, needs, ", ".join(broken) or "none"
+
+
 def main():
-    packages = ["scikit-activeml", "modAL-python", "scikit-learn", "numpy", "hypothesis"]
-    print(", ".join(f"{name} {version(name)}" for name in packages))
-    for library, strategies in [("scikit-activeml", activeml), ("modAL", modal)]:
-        print(f"\n| {library} | Declared precondition | Broken laws |\n| --- | --- | --- |")
-        for name, subject in strategies.STRATEGIES.items():
-            declared = DOCUMENTED.get(name, {})
-            report = check(subject, "query", **declared)
-            broken = [finding(report[law]) for law in report.violated + report.unchecked]
-            needs = ", ".join(f"`{need}`" for need in declared.get("needs", []))
-            print(f"| {name} | {needs} | {', '.join(broken) or 'none'} |", flush=True)
+    packages = [*LIBRARIES][:-1] + ["imbalanced-learn", "lightgbm", "scikit-learn", "hypothesis"]
+    versions = [f"{name} {version(name)}" for name in packages]
+    print(*versions, f"xgboost {learners.xgboost.__version__}", sep=", ")
+    for library in sys.argv[1:] or LIBRARIES:
+        headers = [library, "Declared precondition", "Broken laws"]
+        print(f"\n{tabulate(rows(library), headers, 'github')}", flush=True)
 
 
 if __name__ == "__main__":

@@ -29,7 +29,7 @@ def adapt(strategy, **settings):
 
 def _taken_by(function, offered):
     return {
-        name: it for name, it in offered.items() if name in inspect.signature(function).parameters
+        name: one for name, one in offered.items() if name in inspect.signature(function).parameters
     }
 
 
@@ -52,7 +52,7 @@ def _classifies(member):
     )
 
 
-STRATEGIES = {name: adapt(it) for name, it in sorted(vars(pool).items()) if _classifies(it)}
+STRATEGIES = {name: adapt(one) for name, one in sorted(vars(pool).items()) if _classifies(one)}
 STRATEGIES["SubSamplingWrapper"] = _wrapping(pool.SubSamplingWrapper, max_candidates=30)
 STRATEGIES["ParallelUtilityEstimationWrapper"] = _wrapping(
     pool.ParallelUtilityEstimationWrapper, n_jobs=1
