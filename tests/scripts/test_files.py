@@ -77,7 +77,7 @@ def test_a_sound_script_keeps_each_law(law):
 
 def test_a_share_of_the_forms():
     """`python -m scripts.measure` judges them all."""
-    names = [*list(LEAKY)[2::6], *list(SOUND)[2::6], *list(UNSETTLED)[1::3]]
+    names = [*list(LEAKY)[4::13], *list(SOUND)[2::13], *list(UNSETTLED)[1:4:2]]
     command = [sys.executable, "-m", "scripts.measure", *names]
     done = subprocess.run(command, cwd=Path(__file__).parents[1], capture_output=True, text=True)
     assert done.returncode == 0, done.stdout

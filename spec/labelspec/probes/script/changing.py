@@ -6,6 +6,7 @@ one-hot and label encoding give what they gave.
 
 import datetime
 import re
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -34,10 +35,10 @@ def change_rows(table: Any, rows: Ints, held_out: Ints, change: Change) -> None:
         return
     for position, column in enumerate(columns_of(table)):
         cells, codes = np.asarray(column), numbers(column)
-        rng, measured = np.random.default_rng(digest(codes)), _measurements(cells, codes)
+        rng, measured = np.random.default_rng(abs(digest(codes))), _measurements(cells, codes)
         known = (codes if measured is None else measured) != GAP
         at, lenders = rows[known[rows]], held_out[known[held_out]]
-        if not len(at) or _is_date(cells[at[0]]):
+        if not len(at) or cells.ndim > 1 or _is_date(cells[at[0]]):
             continue
         if measured is not None and change.numbers == "beyond":
             values = _beyond(measured[known], len(at), cells.dtype, type(cells[at[0]]), rng)
@@ -50,14 +51,14 @@ def change_rows(table: Any, rows: Ints, held_out: Ints, change: Change) -> None:
             values = cells[at] + f" {cells[lenders[0]]}"
         else:
             at, values = _other_level(cells, codes, at, lenders, rng)
-        if len(at):
+        with suppress(Exception):  # A column of an odd type stays as it is.
             _write(table, position, column, at, values)
 
 
 def _measurements(cells: NDArray[Any], codes: Column) -> Column | None:
     """The column as numbers, unless it is a category or just numbers the rows, to be joined on."""
     values = codes
-    if cells.dtype.kind not in "iuf":
+    if cells.dtype.kind not in "iuf" and cells.ndim == 1:
         is_numeral = np.array([bool(_NUMERAL.fullmatch(str(cell))) for cell in cells])
         if is_numeral.mean() <= 1 / 2:
             return None
@@ -104,9 +105,10 @@ def _other_level(
 
 
 def _write(table: Any, position: int, column: Any, rows: Ints, values: NDArray[Any]) -> None:
+    if not len(rows):
+        return
     if library_of(table) == "numpy":
-        if column.flags.writeable:
-            column[rows] = values
+        column[rows] = values
     elif library_of(table) == "polars":
         order = np.argsort(rows)
         new = type(column)(values[order].tolist(), strict=False).cast(column.dtype)

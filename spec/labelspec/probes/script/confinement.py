@@ -7,13 +7,13 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from labelspec.probes.script.scratch import DEVICES, WRITING
+from labelspec.probes.script.scratch import DEVICE, WRITING
 
 # From linux/landlock.h and linux/prctl.h. The calls have these numbers on every architecture.
 _CREATE_RULESET, _ADD_RULE, _RESTRICT_SELF = 444, 445, 446
 _ASK_VERSION, _PATH_BENEATH, _SET_NO_NEW_PRIVILEGES = 1, 1, 38
 _WRITE_FILE, _REMOVE_AND_MAKE, _REFER, _TRUNCATE = 1 << 1, 0b1_1111_1111 << 4, 1 << 13, 1 << 14
-_FIRST_VERSION_WITH_TRUNCATE = 3
+_RIGHTS_BY_VERSION = [_WRITE_FILE | _REMOVE_AND_MAKE, _REFER, _TRUNCATE]
 
 _STARTS_A_PROGRAM = {"subprocess.Popen", "os.system", "os.exec", "os.posix_spawn", "os.forkpty"}
 
@@ -29,9 +29,10 @@ def _confine_by_the_kernel(folder: Path) -> bool:
     if sys.platform != "linux":
         return False
     libc = ctypes.CDLL(None)
-    if libc.syscall(_CREATE_RULESET, None, 0, _ASK_VERSION) < _FIRST_VERSION_WITH_TRUNCATE:
+    version = libc.syscall(_CREATE_RULESET, None, 0, _ASK_VERSION)
+    if version < 1:
         return False
-    everything = _WRITE_FILE | _REMOVE_AND_MAKE | _REFER | _TRUNCATE
+    everything = sum(_RIGHTS_BY_VERSION[:version])
     rules = libc.syscall(_CREATE_RULESET, struct.pack("=Q", everything), 8, 0)
     # Worker processes keep their locks in /dev/shm.
     allowed = {folder: everything, Path("/dev/shm"): everything, Path("/dev"): _WRITE_FILE}
@@ -48,7 +49,7 @@ def confine_by_python(folder: Path) -> None:
             raise PermissionError("without Landlock, a checked file may not start a program")
         if event == "open" and arguments[2] & WRITING and not isinstance(arguments[0], int):
             path = os.path.realpath(os.fsdecode(arguments[0]))
-            if not path.startswith((f"{folder}/", *DEVICES)):
+            if not (path.startswith(f"{folder}/") or DEVICE.match(path)):
                 raise PermissionError(f"a checked file may not write to {path}")
 
     sys.addaudithook(audit)

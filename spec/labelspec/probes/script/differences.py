@@ -38,11 +38,12 @@ class Step:
 
 def moved_cells(before: Snapshot, after: Snapshot, rows: Ints) -> NDArray[np.bool_]:
     """For tables of the same length. If their columns differ, every cell has moved."""
-    old, new = before.matrix(rows), after.matrix(rows)
-    if before.width != after.width:
-        return np.ones(old.shape, bool)
-    size = np.where(old == GAP, 0, abs(old)).mean(axis=0) if len(rows) else 0
-    return np.asarray(abs(old - new) > ROUNDING * size)
+    moved = np.full((len(before.columns), len(rows)), before.width != after.width)
+    for at, (old, new) in enumerate(zip(before.columns, after.columns, strict=False)):
+        if before.digests[at] != after.digests[at]:
+            size = abs(old[old != GAP]).sum() / len(old)
+            moved[at] |= abs(old[rows] - new[rows]) > ROUNDING * size
+    return moved.T
 
 
 def are_alike(before: Snapshot, after: Snapshot) -> bool:

@@ -50,8 +50,13 @@ class Lineage:
         return self.trace(key).rows
 
     def trace(self, key: Key) -> Trace:
-        if key not in self._traces:
-            self._traces[key] = self._traced(self.recording.sightings[key])
+        waiting = [key]
+        while key not in self._traces:  # Not by recursion, as a notebook's line of tables is long.
+            table = self.recording.sightings[waiting[-1]]
+            if untraced := [parent for parent in table.parents if parent not in self._traces]:
+                waiting.append(untraced[0])
+            else:
+                self._traces[waiting.pop()] = self._traced(table)
         return self._traces[key]
 
     def ancestry(self, key: Key) -> list[Sighting]:
@@ -100,12 +105,8 @@ class Lineage:
             if moments[other.key] >= moments[table.key]:
                 break
             is_wide_enough = other.table.width > 1 or table.table.width == 1
-            if (
-                other.is_loaded
-                and is_wide_enough
-                and not other.key.turn
-                and other.key.what != "fold"
-            ):
+            is_a_repeat = other.key.turn or other.key.what == "fold"
+            if other.is_loaded and is_wide_enough and not is_a_repeat:
                 earlier[other.table.digests] = other
         return list(earlier.values())[: -MOST_SEARCHED - 1 : -1]
 

@@ -2,9 +2,11 @@
 
 import io
 import itertools
+import math
 import os
 import pickle
 import random
+import signal
 import sys
 import tempfile
 import traceback
@@ -59,8 +61,9 @@ class Run:
         place = note.read_text(encoding="utf-8").partition("\n")[0] if note.exists() else ""
         return place and f"; it was at or after {place}"
 
-    def start(self) -> NoReturn:
+    def start(self, seconds: float) -> NoReturn:
         os.setsid()
+        signal.alarm(math.ceil(min(2 * seconds + 1, 1e9)))  # In case nobody is left to end it.
         self._output = os.open(self.folder, os.O_RDONLY)
         note = os.open(self.folder / "place", os.O_WRONLY | os.O_CREAT)
         self._tracer = Tracer(

@@ -23,7 +23,8 @@ from labelspec.probes.script.reading import Piece, read
 from labelspec.probes.script.records import Orders, Recording
 from labelspec.text import plain
 
-SIDE_BY_SIDE = min(4, os.cpu_count() or 1)
+SIDE_BY_SIDE = max(2, min(4, os.cpu_count() or 1))
+"""How many runs are made at once."""
 
 BUDGET = 5
 """How many times one run of the file, with its imports, a whole check may take."""
@@ -38,12 +39,17 @@ _SAFE_TO_FORK = {"numpy", "scipy", "pandas", "polars", "pyarrow", "matplotlib", 
 _SAFE_TO_FORK |= {"sklearn", "imblearn", "xgboost", "lightgbm", "statsmodels", "joblib"}
 
 
-@define(slots=False)
+@define
 class Runs:
     file: Path
     pieces: list[Piece]
+
     seconds: float
+    """How long the next run may take."""
+
     folder: Path
+    """Where the runs keep their scratch copies."""
+
     start_in: Path
     first: Recording
     count: int = 0
@@ -74,8 +80,11 @@ class Runs:
 
     def again(self, how: str, orders: Sequence[Orders]) -> list[Recording]:
         orders = [evolve(each, first=self.first) for each in orders]
-        batches = (orders[at : at + SIDE_BY_SIDE] for at in range(0, len(orders), SIDE_BY_SIDE))
-        return [recording for batch in batches for recording in self._run(how, batch)]
+        recordings = self._run(how, orders)
+        if self.first.drawing and any(recording.failure for recording in recordings):
+            self.first.drawing.clear()  # Later lines may need what those drew.
+            return self._run(f"{how}, and with its plots", orders)
+        return recordings
 
     @cached_property
     def unchanged(self) -> Recording:
@@ -90,10 +99,9 @@ class Runs:
                 self.count += 1
                 _say(f"  run {self.count}: {how}")
                 folder = Path(tempfile.mkdtemp(dir=self.folder))
-                runs.append(
-                    Run(self.file, self.pieces, each, folder, self.folder / "memos", self.start_in)
-                )
-                processes.append(fork.Process(target=runs[-1].start))
+                memos = self.folder / "memos"
+                runs.append(Run(self.file, self.pieces, each, folder, memos, self.start_in))
+                processes.append(fork.Process(target=runs[-1].start, args=[self.seconds]))
                 processes[-1].start()
             for process in processes:
                 process.join(max(0, started + self.seconds - time.monotonic()))

@@ -23,7 +23,7 @@ from attrs import Factory, define
 COPIED_BYTES, COPIED_ENTRIES = 64 * 2**20, 500
 """How much of the file's own folder is copied beforehand. The rest is copied when written to."""
 
-DEVICES = ("/dev/", "/proc/", "/sys/")
+DEVICE = re.compile("/dev/(?!shm)|/proc/|/sys/")
 WRITING = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC | os.O_APPEND
 
 _NATIVE = {"polars", "pyarrow", "xgboost", "lightgbm", "catboost", "duckdb", "h5py", "torch", "cv2"}
@@ -48,14 +48,16 @@ class Scratch:
         self.root.symlink_to("/")
         self.entered = self.root.lstat().st_mtime_ns
         copy = Path(self.for_writing(folder))
-        waiting, room = deque(copy.iterdir()), COPIED_BYTES
+        waiting, room = deque(folder.iterdir()), COPIED_BYTES
         for _ in range(COPIED_ENTRIES):
             with suppress(OSError, IndexError):
                 entry = waiting.popleft()
+                is_aside = entry.name.startswith(".") or self.root.is_relative_to(entry)
                 if entry.is_file() and entry.stat().st_size <= room:
-                    room -= Path(self.for_writing(entry)).stat().st_size
-                elif entry.is_dir() and not entry.name.startswith("."):
-                    waiting += Path(self.for_writing(entry)).iterdir()
+                    room -= os.stat(self.for_writing(entry)).st_size
+                elif entry.is_dir() and not (entry.is_symlink() or is_aside):
+                    self.for_writing(entry)
+                    waiting += entry.iterdir()
         self._redirect()
         return copy
 
@@ -111,7 +113,7 @@ class Scratch:
         if getattr(self._state, "is_undirected", False):
             return False
         is_path = isinstance(path, str | bytes | os.PathLike) and os.fspath(path)
-        return bool(is_path) and not os.path.abspath(os.fsdecode(path)).startswith(DEVICES)
+        return bool(is_path) and not DEVICE.match(os.path.abspath(os.fsdecode(path)))
 
     def _in_view(self, path: Any) -> str:
         absolute = os.path.abspath(os.fsdecode(path))

@@ -1,6 +1,5 @@
 """Tables of any library, copied into one small form that can be compared."""
 
-import sys
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -87,23 +86,28 @@ def columns_of(table: Any) -> list[Any]:
 
 def snapshot(value: Any) -> Snapshot | None:
     """None if it is neither a table nor a list of rows."""
-    if isinstance(value, list | tuple):
-        with suppress(ValueError, TypeError):
+    with suppress(Exception):  # No table is so odd that the user's file should fail on our account.
+        if isinstance(value, list | tuple):
             value = np.array(value, object if value and isinstance(value[0], str) else None)
-    if not is_table(value):
-        return None
+        return _of_table(value) if is_table(value) else None
+    return None
+
+
+def _of_table(value: Any) -> Snapshot:
     if library_of(value) == "scipy":
         cells = value.tocoo()
         width, others = value.shape[-1], np.unique(cells.col[(cells.data != 0) & (cells.data != 1)])
         return _snapshot(list(_blends(value)), None, None, width, width - len(others))
     with np.errstate(all="ignore"):
         if library_of(value) == "numpy" and value.dtype.kind in "biuf":
-            columns = numbers(value).reshape(len(value), -1).T
+            matrix = numbers(value).reshape(len(value), -1).T
+            kept, rest = [column.copy() for column in matrix[:MOST_COLUMNS]], matrix[MOST_COLUMNS:]
         else:
-            columns = np.stack([numbers(column) for column in columns_of(value)])
-        width, indicators = len(columns), int(((columns == 0) | (columns == 1)).all(axis=1).sum())
-        kept, rest = [column.copy() for column in columns[:MOST_COLUMNS]], columns[MOST_COLUMNS:]
+            columns = [numbers(column) for column in columns_of(value)]
+            kept, rest = columns[:MOST_COLUMNS], np.array(columns[MOST_COLUMNS:])
+        width, indicators = len(kept) + len(rest), sum(map(is_indicator, kept))
         if len(rest):
+            indicators += int(((rest == 0) | (rest == 1)).all(axis=1).sum())
             kept += _blends(np.where(rest == GAP, 0, rest).T)
     names = tuple(map(str, value.columns)) if hasattr(type(value), "columns") else None
     index = value.index if library_of(value) == "pandas" and hasattr(value, "iloc") else None
@@ -118,11 +122,15 @@ def numbers(column: Any) -> Column:
             codes, levels = column.factorize()
             return np.asarray(np.append(numbers(np.asarray(levels)), GAP)[codes])
     cells = np.asarray(column)
+    if cells.ndim > len(column.shape):  # Polars spreads a struct or an array over columns.
+        return numbers(_hashes(cells.tolist()) % 2**24)
     try:
         values = cells.real.astype(np.float32)
     except (ValueError, TypeError):
         values = (_hashes(cells.tolist()) % 2**24).astype(np.float32)
-    return np.where(np.isfinite(values), values + 0, GAP)  # Adding zero makes -0 equal 0.
+    values += 0  # So that -0 is 0.
+    values[~np.isfinite(values)] = GAP
+    return values
 
 
 def _hashes(cells: list[Any]) -> NDArray[np.int64]:
@@ -135,11 +143,11 @@ def _blends(matrix: Any) -> Iterator[Column]:
 
 
 def digest(column: Column) -> int:
-    return hash(column.tobytes()) & sys.maxsize
+    return hash(column.tobytes())
 
 
 def is_indicator(column: Column) -> bool:
-    return bool(((column == 0) | (column == 1)).all())
+    return column[0] in (0, 1) and bool(((column == 0) | (column == 1)).all())
 
 
 def _snapshot(columns: list[Column], *rest: Any) -> Snapshot:

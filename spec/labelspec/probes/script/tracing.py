@@ -26,8 +26,11 @@ TRACED_TURNS = 12
 MOST_AT_HAND = 16
 """How many tables a statement, or a container that it names, is taken to bring together."""
 
-MOST_GROWTH = 20
-"""A table with this many times the rows that were loaded is a mesh for a plot, and is not noted."""
+MESH_ROWS, MESH_GROWTH = 20_000, 20
+"""A table with over so many rows, and times the rows that were loaded, is a mesh for a plot."""
+
+MOST_COPIES = 4
+"""A generated table with over this many times the rows of those it was made of has new rows."""
 
 FEWEST_ROWS = 6
 """A smaller table that the file makes up itself is not taken for data."""
@@ -101,7 +104,8 @@ class Tracer:
         if known and self.recording.moments[known.key] >= since:
             return  # A watched call made it, and knows better where its rows came from.
         parents = [known, *self.at_hand()] if known else self.at_hand()
-        is_from_nothing = not (self._has_read_data or any(each.is_loaded for each in parents))
+        rows_at_hand = sum(len(parent.table) for parent in parents if parent.is_loaded)
+        is_from_nothing = not self._has_read_data and MOST_COPIES * rows_at_hand < value.shape[0]
         if is_from_nothing and len(value.shape) == 2 and value.shape[0] >= FEWEST_ROWS:
             self.load(value, what="generated")
         elif table := snapshot(value):
@@ -114,7 +118,9 @@ class Tracer:
 
     def _is_a_mesh(self, value: Any) -> bool:
         loaded = sum(len(source.table) for source in self._sources.values())
-        return is_table(value) and loaded > 0 and value.shape[0] > MOST_GROWTH * loaded
+        return (
+            is_table(value) and loaded > 0 and value.shape[0] > max(MESH_ROWS, MESH_GROWTH * loaded)
+        )
 
     def _align_chance(self, place: Place) -> None:
         """A fit on changed rows may draw more random numbers, which would shift all later draws."""
@@ -212,9 +218,8 @@ class Tracer:
 
 
 def predictions_behind(tables: Iterable[Sighting]) -> tuple[Key, ...]:
-    return tuple(dict.fromkeys(key for table in tables for key in table.predictions))[
-        -MOST_AT_HAND:
-    ]
+    keys = dict.fromkeys(key for table in tables for key in table.predictions)
+    return tuple(keys)[-MOST_AT_HAND:]
 
 
 def _tables(mentions: Iterable[Mention], frame: FrameType) -> Iterator[Any]:
