@@ -6,6 +6,7 @@ beforehand, which is far quicker than a test run for each.
 
 import importlib
 import itertools
+import math
 import multiprocessing.connection
 import os
 import resource
@@ -32,26 +33,24 @@ from labelspec.checking import plan
 from labelspec.law import DoesNotBite
 from labelspec.laws import catalogue
 
+LEAN = "the_opening_leans_as_the_record_says"
 LAWS_FOR = {
     "labelbudget.learners.tree_loops": ["tree", "committee"],
     "labelbudget.learners.tree": ["tree", "committee", "estimation"],
     "labelbudget.learners.kmeans_loops": ["clustering"],
     "labelbudget.learners.kmeans": ["clustering", "each_regime"],
     "labelbudget.learners.committee": ["committee", "estimation"],
-    "labelbudget.learners.linear_loops": ["logistic", "estimation", "search"],
-    "labelbudget.learners.linear": [
-        "logistic",
-        "estimation",
-        "search",
-        "the_pretext_is_least_squares",
-    ],
+    "labelbudget.learners.linear_loops": ["logistic", "a_ridge_holds_weights_back", LEAN],
+    "labelbudget.learners.linear": ["logistic", "estimation", LEAN, "the_pretext_is_least_squares"],
     "labelspec.oracle": ["oracle", "reinforcement"],
     "labelbudget.regimes.steps": ["each_regime", "reinforcement", "search", "every_regime"],
     "labelbudget.regimes.scout": ["reinforcement", "search"],
+    "labelbudget.regimes.opening": ["reinforcement", "search"],
     "labelbudget.regimes.ranking": ["reinforcement", "search"],
     "labelbudget.regimes.pretext": ["each_regime"],
     "labelspec.metrics": ["metrics"],
     "labelbudget.regimes.scoring": ["metrics"],
+    "labelbudget.evaluation.scoring": ["workflow"],
     "labelbudget.study.paired": [
         "a_difference_is_the_mean_of_paired_ones",
         "too_few_repeats_give_no_verdict",
@@ -73,6 +72,9 @@ SMALL = {
     "labelbudget.learners.linear": {"_BLOCK": 16},
 }
 """Sizes that only tune for speed, made so small that the laws' tables reach every path."""
+
+LOOP_SECONDS = 0.25
+"""Uncompiled loops are slow, so they meet only as many of each law's cases as take this long."""
 
 EQUIVALENT = tomllib.loads(Path(__file__).with_name("equivalent.toml").read_text())
 FORK = multiprocessing.get_context("fork")
@@ -102,7 +104,8 @@ def cases_of(topic):
         if is_of_topic and "another_process" not in law.name:
             for subject in [OURS[law.kind], COMPACT][: 1 + (topic in ALSO_COMPACT)]:
                 cases = biting_cases(law, subject)
-                timed += zip(itertools.accumulate(case[0] for case in cases), cases, strict=True)
+                before = itertools.accumulate((case[0] for case in cases), initial=0)
+                timed += zip(before, cases, strict=False)
     return timed
 
 
@@ -122,6 +125,7 @@ def try_mutant(module, code, cases):
     resource.setrlimit(resource.RLIMIT_AS, (2**33, 2**33))
     warnings.simplefilter("ignore")
     try:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 2)  # A mutant may crash a compiled loop, aloud.
         load(module, code)
         for seconds, law, subject, case in cases:
             signal.setitimer(signal.ITIMER_PROF, 0.5 + 10 * seconds)
@@ -138,7 +142,8 @@ def fates(name):
     if name.endswith("_loops"):  # So that the cases are timed as the mutants will run.
         load(module, source)
     timed = itertools.chain(*map(cases_of, LAWS_FOR[name]))
-    cases = [case for _, case in sorted(timed, key=lambda pair: pair[0])]
+    limit = LOOP_SECONDS if name.endswith("_loops") else math.inf
+    cases = [case for before, case in sorted(timed, key=lambda pair: pair[0]) if before < limit]
     equivalent = {line for lines in EQUIVALENT.values() for line in lines}
     running, every = {}, mutants(source, SMALL.get(name, ()))
     for code, *lines in itertools.chain([(source, "", "")], every, [(None, "", "")]):
