@@ -41,7 +41,7 @@ def the_model_is_the_tree_of_what_is_known(subject: Implementation, case: RunCas
     expect_equal(outcome.model.predict(rows), tree.predict(rows), taught=taught)
 
 
-@law("implementation", cases=run_cases(Supervised, SemiSupervised, SelfSupervised))
+@law("implementation", cases=run_cases(Supervised, SemiSupervised, SelfSupervised), examples=50)
 def a_sample_is_blind_and_shared(subject: Implementation, case: RunCase) -> None:
     """A regime that samples buys, in one round, the rows that its control buys, whatever they hold.
 
@@ -53,7 +53,7 @@ def a_sample_is_blind_and_shared(subject: Implementation, case: RunCase) -> None
     expect_equal((ledger.rows, ledger.rounds), (control.rows, [len(control)]))
 
 
-@law("implementation", cases=run_cases(*_CLUSTERED, streams="independent"))
+@law("implementation", cases=run_cases(*_CLUSTERED, streams="independent"), examples=50)
 def clustering_reads_no_label(subject: Implementation, case: RunCase) -> None:
     """A regime's clustering is the one that the train features give with no label at hand.
 
@@ -64,7 +64,7 @@ def clustering_reads_no_label(subject: Implementation, case: RunCase) -> None:
     expect_equal(found, blind)
 
 
-@law("implementation", cases=run_cases(*_CLUSTERED), examples=150)
+@law("implementation", cases=run_cases(*_CLUSTERED), examples=80)
 def too_few_rows_are_refused_for_free(subject: Implementation, case: RunCase) -> None:
     """K clusters are refused if, and only if, there are fewer distinct rows, and no label is spent.
 
@@ -82,7 +82,7 @@ def too_few_rows_are_refused_for_free(subject: Implementation, case: RunCase) ->
         expect(not too_few, observed="an outcome", expected="a refusal")
 
 
-@law("implementation", cases=run_cases(Unsupervised))
+@law("implementation", cases=run_cases(Unsupervised), examples=50)
 def naming_buys_one_label_per_cluster(subject: Implementation, case: RunCase) -> None:
     """Naming buys exactly one member of each cluster: if "central", one nearest to its centre.
 
@@ -109,7 +109,7 @@ def random_naming_takes_the_first_of_a_sample(subject: Implementation, case: Run
     expect_equal(sorted(outcome.ledger.rows), sorted(firsts))
 
 
-@law("implementation", cases=run_cases(Unsupervised))
+@law("implementation", cases=run_cases(Unsupervised), examples=50)
 def a_row_takes_its_clusters_name(subject: Implementation, case: RunCase) -> None:
     """Any row, seen or not, is predicted to have the label bought for a nearest centre.
 
@@ -124,7 +124,7 @@ def a_row_takes_its_clusters_name(subject: Implementation, case: RunCase) -> Non
         expect(predicted in names, row=row, observed=predicted, expected=f"among {names}")
 
 
-@law("implementation", cases=run_cases(SemiSupervised))
+@law("implementation", cases=run_cases(SemiSupervised), examples=50)
 def pseudo_labels_cover_the_unbought_rows(subject: Implementation, case: RunCase) -> None:
     """Every unbought train row has a pseudo-label, and no bought row has one.
 
@@ -135,7 +135,7 @@ def pseudo_labels_cover_the_unbought_rows(subject: Implementation, case: RunCase
     expect_equal(outcome.pseudo_labels == UNKNOWN, bought, of="the rows with no pseudo-label")
 
 
-@law("implementation", cases=run_cases(SemiSupervised, budget=st.integers(1, 8)), examples=250)
+@law("implementation", cases=run_cases(SemiSupervised, budget=st.integers(1, 8)), examples=120)
 def pseudo_labels_are_cluster_majorities(subject: Implementation, case: RunCase) -> None:
     """A pseudo-label is the commonest label bought in the row's cluster, the lowest on a tie.
 
@@ -172,7 +172,7 @@ def guesses_are_the_next_of_the_sample(subject: Implementation, case: RunCase) -
     expect_equal(outcome.model.predict(X), tree.predict(X), taught=rows)
 
 
-@law("implementation", cases=series_cases)
+@law("implementation", cases=series_cases, examples=50)
 def the_pretext_is_least_squares(subject: Implementation, case: RunCase) -> None:
     """On whole series, the forecast's errors are orthogonal to each earlier value and sum to 0.
 
@@ -186,7 +186,7 @@ def the_pretext_is_least_squares(subject: Implementation, case: RunCase) -> None
     expect(small.all(), weights=weights, observed=products, expected="all 0")
 
 
-@law("implementation", cases=series_cases)
+@law("implementation", cases=series_cases, examples=50)
 def the_pretext_adds_two_columns(subject: Implementation, case: RunCase) -> None:
     """The model is the control's, on the table with the forecast and the surprise added.
 

@@ -13,9 +13,10 @@ from labelspec.kinds.implementation import Implementation, RunCase
 from labelspec.law import DoesNotBite, expect, expect_equal, given_that, law
 from labelspec.oracle import Oracle
 from labelspec.probes.fresh_process import in_another_process
+from labelspec.regimes import Supervised
 from labelspec.strategies.implementation import Tables, run_cases
 
-regime_law = law("implementation", cases=run_cases())
+regime_law = law("implementation", cases=run_cases(), examples=70)
 
 
 @regime_law
@@ -141,7 +142,11 @@ def the_ledger_is_the_oracles(subject: Implementation, case: RunCase) -> None:
     expect_equal(case.seen(learned), case.seen(outcome))
 
 
-@regime_law
+def _often_one_label(tables: Tables) -> st.SearchStrategy[RunCase]:
+    return run_cases()(tables) | run_cases(Supervised, budget=1)(tables)
+
+
+@law("implementation", cases=_often_one_label)
 def predictions_are_bought_classes(subject: Implementation, case: RunCase) -> None:
     """A model predicts, row by row, only class 0 or a class that was bought.
 

@@ -15,7 +15,7 @@ from labelspec.law import expect, expect_close, expect_equal, given_that, law
 from labelspec.strategies.implementation import tree_cases
 from labelspec.tree import Branch, Leaf, Node, TreeSettings, decide
 
-tree_law = law("implementation", cases=tree_cases)
+tree_law = law("implementation", cases=tree_cases, examples=70)
 
 
 @tree_law

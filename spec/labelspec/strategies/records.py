@@ -1,6 +1,7 @@
 """A strategy for each record of the regimes."""
 
 from collections.abc import Callable
+from functools import cache
 from typing import Any, TypeVar
 
 import numpy as np
@@ -27,6 +28,7 @@ ForSplit = TypeVar("ForSplit", bound=Callable[[Split], st.SearchStrategy[Any]])
 REGIME_STRATEGIES: dict[type[Regime], Callable[[Split], st.SearchStrategy[Any]]] = {}
 
 
+@cache
 def _either(*choices: str) -> st.SearchStrategy[Any]:
     return st.sampled_from(choices)
 
@@ -40,6 +42,7 @@ def splits(draw: st.DrawFn, tables: st.SearchStrategy[Dataset] = datasets()) -> 
     return Split(dataset, np.sort(order[held:]), np.sort(order[:held]))
 
 
+@cache
 def tree_settings() -> st.SearchStrategy[TreeSettings]:
     sizes = st.integers(1, 4) | st.integers(1, 12)
     return st.builds(TreeSettings, st.sampled_from([1, 2, 3, 4, 0]), sizes)
@@ -56,6 +59,7 @@ def trees(width: int = 3) -> st.SearchStrategy[Node]:
     return st.recursive(st.builds(Leaf, st.integers(0, 2)), branches, max_leaves=8)
 
 
+@cache
 def committees() -> st.SearchStrategy[Committee]:
     return st.builds(
         Committee,
@@ -68,6 +72,7 @@ def committees() -> st.SearchStrategy[Committee]:
     )
 
 
+@cache
 def k_means() -> st.SearchStrategy[KMeans]:
     return st.builds(
         KMeans,
@@ -79,7 +84,8 @@ def k_means() -> st.SearchStrategy[KMeans]:
 
 def regimes(split: Split, *kinds: type[Regime]) -> st.SearchStrategy[Any]:
     """Regimes that can run on this split: of these kinds, or of every kind that has a strategy."""
-    return st.one_of([REGIME_STRATEGIES[kind](split) for kind in kinds or REGIME_STRATEGIES])
+    chosen = st.sampled_from(kinds or [*REGIME_STRATEGIES])
+    return chosen.flatmap(lambda kind: REGIME_STRATEGIES[kind](split))
 
 
 def strategy_for(kind: type[Regime]) -> Callable[[ForSplit], ForSplit]:
@@ -92,8 +98,11 @@ def strategy_for(kind: type[Regime]) -> Callable[[ForSplit], ForSplit]:
     return register
 
 
-def _builds(kind: type[Regime], **fields: st.SearchStrategy[Any]) -> st.SearchStrategy[Any]:
-    return st.builds(kind, streams=_either("independent", "lesson"), **fields)
+@st.composite
+def _builds(draw: st.DrawFn, kind: type[Regime], /, **fields: st.SearchStrategy[Any]) -> Any:
+    """`st.builds` would read the signature for every split, which takes most of the time."""
+    fields["streams"] = _either("independent", "lesson")
+    return kind(**{name: draw(values) for name, values in fields.items()})
 
 
 def _budgets(split: Split) -> st.SearchStrategy[int]:
@@ -101,6 +110,7 @@ def _budgets(split: Split) -> st.SearchStrategy[int]:
     return st.integers(1, min(len(split.train) + 2, 30))
 
 
+@cache
 def _learners() -> st.SearchStrategy[Any]:
     return st.one_of(tree_settings(), tree_settings(), committees())
 
