@@ -42,7 +42,7 @@ class Kind:
     """The preconditions that a subject may declare, as tests of a case. "name=N" also gets N."""
 
     simpler: Callable[[Any], Iterable[Any]] | None = None
-    """The cases one step simpler than a failing one. Without it, Hypothesis shrinks the table."""
+    """The cases one step simpler than a failing one. Without it, its table loses rows."""
 
     may_be_incomplete: bool = False
     """Whether a case on which the subject raises `NotImplementedError` is passed over."""

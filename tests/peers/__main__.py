@@ -59,7 +59,7 @@ def rows(library):
 
 
 def main():
-    packages = [*LIBRARIES][:-1] + ["imbalanced-learn", "lightgbm", "scikit-learn", "hypothesis"]
+    packages = [*[*LIBRARIES][:-1], "imbalanced-learn", "lightgbm", "scikit-learn", "hypothesis"]
     versions = [f"{name} {version(name)}" for name in packages]
     print(*versions, f"xgboost {learners.xgboost.__version__}", sep=", ")
     for library in sys.argv[1:] or LIBRARIES:

@@ -19,8 +19,11 @@ def adapt(make):
 
 
 def ranked_batch(X, labels, batch, seed):
-    """It takes all the rows, with a weight of -1 for the labelled ones."""
-    return ranked.RankedBatchSampler(batch).select_samples(X, np.where(labels == -1, 0.5, -1))
+    """It also wants a weight for each row of the pool: here, a tree's doubt."""
+    known, pool = labels != -1, np.flatnonzero(labels == -1)
+    tree = DecisionTreeClassifier(max_depth=2, random_state=seed).fit(X[known], labels[known])
+    sampler = ranked.RankedBatchSampler(batch).fit(X[known])
+    return pool[sampler.select_samples(X[pool], uncertainty.confidence_score(tree, X[pool]))]
 
 
 STRATEGIES = {

@@ -13,7 +13,7 @@ def adapt(strategy, embeds=False):
         model = SklearnClassifier(tree, len(classes))
         model.fit(SklearnDataset(X[known], labels[known], target_labels=classes))
         rows = SklearnDataset(X, labels, target_labels=classes)
-        more = {"embeddings": X, "pbar": None} if embeds else {}
+        more = {"embeddings": X[np.r_[pool, known]], "pbar": None} if embeds else {}
         return strategy().query(model, rows, pool, known, labels[known], n=batch, **more)
 
     return query

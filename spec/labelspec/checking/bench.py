@@ -1,21 +1,33 @@
 """A subject made ready for its kind's laws: loaded, looked over, and given cases that suit it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from typing import Any
 
-from attrs import define, field
+import numpy as np
+from attrs import define, field, frozen
 from hypothesis.strategies import SearchStrategy
 
 from labelspec.checking.addresses import Address
 from labelspec.checking.watchdog import watched
+from labelspec.data import Dataset
 from labelspec.fields import InputError
 from labelspec.kind import CaseMaker, Kind
 from labelspec.kinds.rows import Rows
+from labelspec.kinds.simplify import shorter
 from labelspec.law import Law, given_that
-from labelspec.strategies.subjects import cases
+from labelspec.strategies.subjects import seeded
 from labelspec.strategies.tables import datasets, samples
 from labelspec.text import plain
+
+
+@frozen
+class Candidate:
+    case: Any
+    """None if the law's `prepare` found no use for it."""
+
+    simpler: Callable[[], Iterable["Candidate"]] | None
+    """Gives those that are one step simpler. Without it, Hypothesis shrinks its own draws."""
 
 
 @define(eq=False, slots=False)
@@ -55,22 +67,37 @@ class Bench:
     def admit(self, case: Any) -> None:
         given_that(all(need(case) for need in self.needs), "a precondition was not met")
 
-    def cases(self, law: Law, announce: Callable[[Any], None]) -> SearchStrategy[Any]:
+    def candidates(self, law: Law, announce: Callable[[Any], None]) -> SearchStrategy[Candidate]:
         """The law's cases. Any that are tried on the subject to find them are announced first."""
-        subject = self.loaded
         tables = samples(self.data[-1].dataset()) if self.data else datasets()
+        prepare = law.prepare or (lambda case: case)
+        if law.cases:
+            return law.cases(tables).map(lambda case: Candidate(prepare(case), None))
+        make, simpler = self._case_maker(announce), self.kind.simpler
+
+        def of_case(case: Any) -> Candidate:
+            assert simpler
+            return Candidate(case, lambda: map(of_case, simpler(case)))
+
+        def of_table(table: Dataset, seed: list[int]) -> Candidate:
+            case = prepare(make(table, np.random.default_rng(seed)))
+            if simpler:
+                return of_case(case)
+            return Candidate(case, lambda: (of_table(part, seed) for part in shorter(table)))
+
+        return seeded(tables).map(lambda drawn: of_table(*drawn))
+
+    def _case_maker(self, announce: Callable[[Any], None]) -> CaseMaker:
+        subject = self.loaded
 
         def ask(case: Any) -> Any:
             self.admit(case)
             announce(case)
             return watched(case.call, subject)
 
-        if self.kind.suit and not (law.cases or self._suited):
+        if self.kind.suit and not self._suited:
             self._suited = self.kind.suit(subject, self.data, ask)
-        drawn = law.cases(tables) if law.cases else cases(self._suited or self.kind.case, tables)
-        return (
-            drawn.map(law.prepare).filter(lambda case: case is not None) if law.prepare else drawn
-        )
+        return self._suited or self.kind.case
 
     def _look_over(self, subject: Any) -> Any:
         try:

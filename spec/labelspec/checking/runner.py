@@ -19,7 +19,7 @@ from hypothesis.configuration import set_hypothesis_home_dir, storage_directory
 from hypothesis.errors import Flaky, Unsatisfiable
 from hypothesis.internal.conjecture import providers
 
-from labelspec.checking.bench import Bench
+from labelspec.checking.bench import Bench, Candidate
 from labelspec.checking.verdict import Failure, Finding, Verdict
 from labelspec.checking.watchdog import watched
 from labelspec.fields import InputError, require
@@ -77,9 +77,9 @@ class Search:
         if self.bench.kind.only_case:
             return progress.judge(self.bench.only_case)
         with _without_trace():
-            cases = self.bench.cases(self.law, lambda case: journal(Finding(), case))
+            candidates = self.bench.candidates(self.law, lambda case: journal(Finding(), case))
             try:
-                progress.explore(cases)
+                progress.explore(candidates)
                 progress.simplify()
             except Exception as error:  # Not the subject's: those are failures by now.
                 raise InputError(plain(f"{self.law.name} could not be run: {error!r}")) from error
@@ -104,6 +104,7 @@ class _Progress:
     raised: int = 0
     excuses: Counter[str] = Factory(Counter)
     failure: Failure | None = None
+    simpler: Callable[[], Iterable[Candidate]] | None = None
     applies: bool = True
     was_cut_short: bool = False
 
@@ -113,7 +114,7 @@ class _Progress:
         except DoesNotBite as excuse:
             return Finding(doubt=str(excuse) or "the law has nothing to say about it")
 
-    def explore(self, cases: hypothesis.strategies.SearchStrategy[Any]) -> None:
+    def explore(self, candidates: hypothesis.strategies.SearchStrategy[Candidate]) -> None:
         @hypothesis.seed(self.search.seed)
         @hypothesis.settings(
             hypothesis.settings.get_profile("default"),
@@ -124,13 +125,13 @@ class _Progress:
             report_multiple_bugs=False,
             suppress_health_check=list(hypothesis.HealthCheck),
         )
-        @hypothesis.given(cases)
-        def step(case: Any) -> None:
-            self.applies = self.search.is_asked_for or bool(self.search.law.applies(case))
+        @hypothesis.given(candidates.filter(lambda candidate: candidate.case is not None))
+        def step(candidate: Candidate) -> None:
+            self.applies = self.search.is_asked_for or bool(self.search.law.applies(candidate.case))
             if not self.applies or self.is_over():
                 raise _Stop
             try:
-                failed = self.fails_on(case)
+                failed = self.fails_on(candidate)
             except DoesNotBite as excuse:
                 self.excuses[str(excuse)] += 1
                 self.raised += excuse.__cause__ is not None and not self.failure
@@ -156,34 +157,30 @@ class _Progress:
     def tries(self) -> int:
         return self.bites + self.excuses.total()
 
-    @property
-    def simpler(self) -> Callable[[Any], Iterable[Any]] | None:
-        """A kind can take apart only its usual cases."""
-        return None if self.search.law.cases else self.search.bench.kind.simpler
-
     def simplify(self) -> None:
-        while self.failure and self.simpler:
-            for case in self.simpler(self.failure.case):
+        while self.simpler:
+            for candidate in self.simpler():
                 if time.monotonic() >= self.deadline:
                     return
                 with suppress(DoesNotBite):
-                    if self.fails_on(case):
+                    if candidate.case is not None and self.fails_on(candidate):
                         break
             else:
                 return
 
-    def fails_on(self, case: Any) -> bool:
+    def fails_on(self, candidate: Candidate) -> bool:
         """Whether the case fails, and in the way that the first failure did."""
-        self.search.bench.admit(case)
+        self.search.bench.admit(candidate.case)
         started = time.monotonic()
-        failure = self.attempt(case)
+        failure = self.attempt(candidate.case)
         if self.failure is None:
             self.bites += 1
             if failure:
                 self.allow_shrinking(seconds_a_run=time.monotonic() - started)
         elif failure and failure.crash != self.failure.crash:
             return False
-        self.failure = failure or self.failure
+        if failure:
+            self.failure, self.simpler = failure, candidate.simpler
         return failure is not None
 
     def allow_shrinking(self, seconds_a_run: float) -> None:

@@ -10,6 +10,8 @@ from typing import Any
 import numpy as np
 from attrs import asdict, evolve
 
+from labelspec.data import Dataset
+
 _BY_ROW = "X", "labels", "y", "held_out", "groups", "time"
 
 
@@ -20,6 +22,14 @@ def simpler(case: Any) -> Iterator[Any]:
         candidate = evolve(case, **change).within_means()
         if candidate is not None and candidate != case:
             yield candidate
+
+
+def shorter(table: Dataset) -> Iterator[Dataset]:
+    """The table with some rows left out, and two at least left in."""
+    for cut in _cuts(table):
+        if len(table) - len(cut) >= 2:
+            features, labels = (np.delete(one, cut, 0) for one in (table.features, table.labels))
+            yield evolve(table, features=features, labels=labels)
 
 
 def _changes(fields: dict[str, Any]) -> Iterator[dict[str, Any]]:
