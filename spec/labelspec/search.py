@@ -48,10 +48,13 @@ class Presumption:
     """
 
     rows: int = field(default=400, validator=whole(1))
-    """How many stand in while no row is cleared; as many as the finds, if those are more."""
+    """How many stand in while no row is cleared."""
 
     few: int = field(default=10, validator=whole(1))
-    """None stands in once this many rows are cleared, and as many as there are finds."""
+    """They dwindle evenly to none as this many rows are cleared."""
+
+    least: int = field(default=40, validator=whole(0))
+    """But while finds outnumber cleared rows, this many stand in, or the difference if more."""
 
     doubted: float = field(default=0.15, validator=number_from(0, 0.9))
     """This share of them, the likeliest to be finds, is then left out."""
@@ -60,9 +63,9 @@ class Presumption:
     """What picks those, fitted on the known rows and all stand-ins."""
 
     def count(self, finds: int, cleared: int) -> int:
-        """How many stand in: fewer in proportion as cleared rows come in, and none with no find."""
-        lacking = max(1 - cleared / max(finds, self.few), 0)
-        return round(lacking * max(self.rows, finds)) if finds else 0
+        """How many stand in. With no find there is nothing to set them against."""
+        balancing = max(self.least, finds - cleared) if finds > cleared else 0
+        return max(round(self.rows * (1 - cleared / self.few)), balancing) if finds else 0
 
 
 @frozen(kw_only=True)

@@ -35,37 +35,25 @@ class Reason(NamedTuple):
 
 
 class Explainer:
+    """Gives reasons for one list, whose rows come best first."""
+
     def __init__(
-        self, table: Table, encoder: Encoder, features: Features, scorer: Scorer, top: Ints
+        self, table: Table, encoder: Encoder, features: Features, scorer: Scorer, rows: Ints
     ) -> None:
-        self._table, self._features, self._scorer = table, features, scorer
-        drawn = stream(0, MIXING).permutation(len(table))[:SAMPLE]
+        self._table, self._features, self._scorer, self._rows = table, features, scorer, rows
+        drawn, starts = stream(0, MIXING).permutation(len(table))[:SAMPLE], np.array(encoder.starts)
         self._lenders = features.take(drawn[:SWAPS]).cells
-        starts = np.array(encoder.starts)
         self._first_sources = features.starts.searchsorted(starts)
-        sample = features.take(np.append(top[:TOP], drawn))
-        scores, (mean, scale) = scorer(sample), sample.moments
-        kinship = abs((scores - scores.mean()) @ ((np.asarray(sample) - mean) / scale))
-        owners = starts.searchsorted(np.argsort(-kinship, stable=True), "right") - 1
-        self._suspects = [*dict.fromkeys(owners.tolist())][:SUSPECTS]
-        self._top = top[:TOP]
+        self._suspects = _suspects(features.take(np.append(rows[:TOP], drawn)), scorer, starts)
 
     def drivers(self) -> list[str]:
         """The columns that most raise the scores at the top of the list."""
-        lifts = self._lifts(self._top).mean(axis=0)
+        lifts = self._lifts(self._rows[:TOP]).mean(axis=0)
         return [self._table.columns[self._suspects[place]].name for place in _leading(lifts)]
 
-    def reasons(self, rows: Ints) -> list[tuple[Reason, ...]]:
-        blocks = np.split(rows, range(TOP, len(rows), TOP))
-        return [
-            (
-                *(
-                    self._reason(row, self._suspects[place], lifts[place])
-                    for place in _leading(lifts)
-                ),
-            )
-            for row, lifts in zip(rows, np.vstack([*map(self._lifts, blocks)]), strict=True)
-        ]
+    def reasons(self) -> list[tuple[Reason, ...]]:
+        blocks = np.split(self._rows, range(TOP, len(self._rows), TOP))
+        return [*map(self._reasons_of, self._rows, np.vstack([*map(self._lifts, blocks)]))]
 
     def _lifts(self, rows: Ints) -> Floats:
         """Rows by suspects."""
@@ -79,18 +67,27 @@ class Explainer:
             lifts.append((scores - swapped).mean(axis=1))
         return np.transpose(lifts)
 
-    def _reason(self, row: int, index: int, lift: float) -> Reason:
-        column = self._table.columns[index]
-        return Reason(column.name, _shown(column, self._table.values[row, index]), float(lift))
+    def _reasons_of(self, row: int, lifts: Floats) -> tuple[Reason, ...]:
+        reasons = []
+        for place in _leading(lifts):
+            index = self._suspects[place]
+            column, cell = self._table.columns[index], self._table.values[row, index]
+            reasons.append(Reason(column.name, _shown(column, cell), float(lifts[place])))
+        return tuple(reasons)
+
+
+def _suspects(sample: Features, scorer: Scorer, starts: Ints) -> list[int]:
+    """The table's columns that go most with the score. `starts` has each one's first encoded."""
+    scores, (mean, scale) = scorer(sample), sample.moments
+    covariances = (scores - scores.mean()) @ ((np.asarray(sample) - mean) / scale)
+    owners = starts.searchsorted(np.argsort(-abs(covariances), stable=True), "right") - 1
+    return [*dict.fromkeys(owners.tolist())][:SUSPECTS]
 
 
 def _leading(lifts: Floats) -> list[int]:
     """The two or three that raised the score most, if they raised it."""
-    ranked = np.argsort(-lifts, stable=True)
-    floors = 0, 0, SLIGHT * lifts.max()
-    return [
-        int(place) for place, floor in zip(ranked, floors, strict=False) if lifts[place] > floor
-    ]
+    ranked, floors = np.argsort(-lifts, stable=True).tolist(), (0, 0, SLIGHT * lifts.max())
+    return [place for place, floor in zip(ranked, floors, strict=False) if lifts[place] > floor]
 
 
 def _shown(column: Column, cell: float) -> str:
@@ -100,4 +97,4 @@ def _shown(column: Column, cell: float) -> str:
         return column.levels[int(cell)]
     if column.kind == "date":
         return as_typed(cell)
-    return f"{cell:.12g}"
+    return f"{cell:.15g}"

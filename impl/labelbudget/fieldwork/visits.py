@@ -65,7 +65,7 @@ def _round(table: Table, regime: Reinforcement, seed: int, audit: int, explain: 
         order = np.argsort(-unsorted, stable=True)
         searched, scores = searched[order], unsorted[order].tolist()
         explainer = Explainer(table, encoder, pool.compact, scorer, searched)
-        drivers, reasons = explainer.drivers(), explainer.reasons(searched) if explain else []
+        drivers, reasons = explainer.drivers(), explainer.reasons() if explain else []
 
     rows = np.append(searched, drawn)
     own_ids, unscored = (ids if table.own_ids is None else table.own_ids)[rows], rows[len(scores) :]

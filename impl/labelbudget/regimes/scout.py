@@ -60,8 +60,8 @@ class Scout:
         model = fit(regime.scout, features.take(rows), taught, self._draws)
         scorer = partial(_chance if for_finds else _doubt, model)
         scores, curiosity = scorer(features), regime.curiosity
-        best = ranking.best(scores, free, count)
-        if for_finds and curiosity and len(visited) == len(rows) < curiosity.until:
+        best, has_stand_ins = ranking.best(scores, free, count), len(rows) > len(visited)
+        if for_finds and curiosity and not has_stand_ins and len(visited) < curiosity.until:
             first = self._curious(curiosity, regime.lean, scores, visited, is_find.sum(), free)
             best = joined(first, best)[:count]
         return Choice(best, scorer)

@@ -187,9 +187,11 @@ def a_rule_visits_in_the_order_of_its_column(subject: Implementation, case: RunC
     ranks = np.where(has_gaps & (X[:, -1] != 0), np.inf, -X[:, 0] if descending else X[:, 0])
     seen = outcome.known.tolist()
     for visits in _rounds(outcome):
-        free = _free(case, seen)
-        best = sorted(ranks[free[groups[free] == group]].min() for group in {*groups[free]})
-        expect_equal(ranks[visits], best[: len(visits)], visits=visits)
+        ranked = np.array(sorted(_free(case, seen), key=ranks.item), int)
+        best = ranked[np.sort(np.unique(groups[ranked], return_index=True)[1])][: len(visits)]
+        expect_equal(ranks[visits], ranks[best], visits=visits)
+        if rule.ties == "first":
+            expect_equal(visits, best)
         seen += visits.tolist()
 
 

@@ -190,7 +190,11 @@ def a_plain_signal_is_followed(subject: Implementation, case: RunCase) -> None:
 @law(
     "implementation",
     cases=campaigns_on(
-        rare, known_cases=st.integers(8, 20), batch=10, budget=10, curiosity=Curiosity(weight=99)
+        rare,
+        known_cases=st.integers(8, 20),
+        batch=10,
+        budget=10,
+        curiosity=Curiosity(weight=99, until=999),
     ),
     examples=12,
 )
@@ -214,6 +218,7 @@ def known_cases_lead_to_more(subject: Implementation, case: RunCase) -> None:
             Presumption,
             rows=st.sampled_from([60, 8]),
             few=st.integers(1, 12),
+            least=st.sampled_from([0, 20]),
             doubted=st.sampled_from([0.4, 0, 0.15]),
         ),
     ),
@@ -237,7 +242,8 @@ def unvisited_rows_stand_in_for_cleared_ones(subject: Implementation, case: RunC
             expect_equal(lesson, known | dict.fromkeys(stand_ins, 0))
             expect_equal(len(stand_ins), drawn - int(presumption.doubted * drawn), of="stand-ins")
             if presumption.doubted * drawn >= 20 and finds >= 10:
-                expect_equal(labels[stand_ins].sum(), 0, of="plain positives among the stand-ins")
+                kept = labels[stand_ins].sum()
+                expect(kept < 3, observed=f"{kept} positives stand in", expected="them doubted")
 
 
 def _distances(case: RunCase, seen: list[int]) -> Floats:
