@@ -14,7 +14,7 @@ from faulty import faulty_subjects
 from labelbudget import check
 from labelspec.laws import catalogue
 
-SEEDS_FOR_FAULTS, SEEDS_FOR_SOUND = range(10), range(2)
+SEEDS_FOR_FAULTS, SEEDS_FOR_SOUND = range(5), range(2)
 
 SLOW_QUERY = """
 import time

@@ -19,6 +19,7 @@ from typing import Any
 
 import loky
 from attrs import evolve
+from loky.backend.context import LokyContext
 from loky.process_executor import TerminatedWorkerError
 
 from labelspec.checking.addresses import OUR_FOLDER, is_installed
@@ -53,7 +54,11 @@ class Worker:
         self._folder = Path(tempfile.mkdtemp(prefix="labelspec-"))
         weakref.finalize(self, shutil.rmtree, self._folder, ignore_errors=True)
         self._executor = loky.ProcessPoolExecutor(
-            1, timeout=IDLE_SECONDS, initializer=_settle_in, env=_SETTINGS
+            1,
+            context=LokyContext(),  # By name it would be joblib's copy, once that is imported.
+            timeout=IDLE_SECONDS,
+            initializer=_settle_in,
+            env=_SETTINGS,
         )
 
     def is_current(self, files: dict[str, str]) -> bool:
