@@ -21,6 +21,12 @@ def sound(X, labels, batch, seed):
     warnings.warn("careful")
     return pool_of(labels)[:batch]
 
+def busy(X, labels, batch, seed):
+    import joblib, threading, time
+    threading.Thread(target=time.sleep, args=(999,)).start()
+    joblib.Parallel(2)(joblib.delayed(abs)(number) for number in range(2))
+    return sound(X, labels, batch, seed)
+
 def positions(X, labels, batch, seed):
     return np.arange(batch)
 
@@ -65,16 +71,17 @@ def files(tmp_path_factory):
 
 
 def python(*words):
-    return subprocess.run([sys.executable, *words], capture_output=True, text=True)
+    return subprocess.run([sys.executable, *words], capture_output=True, text=True, timeout=120)
 
 
 def run(line, *more):
     return main([*line.split(), *more])
 
 
-def test_a_noisy_sound_subject_passes_and_nothing_is_left_behind(folder):
+def test_a_noisy_subject_with_threads_and_processes_passes_and_nothing_is_left_behind(folder):
     before = sorted(folder.rglob("*"))
-    ran = python("-m", "labelbudget", "check", "mine.py:sound", "--as=query", "--examples=10")
+    few = "--only=query_answers", "--examples=2"
+    ran = python("-m", "labelbudget", "check", "mine.py:busy", "--as=query", *few)
     assert (ran.returncode, ran.stderr) == (0, "")
     assert "called" not in ran.stdout
     assert "imported" not in ran.stdout

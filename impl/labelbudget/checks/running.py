@@ -2,12 +2,13 @@
 
 import sys
 from collections.abc import Callable, Collection
+from contextlib import ExitStack
 from typing import Any
 
 from tqdm import tqdm
 
 from labelspec.checking import Options, Report, plan
-from labelspec.checking.addresses import Address, loading
+from labelspec.checking.addresses import Address
 from labelspec.checking.pool import verdicts
 from labelspec.data import Dataset
 from labelspec.fields import InputError, require
@@ -31,15 +32,26 @@ def check(
     """
     require(not isinstance(laws, str), "laws", "a list of files", laws)
     terms = {name: options.pop(name) for name in Options.__annotations__ if name in options}
-    with loading():
+    with ExitStack() as files:
         for file in laws:
-            Address.of(str(file)).load()
+            files.enter_context(Address.of(str(file)).loaded())
+        if address := _to_load_here(subject, kind, terms.get("workers")):
+            subject = files.enter_context(address.loaded())
         subjects = _subjects(subject, kind)
         searches = plan(subjects, data=_tables(data, options, tell), **terms)
         # A kind with one costly case shows its own progress.
         is_quiet = searches[0].bench.kind.only_case or not (sys.stderr and sys.stderr.isatty())
         found = tqdm(verdicts(searches), "", len(searches), False, unit="law", disable=is_quiet)
         return Report.of(found)
+
+
+def _to_load_here(subject: Any, kind: str | Kind | None, workers: int | None) -> Address | None:
+    """Only a worker runs a subject's file, unless it may define laws or kinds as it loads."""
+    known = kind if isinstance(kind, Kind) else kinds().get(str(kind))
+    if not (kind and isinstance(subject, str)) or (known and known.load):
+        return None
+    address = Address.of(subject)
+    return address if workers == 0 or b"labelspec" in address.file.read_bytes() else None
 
 
 def _subjects(subject: Any, kind: str | Kind | None) -> dict[str, Any]:
@@ -51,11 +63,6 @@ def _subjects(subject: Any, kind: str | Kind | None) -> dict[str, Any]:
         if (name := kind_named(kind).name) not in OURS:
             raise InputError(f"we have no {name} of our own, so name the one to check")
         return {name: OURS[name]}
-    known = kind if isinstance(kind, Kind) else kinds().get(str(kind))
-    if kind and isinstance(subject, str) and not (known and known.load):
-        address = Address.of(subject)
-        # Only a worker runs the file, unless it may define laws, kinds or regimes as it loads.
-        subject = address.load() if b"labelspec" in address.file.read_bytes() else subject
     return {kind_named(kind, "the subject's kind (--as)").name: subject}
 
 

@@ -2,10 +2,10 @@
 
 import argparse
 import sys
-from contextlib import redirect_stdout
+from contextlib import ExitStack, redirect_stdout
 
 from labelspec.checking import listing
-from labelspec.checking.addresses import Address, loading
+from labelspec.checking.addresses import Address
 from labelspec.laws import catalogue, law_named
 
 
@@ -17,9 +17,9 @@ def declare(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
-    with loading(), redirect_stdout(sys.stderr):
+    with redirect_stdout(sys.stderr), ExitStack() as files:
         for file in options.laws:
-            Address.of(file).load()
+            files.enter_context(Address.of(file).loaded())
     if options.name:
         print(listing.one_law(law_named(options.name)))
     else:

@@ -3,6 +3,7 @@
 import importlib.util
 import sys
 import sysconfig
+import threading
 import traceback
 import warnings
 from collections.abc import Iterator
@@ -57,6 +58,14 @@ class Address:
             raise InputError(plain(f"{self.file.name} defines no {self.name!r}"))
         return getattr(module, self.name) if self.name else module
 
+    @contextmanager
+    def loaded(self) -> Iterator[Any]:
+        """The same, but the folder leaves `sys.path` when the block ends."""
+        try:
+            yield self.load()
+        finally:
+            sys.path.remove(str(self.file.parent))
+
     def _module(self) -> ModuleType:
         sys.path.insert(0, str(self.file.parent))
         spec = importlib.util.spec_from_file_location(self.module_name, self.file)
@@ -64,7 +73,7 @@ class Address:
         assert spec.loader is not None
         module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
         try:
-            with warnings.catch_warnings(action="ignore"):
+            with _as_if_alone():
                 spec.loader.exec_module(module)
         except (Exception, SystemExit) as error:
             del sys.modules[spec.name]
@@ -75,12 +84,16 @@ class Address:
         return module
 
 
+_ONE_AT_A_TIME = threading.RLock()
+
+
 @contextmanager
-def loading() -> Iterator[None]:
-    """Files loaded in this block see none of our arguments, and leave no bytecode or path."""
-    before = sys.path.copy(), sys.argv, sys.dont_write_bytecode
-    sys.argv, sys.dont_write_bytecode = sys.argv[:1], True
-    try:
-        yield
-    finally:
-        sys.path[:], sys.argv, sys.dont_write_bytecode = before
+def _as_if_alone() -> Iterator[None]:
+    """A file that loads in this block sees none of our arguments, and leaves no bytecode."""
+    with _ONE_AT_A_TIME, warnings.catch_warnings(action="ignore"):
+        before = sys.argv, sys.dont_write_bytecode
+        sys.argv, sys.dont_write_bytecode = sys.argv[:1], True
+        try:
+            yield
+        finally:
+            sys.argv, sys.dont_write_bytecode = before

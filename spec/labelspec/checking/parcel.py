@@ -119,8 +119,9 @@ def _carry_over(module: ModuleType, name: str, value: bytes) -> None:
     """Settings and tables are replaced. Other objects stay, as their identity may matter."""
     current, place = getattr(module, name, None), (module.__name__, name)
     if isinstance(current, _DATA) or hasattr(type(current), "columns") or place in _CARRIED:
-        setattr(module, name, pickle.loads(value))
-        _CARRIED.add(place)
+        with suppress(Exception):  # Then it keeps the value that its own import gave it.
+            setattr(module, name, pickle.loads(value))
+            _CARRIED.add(place)
 
 
 @frozen(eq=False)

@@ -3,6 +3,7 @@
 import faulthandler
 import functools
 import gc
+import multiprocessing
 import os
 import pickle
 import re
@@ -14,6 +15,7 @@ import threading
 import time
 import weakref
 from contextlib import suppress
+from multiprocessing.util import Finalize
 from pathlib import Path
 from typing import Any
 
@@ -85,13 +87,15 @@ class Worker:
                 limit = f"{search.bench.timeout if journal.stat().st_size else loading:g} s"
                 return _last_words(journal, trace, HUNG, f"no answer in {limit} (see --timeout)")
         try:
-            finding, sources = job.result()
+            finding: Finding = job.result()
         except TerminatedWorkerError as error:
             self.end()
             how = "".join(re.findall(r"\{(\w+\(-?\d+\))\}", str(error))) or "no exit code"
             return _last_words(journal, trace, how, f"the process ended, with {how}")
-        self._sources = sources | self._sources
-        return evolve(finding, failure=finding.failure and _unpacked(finding.failure))  # type: ignore[no-any-return]
+        finally:
+            if self.is_alive:  # Also after a refusal, which the user may answer with an edit.
+                self._sources = self._executor.submit(_sources).result() | self._sources
+        return evolve(finding, failure=finding.failure and _unpacked(finding.failure))
 
     def end(self) -> None:
         self.is_alive = False
@@ -140,8 +144,14 @@ def _settle_in() -> None:
     gc.set_threshold(50_000)  # Drawing cases makes many small objects, and few cycles.
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The checker hears it too, and ends the worker.
     threading.Thread(target=_end_with, args=(os.getppid(),), daemon=True).start()
-    # Python would otherwise wait at exit for any thread that a subject left running.
-    threading._register_atexit(os._exit, 0)  # type: ignore[attr-defined]
+    # At exit Python would wait for any process or thread that a subject left running.
+    Finalize(None, _end_children, exitpriority=0)
+    Finalize(None, os._exit, args=(0,), exitpriority=-1000)
+
+
+def _end_children() -> None:
+    for child in multiprocessing.active_children():
+        child.terminate()
 
 
 def _end_with(parent: int) -> None:
@@ -158,7 +168,7 @@ def _searches(parcel: Parcel) -> list[Search]:
 
 def _find(
     parcel: Parcel, place: int, folder: str, loading: float, journal: Path, trace: Path
-) -> tuple[Finding, dict[str, tuple[str, int]]]:
+) -> Finding:
     os.chdir(folder)
     with journal.open("wb", buffering=0) as entry, trace.open("w") as stack:
 
@@ -176,7 +186,11 @@ def _find(
         finally:
             faulthandler.cancel_dump_traceback_later()
             faulthandler.disable()
-    return _packed(finding), {name: (file, _edited(file)) for name, file in own_modules().items()}
+    return _packed(finding)
+
+
+def _sources() -> dict[str, tuple[str, int]]:
+    return {name: (file, _edited(file)) for name, file in own_modules().items()}
 
 
 def _packed(finding: Finding) -> Finding:

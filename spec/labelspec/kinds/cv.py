@@ -30,7 +30,9 @@ MOSTLY = 0.9
 """A cross-validator that keeps this share of rows apart, or in order, means to keep them all."""
 
 _NAMES_GROUPS = re.compile("Group|Entity|Customer|Patient")
-_NAMES_TIME = re.compile("Time(?!s)|Temporal|Chrono|Forward|Rolling|Expanding|Sliding|Backtest")
+_NAMES_TIME = re.compile(
+    "Time(?!s(?![a-z]))|Temporal|Chrono|Forward|Rolling|Expanding|Sliding|Backtest"
+)
 _TRAINS_ON_BOTH_SIDES = re.compile("Purged.*KFold|Combinatorial")
 
 
@@ -48,7 +50,7 @@ class CvCase(TableCase[list[SplitterAnswer]]):
     """Each row's moment. The subject knows it only by the rows' order."""
 
     promises: tuple[str, ...] = field(default=(), kw_only=True)
-    """Which of "groups" and "time" the subject means to respect."""
+    """Whether the subject means to respect "groups" and "time", and to tell its "count" of folds."""
 
     form: Form = field(default=Form(), kw_only=True)
 
@@ -85,6 +87,7 @@ def _suit(subject: Any, data: Sequence[Rows], ask: Ask) -> CaseMaker:
     promises = {
         "groups": _says_groups(subject) or _mostly_keeps_groups(scattered),
         "time": _says_time(subject) or _mostly_looks_back(in_runs),
+        "count": hasattr(subject, "get_n_splits"),
     }
     promised = tuple(name for name, is_made in promises.items() if is_made)
     if rows := _fixed_rows(in_runs):

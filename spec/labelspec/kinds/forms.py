@@ -143,9 +143,8 @@ class TableCase(Case[Answer]):
                 pairs = zip(columns, fields[name].T, strict=True)
                 fields[name] = np.array([one.values(cells) for one, cells in pairs], object).T
             fields["columns"] = [column.name for column in columns]
-        return {
-            name: value for name, value in fields.items() if name != "form" and value is not None
-        }
+        hidden = {"form", "has_shares"}
+        return {name: one for name, one in fields.items() if name not in hidden and one is not None}
 
     def within_means(self) -> Self | None:
         """The case, asking no more than its rows can give. None if it has too few."""

@@ -38,6 +38,9 @@ class LearnerCase(TableCase[list[Any]]):
     X_new: Floats = field(converter=floats, eq=by_value)
     """The rows to predict."""
 
+    has_shares: bool = field(default=False, kw_only=True)
+    """Whether the subject has `predict_proba`."""
+
     form: Form = field(default=Form(), kw_only=True)
 
     @property
@@ -102,9 +105,13 @@ def _suit(subject: Any, data: Sequence[Rows], ask: Ask) -> CaseMaker:
             "the subject's `predict` gives neither classes nor a number like its target"
         )
 
+    has_shares = False
+    with suppress(Exception):
+        has_shares = hasattr(new_instance(subject), "predict_proba")
+
     def case(table: Dataset, rng: np.random.Generator) -> LearnerCase:
-        is_typical = rng.random() < TYPICAL_SHARE
-        return _case(supply.typical(rng) if is_typical else supply.corner(table, rng), rng)
+        rows = supply.typical(rng) if rng.random() < TYPICAL_SHARE else supply.corner(table, rng)
+        return evolve(_case(rows, rng), has_shares=has_shares)
 
     return case
 

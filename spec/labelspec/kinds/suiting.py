@@ -1,5 +1,6 @@
 """Find by trial the form and size of table that a subject takes, and what it gives."""
 
+import re
 import traceback
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
@@ -25,6 +26,9 @@ TRIALS = 3
 DRAWS = 40
 """How many are drawn, at most, to find those that meet its preconditions."""
 
+ENOUGH_ROWS = 6000
+"""A subject that answers is offered no more rows than this in the hope of better answers."""
+
 MOST_CLASSES = 20
 """Whole numbers with more values than this, and than `y` has, are scores."""
 
@@ -39,7 +43,8 @@ def is_about_form(error: BaseException) -> bool:
     """Whether it is what sound code raises when it is handed other columns than it expects."""
     if isinstance(error, LookupError | AttributeError | TypeError | AssertionError):
         return True
-    is_its_own = (traceback.extract_tb(error.__traceback__)[-1].line or "raise").startswith("raise")
+    line = traceback.extract_tb(error.__traceback__)[-1].line
+    is_its_own = not line or re.search(r"\braise\b", line)
     return library_declined(error) or (isinstance(error, ValueError) and not is_its_own)
 
 
@@ -67,7 +72,7 @@ class Suiting:
                     best, best_marks = (supplies[place], exchanges), marks[place]
                 if best_marks == 2 * TRIALS:
                     return best
-            if best_marks == 2 * TRIALS - 1:
+            if best_marks == 2 * TRIALS - 1 or (best and supplies[0].rows >= ENOUGH_ROWS):
                 break
             answered = [place for place, mark in enumerate(marks) if mark] or answered
         return best

@@ -64,18 +64,17 @@ def cv_never_trains_on_the_future(subject: Any, case: CvCase) -> None:
         expect(not later, fold=fold, observed=f"it trains on {later}", expected="earlier rows only")
 
 
-@law("cv", examples=20)
+@law("cv", applies=lambda case: "count" in case.promises, examples=20)
 def cv_counts_its_folds(subject: Any, case: CvCase) -> None:
     """If a cross-validator has `get_n_splits`, that is how many folds it gives.
 
     A search sizes its table of scores by it.
     """
     given_that(case.form.origin != "corner")
-    folds, validator = case.answer(subject), new_instance(subject)
-    if hasattr(validator, "get_n_splits"):
-        with unless_it_raises():
-            promised = validator.get_n_splits(*case.arguments())
-        expect(len(folds) == min(promised, MOST_FOLDS), observed=len(folds), expected=promised)
+    folds = case.answer(subject)
+    with unless_it_raises():
+        promised = new_instance(subject).get_n_splits(*case.arguments())
+    expect(len(folds) == min(promised, MOST_FOLDS), observed=len(folds), expected=promised)
 
 
 @law("cv", examples=15)

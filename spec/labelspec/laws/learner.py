@@ -27,8 +27,6 @@ from labelspec.probes.calls import (
 )
 from labelspec.probes.changes import sometimes_with_gaps
 
-classifier_law = partial(law, "learner", applies=lambda case: case.form.gives == "classes")
-
 FAIR_ROWS = 20
 """On fewer rows, many a library's classifier has a class with no spread, and gives NaN."""
 
@@ -54,7 +52,7 @@ def learner_answers_on_any_table(subject: Any, case: LearnerCase) -> None:
     case.call(subject)
 
 
-@classifier_law(examples=50)
+@law("learner", applies=lambda case: case.form.gives == "classes", examples=50)
 def learner_predicts_only_seen_classes(subject: Any, case: LearnerCase) -> None:
     """Every prediction is a class that occurs in the fitted labels.
 
@@ -66,7 +64,7 @@ def learner_predicts_only_seen_classes(subject: Any, case: LearnerCase) -> None:
     expect(is_known, observed=predictions, expected=f"classes among {seen}")
 
 
-@classifier_law(examples=40)
+@law("learner", applies=lambda case: case.has_shares, examples=40)
 def learner_gives_valid_shares(subject: Any, case: LearnerCase) -> None:
     """If a learner has `predict_proba`, each row of it is numbers of 0 or more that sum to 1.
 
@@ -75,10 +73,7 @@ def learner_gives_valid_shares(subject: Any, case: LearnerCase) -> None:
     """
     given_that(len(case.X) >= FAIR_ROWS and len({*case.y}) > 1, "the table was too small")
     with unless_it_raises():
-        learner = case.fit(new_instance(subject))
-        if not hasattr(learner, "predict_proba"):
-            return
-        shares = case.predict(learner, method="predict_proba")
+        shares = case.predict(case.fit(new_instance(subject)), method="predict_proba")
     expect_shares(shares)
 
 
