@@ -42,9 +42,10 @@ def finding(verdict):
     failure = verdict.failure
     if failure is None:
         return f"`{verdict.law.name}` is unchecked"
-    raised = f"{type(failure.error).__name__}, " if failure.is_crash else ""
-    doubt = "" if reproduces(verdict) else ", NOT REPRODUCED"
-    return f"`{verdict.law.name}` ({raised}{len(failure.case.X)} rows{doubt})"
+    remarks = [type(failure.error).__name__] if failure.is_crash else []
+    if not reproduces(verdict):
+        remarks.append("NOT REPRODUCED")
+    return " ".join([f"`{verdict.law.name}`", *(f"({remark})" for remark in remarks)])
 
 
 def rows(library):

@@ -50,7 +50,7 @@ class CvCase(TableCase[list[SplitterAnswer]]):
     """Each row's moment. The subject knows it only by the rows' order."""
 
     promises: tuple[str, ...] = field(default=(), kw_only=True)
-    """Whether the subject means to respect "groups" and "time", and to tell its "count" of folds."""
+    """Which of "groups", "time" and a "count" of its folds the subject means to keep to."""
 
     form: Form = field(default=Form(), kw_only=True)
 

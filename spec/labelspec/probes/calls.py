@@ -79,8 +79,9 @@ def expect_global_generators_untouched(subject: Any, case: Case[Any]) -> None:
 
 
 def expect_shares(rows: Sequence[Any]) -> None:
+    """A lone number is taken for the share of one class in two."""
     for row in rows:
-        shares = np.atleast_1d(row)
+        shares = np.array(row if isinstance(row, list) else [row, 1 - row])
         are_shares = (shares >= -SHARES_SLACK).all() and abs(shares.sum() - 1) <= SHARES_SLACK
         expect(are_shares, observed=row, expected="shares of 0 or more that sum to 1")
 
