@@ -19,6 +19,9 @@ from labelspec.probes.script.snapshots import GAP, Column, columns_of, digest, l
 MOST_LEVELS = 10
 """A column of numbers is taken for a category if they repeat, and there are no more than this."""
 
+FEW_VALUES = 30
+"""A measurement with no more distinct values gains only one, as code may sort columns by that."""
+
 REACH = 8
 """How many times its column's range a measurement may be pushed past the largest value."""
 
@@ -81,6 +84,8 @@ def _beyond(
     values = (
         measured.max() + np.ptp(measured) * REACH * rng.uniform(0.2, 1) * rng.random(count) ** 2
     )
+    if len(np.unique(measured)) <= FEW_VALUES:
+        values = np.where(values > np.median(values), values.max(), measured.max())
     if not (measured % 1).any():
         largest = np.iinfo(dtype).max if dtype.kind in "iu" else np.inf
         values = np.ceil(values).clip(max=min(largest, 2**62)).astype(np.int64)

@@ -4,42 +4,22 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 import numpy as np
-from attrs import frozen
 
 from labelspec.kinds.script import Finding, Leak, Place
 from labelspec.probes.script.announcements import FEWEST_IN_A_SWEEP, announcement
-from labelspec.probes.script.evaluations import Evaluation, Evaluations
+from labelspec.probes.script.contests import Contest, contests
+from labelspec.probes.script.evaluations import Evaluations
+from labelspec.probes.script.lineage import MOSTLY
 from labelspec.probes.script.records import Fit, Key, Orders, Recording
 from labelspec.probes.script.runs import Runs
 from labelspec.text import listed, plain
 
 
-@frozen
-class _Contest:
-    """Some held-out rows that are last to judge, and the models that met any of them."""
-
-    reports: list[Evaluation]
-    """The evaluations on just those rows."""
-
-    entries: list[Evaluation]
-
-    @property
-    def entrants(self) -> list[int]:
-        return list(dict.fromkeys(entry.prediction.fit.digest for entry in self.entries))
-
-    def halves(self) -> list[frozenset[Key]]:
-        """Every other entrant. Whichever won is spoiled in one half, and its neighbours are not."""
-        return [
-            frozenset(e.prediction.key for e in self.entries if e.prediction.fit.digest in half)
-            for half in (self.entrants[::2], self.entrants[1::2])
-        ]
-
-
 def choices(seen: Evaluations, runs: Runs) -> Finding:
-    contests = list(_contests(seen))
-    leaks = [leak for contest in contests for leak in _stopped_early(contest, seen)][:1]
+    held = list(contests(seen))
+    leaks = [leak for contest in held for leak in _stopped_early(contest, seen)][:1]
     doubts: list[str] = []
-    for turn, contest in enumerate(each for each in contests if len(each.entrants) > 1):
+    for turn, contest in enumerate(each for each in held if len(each.entrants) > 1):
         if turn and runs.is_out_of_time:
             place = contest.reports[-1].prediction.key.place
             doubts.append(f"there was no time to spoil the scores that lead up to {place}")
@@ -52,57 +32,19 @@ def choices(seen: Evaluations, runs: Runs) -> Finding:
     return Finding(tuple(leaks), "".join(doubts[:1]))
 
 
-def _contests(seen: Evaluations) -> Iterator[_Contest]:
-    by_rows: dict[bytes, list[Evaluation]] = defaultdict(list)
-    for evaluation in seen.traced.values():
-        if evaluation.is_held_out and evaluation.prediction.within == "split":
-            by_rows[np.unique(evaluation.met).tobytes()].append(evaluation)
-    moments, places = seen.recording.moments, set()
-    groups = [group for group in by_rows.values() if any(each.scores for each in group)]
-    groups.sort(key=lambda group: moments[group[-1].prediction.key], reverse=True)
-    for reports in groups:
-        last = reports[-1]
-        if last.prediction.key.place not in places and not _is_validation(reports, groups, seen):
-            places.add(last.prediction.key.place)
-            earlier = [
-                e for k, e in seen.traced.items() if moments[k] <= moments[last.prediction.key]
-            ]
-            yield _Contest(reports, [entry for entry in earlier if _draws_on(entry, last)])
-
-
-def _draws_on(entry: Evaluation, report: Evaluation) -> bool:
-    """The fold that is recorded of a cross-validation stands for all its rows."""
-    is_folded = entry.prediction.within != "split"
-    rows = np.concatenate([entry.met, entry.fitted]) if is_folded else entry.met
-    return bool(np.isin(rows, report.met).any())
-
-
-def _is_validation(
-    reports: list[Evaluation], groups: list[list[Evaluation]], seen: Evaluations
-) -> bool:
-    """Rows may choose if quite other rows of the same data judge: later, or fewer of the models."""
-    last, moments = reports[-1], seen.recording.moments
-    return any(
-        moments[group[-1].prediction.key] > moments[last.prediction.key]
-        or (
-            len(group) < len(reports)
-            and moments[group[-1].prediction.key] > moments[reports[0].prediction.key]
-        )
-        for group in groups
-        if np.isin(group[-1].fitted, last.fitted).any() and not _draws_on(group[-1], last)
-    )
-
-
-def _stopped_early(contest: _Contest, seen: Evaluations) -> Iterator[Leak]:
+def _stopped_early(contest: Contest, seen: Evaluations) -> Iterator[Leak]:
+    """Unless the model is also scored on other rows, which makes these a validation set."""
     for report in contest.reports:
         fit = seen.recording.fits[report.prediction.fit.key]
-        if fit.stopped_on and np.isin(report.met, seen.lineage.rows(fit.stopped_on)).mean() > 1 / 2:
+        watched = seen.lineage.rows(fit.stopped_on) if fit.stopped_on else report.met[:0]
+        its = [each for each in seen.held_out if each.prediction.fit.key == fit.key]
+        if its and all(np.isin(each.met, watched).mean() > MOSTLY for each in its):
             rows = f"the rows that it is scored on at {report.prediction.key.place}"
             yield Leak(fit.key.place, "", f"the {fit.model} stops at its best round on {rows}")
 
 
 def _chosen(
-    contest: _Contest, seen: Evaluations, recordings: list[Recording], runs: Runs
+    contest: Contest, seen: Evaluations, recordings: list[Recording], runs: Runs
 ) -> Leak | None:
     keys = {report.prediction.key for report in contest.reports}
     keys |= {score.key for report in contest.reports for score in report.scores if score.is_whole}
@@ -112,6 +54,13 @@ def _chosen(
         for place, old, new in _replaced(seen.recording, recording, keys):
             if not any(_replaced(seen.recording, runs.unchanged, keys)):
                 return Leak(place, changed, f"the model reported here, {_difference(old, new)}")
+    if contest.is_a_fold:
+        return None  # Then the choice is cross-validation's, and no held-out score is reported.
+    for recording in recordings:
+        for old, new in _refitted(contest, seen.recording, recording):
+            if runs.unchanged.fits.get(old.key, new).settings == old.settings:
+                moved = f"the model fitted here, {_difference(old, new)}"
+                return Leak(old.key.place, changed, moved)
     scores = [score for report in contest.reports for score in report.scores]
     if line := announcement(scores, seen.recording, recordings, contest.halves()):
         return Leak(line, changed, "the score printed here, which is the best of them")
@@ -136,6 +85,19 @@ def _replaced(
             yield place, gone, come
 
 
+def _refitted(contest: Contest, first: Recording, second: Recording) -> Iterator[tuple[Fit, Fit]]:
+    """Later fits of a model that was tried with several settings, whose settings gave way."""
+    tried = {
+        (report.prediction.fit.model, report.prediction.fit.settings) for report in contest.reports
+    }
+    tuned = {model for model, count in Counter(model for model, _ in tried).items() if count > 1}
+    for key, old in first.fits.items():
+        new = second.fits.get(key, old)
+        is_later = first.moments[key] > contest.reports[-1].moment
+        if is_later and old.model == new.model in tuned and old.settings != new.settings:
+            yield old, new
+
+
 def _reported(recording: Recording) -> dict[Key, Fit]:
     """The model behind each prediction and each score."""
     fits = {key: prediction.fit for key, prediction in recording.predictions.items()}
@@ -150,10 +112,10 @@ def _difference(old: Fit, new: Fit) -> str:
     return f"in {plain(listed(settings, 3))}" if settings else "in what it is fitted on"
 
 
-def _doubts(contest: _Contest, recordings: list[Recording]) -> Iterator[str]:
+def _doubts(contest: Contest, recordings: list[Recording]) -> Iterator[str]:
     for recording in recordings:
         if recording.failure and contest.reports[-1].prediction.key not in recording.predictions:
-            yield f"with scores spoiled, {recording.failure.replace(' by itself', '')}"
+            yield f"with scores spoiled, {recording.failure}"
     sweeps: dict[Place, set[tuple[str, object]]] = defaultdict(set)
     for report in contest.reports:
         fit = report.prediction.fit

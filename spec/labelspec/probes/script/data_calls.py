@@ -106,14 +106,18 @@ class DataCalls:
         return [(train.copy(), held_out.copy()) for train, held_out in splits]
 
     def transform(self, call: Call) -> Any:
+        given, owner = self.tracer.given(call.argument(0), "transformed"), id(call.owner)
         if call.name.startswith("fit"):
-            self.tracer.fitted_at[id(call.owner)] = self.tracer.place()
-        if call.name == "fit":
-            return call.run()
-        given, made = self.tracer.given(call.argument(0), "transformed"), call.run()
+            self.tracer.fitted[owner] = self.tracer.place(), given
+        made = call.run()
         if given and is_table(made) and made.shape[0] == len(given.table):
-            rows, place = np.arange(len(given.table)), self.tracer.fitted_at.get(id(call.owner))
-            self._made(made, "transform", given, positions=rows, learned_at=place)
+            place, fitted_on = self.tracer.fitted.get(owner, (None, None))
+            selects = hasattr(call.owner, "get_support") and made.shape[1] < given.table.width
+            selected_on = fitted_on.key if selects and fitted_on else None
+            rows = np.arange(len(given.table))
+            self._made(
+                made, "transform", given, positions=rows, learned_at=place, selected_on=selected_on
+            )
         return made
 
     def resample(self, call: Call) -> Any:

@@ -21,9 +21,9 @@ _PICKS_BY_POSITION = re.compile(r"duplicate|unique|sample|head\(|tail\(")
 
 
 class Upset(Exception):
-    """The change did something harmless that hides whatever else it did."""
+    """Something harmless hides whatever else the change did."""
 
-    def __init__(self, sort: Literal["rows", "other"], reason: str) -> None:
+    def __init__(self, sort: Literal["rows", "chance", "other"], reason: str) -> None:
         super().__init__(reason)
         self.sort = sort
 
@@ -66,11 +66,16 @@ class Comparison:
     labels_changed: bool
 
     def did_reach(self, before: Key, after: Key) -> bool:
-        """Whether the changed rows differ in this table, or have left it."""
-        old, new = self.first.recording.sightings[before], self.second.recording.sightings[after]
+        """Whether changed rows were in this table, and now differ or have left it."""
+        old, new = (
+            self.first.recording.sightings[before],
+            self.second.recording.sightings.get(after),
+        )
         rows = np.flatnonzero(np.isin(self.first.rows(before), self.changed))
-        return len(old.table) != len(new.table) or bool(
-            moved_cells(old.table, new.table, rows).any()
+        if not (new and len(rows)):
+            return False
+        return (
+            len(old.table) != len(new.table) or moved_cells(old.table, new.table, rows).any().item()
         )
 
     def steps(self, before: Key, after: Key) -> list[Step]:

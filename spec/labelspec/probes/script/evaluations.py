@@ -20,6 +20,9 @@ class Evaluation:
     prediction: Prediction
     scores: tuple[Score, ...]
 
+    moment: int
+    """Its place in the order of the run."""
+
     fitted: Ints
     """The identities of the fitted rows, ascending."""
 
@@ -70,10 +73,12 @@ class Evaluations:
             if fitted.is_known and met.is_known:
                 rows = np.unique(fitted.rows[fitted.rows >= 0]), met.rows[met.rows >= 0]
                 mixers = (*_mixers(lineage, *rows), *_mixers(lineage, *rows[::-1]))
-                traced[key] = Evaluation(prediction, tuple(scores[key]), *rows, mixers)
+                moment = recording.moments[key]
+                traced[key] = Evaluation(prediction, tuple(scores[key]), moment, *rows, mixers)
             elif any(score.is_whole for score in scores[key]):
                 lost.append(prediction)
-        return cls(recording, lineage, traced, lost)
+        followed = {key.place for key in traced}  # A loop's first turns stand for the later ones.
+        return cls(recording, lineage, traced, [p for p in lost if p.key.place not in followed])
 
     @cached_property
     def scored(self) -> list[Evaluation]:

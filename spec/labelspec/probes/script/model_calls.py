@@ -42,7 +42,7 @@ class ModelCalls:
         features, labels = self.tracer.given(X, "features"), self.tracer.given(y, "labels")
         if not features:
             return call.run()
-        self.tracer.fitted_at[id(model)] = self.tracer.place()  # It may transform rows too.
+        self.tracer.fitted[id(model)] = self.tracer.place(), features  # It may transform too.
         weights = snapshot(call.keywords.get("sample_weight"))
         settings = model.get_params() | {"sample_weight": weights and hash(weights.digests)}
         fit = self._fitted(name_of(model), settings, features, labels)

@@ -8,12 +8,12 @@ from attrs import Factory, define
 
 from labelspec.fields import Ints
 from labelspec.kinds.script import Finding, Leak, Place
-from labelspec.probes.script.differences import Comparison, Step, Upset, are_alike
+from labelspec.probes.script.differences import Comparison, Upset
 from labelspec.probes.script.evaluations import Evaluation, Evaluations
-from labelspec.probes.script.lineage import ROW_BITS, Lineage
-from labelspec.probes.script.records import Change, Key, Orders
+from labelspec.probes.script.lineage import MOSTLY, ROW_BITS, Lineage
+from labelspec.probes.script.records import Change, Orders
 from labelspec.probes.script.runs import SIDE_BY_SIDE, Runs
-from labelspec.text import counted
+from labelspec.probes.script.trials import Trial
 
 CHANGES = [
     Change("beyond", categories=True),
@@ -67,7 +67,7 @@ class _Split:
 
     def go_on(self, upsets: dict[Evaluation, Upset]) -> None:
         """Leaving categories alone helps only if other rows went another way."""
-        self.open = list(upsets)
+        self.open = [each for each, upset in upsets.items() if upset.sort != "chance"]
         rows_moved = any(upset.sort == "rows" for upset in upsets.values())
         self.change = next((c for c in self.changes if c.categories or rows_moved), None)
 
@@ -86,7 +86,12 @@ def moves(seen: Evaluations, runs: Runs) -> tuple[Finding, Finding]:
         for split, second in zip(batch, map(Lineage, recordings), strict=True):
             upsets = {}
             for evaluation in split.open:
-                trial = _Trial(seen, runs, split, evaluation, second)
+                assert split.change
+                sides = evaluation.fitted, evaluation.met
+                comparison = Comparison(
+                    seen.lineage, second, split.changed, sides, split.change.categories
+                )
+                trial = Trial(seen, runs, evaluation, comparison)
                 upset = fitted.ask(evaluation, trial.fitted)
                 other_upset = others.ask(evaluation, trial.others)
                 # Once the fit is seen to leak, the other question is not worth a further run.
@@ -100,126 +105,33 @@ def moves(seen: Evaluations, runs: Runs) -> tuple[Finding, Finding]:
 
 
 def _splits(seen: Evaluations) -> Iterator[_Split]:
-    """Of evaluations whose rows came the same way, as a loop's folds do, one stands for all."""
-    by_route: dict[object, Evaluation] = {}
-    for evaluation in seen.held_out:
-        ends = evaluation.prediction.fit.features, evaluation.prediction.reached
-        route = {
-            table.key.place
-            for end in ends
-            for table in seen.lineage.ancestry(end)
-            if table.key.what != "fold"
-        }
-        by_route.setdefault((frozenset(route), evaluation.prediction.within == "split"), evaluation)
-    waiting = list(by_route.values())
+    """Of evaluations whose rows came by the same lines, as folds do, one split stands for all."""
+    distinct: dict[object, Evaluation] = {}
+    for each in seen.held_out:
+        distinct.setdefault((each.prediction.fit.features, each.prediction.reached), each)
+    routes = {each: _route(each, seen.lineage) for each in distinct.values()}
+    waiting = list(routes)
     while waiting:
         held_out = waiting[0].unseen
         changed = held_out[min(len(held_out) - 1, math.ceil(len(held_out) * LEFT_ALONE)) :]
         served = [
-            evaluation
-            for evaluation in waiting
-            if not np.isin(changed, evaluation.fitted).any()
-            and (evaluation is waiting[0] or np.isin(changed, evaluation.met).mean() > LEFT_ALONE)
+            each
+            for each in waiting
+            if not np.isin(changed, each.fitted).any()
+            and np.isin(changed, each.met).mean() > MOSTLY
         ]
         yield _Split(held_out, changed, served)
-        waiting = [evaluation for evaluation in waiting if evaluation not in served]
+        done = {routes[each] for each in served}
+        waiting = [each for each in waiting if routes[each] not in done]
+
+
+def _route(evaluation: Evaluation, lineage: Lineage) -> object:
+    prediction = evaluation.prediction
+    tables = lineage.ancestry(prediction.fit.features) + lineage.ancestry(prediction.reached)
+    places = frozenset(table.key.place for table in tables if table.key.what != "fold")
+    return places, prediction.within == "split"
 
 
 def _by_source(rows: Ints) -> dict[int, Ints]:
     sources, positions = np.divmod(np.unique(rows), 1 << ROW_BITS)
     return {int(source): positions[sources == source] for source in np.unique(sources)}
-
-
-@define
-class _Trial:
-    """One evaluation in one run on changed rows. Its questions raise `Upset` if they stay open."""
-
-    seen: Evaluations
-    runs: Runs
-    split: _Split
-    evaluation: Evaluation
-    second: Lineage
-
-    @property
-    def _comparison(self) -> Comparison:
-        assert self.split.change
-        sides, labels_changed = (
-            (self.evaluation.fitted, self.evaluation.met),
-            self.split.change.categories,
-        )
-        return Comparison(self.seen.lineage, self.second, self.split.changed, sides, labels_changed)
-
-    def fitted(self) -> list[Leak]:
-        old = self.evaluation.prediction.fit
-        if not (new := self.second.recording.fits.get(old.key)):
-            raise self._cut_short()
-        model = f"the {old.model} fitted at {old.key.place}"
-        steps = self._steps(old.features, new.features)
-        # A file that generates its data may well work out the labels from all rows.
-        is_generated = self.seen.lineage.ancestry(old.features)[0].key.what == "generated"
-        if not (steps or is_generated) and old.labels and new.labels:
-            steps = self._steps(old.labels, new.labels)
-        if steps:
-            return self._leaks(steps, f"what {model} was given")
-        settings = [name for name, value in old.settings if (name, value) not in new.settings]
-        if settings and not self._follows_a_score():
-            control = self.runs.unchanged.fits.get(old.key)
-            if control and control.settings == old.settings:
-                return [
-                    Leak(old.key.place, self._changed(), f"the setting {settings[0]} of {model}")
-                ]
-        self._require_that_it_reached()
-        return []
-
-    def others(self) -> list[Leak]:
-        old = self.evaluation.prediction
-        if not (new := self.second.recording.predictions.get(old.key)):
-            raise self._cut_short()
-        if steps := self._steps(old.reached, new.reached):
-            return self._leaks(steps, f"the other rows that the model meets at {old.key.place}")
-        self._require_that_it_reached()
-        return []
-
-    def _steps(self, before: Key, after: Key) -> list[Step]:
-        comparison, sightings = self._comparison, self.seen.recording.sightings
-        if comparison.is_still(before, after):
-            return []
-        steps = comparison.steps(before, after)
-        comparison.check_tracing(self.evaluation.prediction.rows)
-        if not steps:
-            raise Upset("rows", f"rows that could not be traced moved at {before.place}")
-        for key in [before, steps[0].table.key]:
-            control = self.runs.unchanged.sightings.get(key)
-            if not (control and are_alike(sightings[key].table, control.table)):
-                self.split.changes = iter([])
-                raise Upset("other", f"the table at {key.place} differs from run to run by itself")
-        return steps
-
-    def _leaks(self, steps: list[Step], consequence: str) -> list[Leak]:
-        places = [step.table.learned_at or step.table.key.place for step in steps]
-        moved = [f"{step.how}, and so {consequence}" for step in steps]
-        return [Leak(place, self._changed(), how) for place, how in zip(places, moved, strict=True)]
-
-    def _changed(self) -> str:
-        assert self.split.change
-        what = "features and labels" if self.split.change.categories else "measurements"
-        rows = counted(len(self.split.changed), "row")
-        return f"the {what} of {rows} held out for {self.evaluation.prediction.key.place}"
-
-    def _follows_a_score(self) -> bool:
-        """Then a setting that moved is a matter of choice, which has its own law."""
-        moments, fit = self.seen.recording.moments, self.evaluation.prediction.fit
-        earlier = (e for key, e in self.seen.traced.items() if moments[key] < moments[fit.key])
-        return any(np.isin(self.split.changed, each.met).any() for each in earlier)
-
-    def _require_that_it_reached(self) -> None:
-        old = self.evaluation.prediction
-        if not (new := self.second.recording.predictions.get(old.key)):
-            raise self._cut_short()
-        if not self._comparison.did_reach(old.rows, new.rows):
-            raise Upset("other", f"no change to the held-out rows reached {old.key.place}")
-
-    def _cut_short(self) -> Upset:
-        failure = self.second.recording.failure.replace(" by itself", "")
-        skipped = f"{self.evaluation.prediction.key.place} is not reached"
-        return Upset("other", f"on changed rows, {failure or skipped}")

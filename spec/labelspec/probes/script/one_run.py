@@ -134,7 +134,8 @@ class Run:
         ]
         cause = f"{type(error).__name__}: {error}".replace(str(self._scratch.root), "")
         where = places[-1] if places else plain(self.file.name)
-        return f"{where} fails by itself: {plain(cause.strip().splitlines()[0])}"
+        fails = "fails" if self.orders.first else "fails by itself"
+        return f"{where} {fails}: {plain(cause.strip().splitlines()[0])}"
 
 
 class _Listener(io.TextIOWrapper):

@@ -45,6 +45,9 @@ class Sighting:
     learned_at: Place | None = None
     """Where the transformer that made it was fitted."""
 
+    selected_on: Key | None = None
+    """The rows on which a selector chose its columns."""
+
     predictions: tuple[Key, ...] = ()
     """The predictions that it was made of."""
 

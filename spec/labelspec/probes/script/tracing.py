@@ -55,8 +55,8 @@ class Tracer:
     is_inside_library: bool = False
     """True during a watched call, which may call the user's code in turn."""
 
-    fitted_at: dict[int, Place] = Factory(dict)
-    """Where each estimator was last fitted, by its id."""
+    fitted: dict[int, tuple[Place, Sighting | None]] = Factory(dict)
+    """Where each estimator was last fitted and on what, by its id."""
 
     _runs: Counter[int] = Factory(Counter)
     _turns: Counter[tuple[Place, str]] = Factory(Counter)
@@ -64,8 +64,8 @@ class Tracer:
     _states: dict[bytes, bytes] = Factory(dict)
     _sources: dict[tuple[int, ...], Sighting] = Factory(dict)
 
-    _at_hand: list[list[Sighting]] = Factory(lambda: [[]])
-    """For each statement under way, the tables that it has read or made."""
+    _under_way: list[tuple[FrameType, list[Sighting]]] = Factory(list)
+    """The traced statements that have not ended, with the tables that each has read or made."""
 
     @property
     def is_watching(self) -> bool:
@@ -82,7 +82,7 @@ class Tracer:
         self._align_chance(statement.place)
         moments = len(self.recording.moments)
         read = self._sightings(_tables(statement.reads, frame))
-        self._at_hand.append(read.copy())
+        self._under_way.append((frame, read.copy()))
         try:
             yield
             if statement.compares and len(self.at_hand()) > 1:
@@ -93,9 +93,9 @@ class Tracer:
                 for table in _tables([mention], frame):
                     self._written(table, str(mention[0]), statement.place, moments)
         finally:
-            made = self._at_hand.pop()[len(read) :]
-            if len(self._at_hand) > 1:
-                self._at_hand[-1] += made[-MOST_AT_HAND:]
+            made = self._under_way.pop()[1][len(read) :]
+            for _, tables in self._under_way[-1:]:
+                tables += made[-MOST_AT_HAND:]
 
     def _written(self, value: Any, name: str, place: Place, since: int) -> None:
         known = self.known(value)
@@ -132,7 +132,13 @@ class Tracer:
             np.random.set_state(pickle.loads(first.chance[moment]))
 
     def at_hand(self) -> list[Sighting]:
-        return self._at_hand[-1]
+        """The tables of the statement that is running. An untraced one has none."""
+        frame = self._frame()
+        is_an_expression = frame.f_code.co_name.startswith("<")  # A lambda or a comprehension.
+        for owner, tables in self._under_way[-1:]:
+            if owner is frame or is_an_expression:
+                return tables
+        return []
 
     def place(self) -> Place:
         frame = self._frame()
@@ -163,8 +169,7 @@ class Tracer:
         }
         keys = tuple(parent.key for parent in parents)
         sighting = self.recording.sightings[key] = Sighting(key, table, keys, **inherited | more)
-        if len(self._at_hand) > 1:
-            self.at_hand().append(sighting)
+        self.at_hand().append(sighting)
         return sighting
 
     def remember(self, value: Any, sighting: Sighting) -> None:
