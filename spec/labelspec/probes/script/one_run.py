@@ -19,14 +19,14 @@ from typing import Any, NoReturn
 import numpy as np
 from attrs import define, field
 
-from labelspec.probes.script.calls import Hooks
-from labelspec.probes.script.confinement import confine
-from labelspec.probes.script.memos import Memos
 from labelspec.probes.script.reading import Piece, notebook_shell, read
 from labelspec.probes.script.records import Orders
-from labelspec.probes.script.rewriting import HOOK, Rewriter
-from labelspec.probes.script.scratch import Scratch
-from labelspec.probes.script.tracing import Tracer
+from labelspec.probes.script.safety.confinement import confine
+from labelspec.probes.script.safety.scratch import Scratch
+from labelspec.probes.script.watching.calls import Hooks
+from labelspec.probes.script.watching.memos import Memos
+from labelspec.probes.script.watching.rewriting import HOOK, Rewriter
+from labelspec.probes.script.watching.tracing import Tracer
 from labelspec.text import plain
 
 MOST_PRINTED = 200

@@ -7,11 +7,11 @@ from pathlib import Path
 
 from labelspec.fields import InputError
 from labelspec.kinds.script import Finding
-from labelspec.probes.script.choices import choices
-from labelspec.probes.script.evaluations import Evaluations
 from labelspec.probes.script.examining import Findings
-from labelspec.probes.script.moves import moves
-from labelspec.probes.script.overlaps import overlaps
+from labelspec.probes.script.judging.choices import choices
+from labelspec.probes.script.judging.evaluations import Evaluations
+from labelspec.probes.script.judging.moves import moves
+from labelspec.probes.script.judging.overlaps import overlaps
 from labelspec.probes.script.runs import Runs
 
 

@@ -14,11 +14,11 @@ import numpy as np
 from attrs import Factory, define
 
 from labelspec.kinds.script import Place
-from labelspec.probes.script.changing import change_rows
 from labelspec.probes.script.reading import Piece
 from labelspec.probes.script.records import Key, Orders, Recording, Score, Sighting
-from labelspec.probes.script.rewriting import HOOK, Mention, Statement
 from labelspec.probes.script.snapshots import Snapshot, is_table, snapshot
+from labelspec.probes.script.watching.changing import change_rows
+from labelspec.probes.script.watching.rewriting import HOOK, Mention, Statement
 
 TRACED_TURNS = 12
 """A statement that has run this often goes untraced from then on, so that loops stay quick."""

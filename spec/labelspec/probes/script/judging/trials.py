@@ -4,8 +4,8 @@ import numpy as np
 from attrs import frozen
 
 from labelspec.kinds.script import Leak, Place
-from labelspec.probes.script.differences import Comparison, Step, Upset, are_alike
-from labelspec.probes.script.evaluations import Evaluation, Evaluations
+from labelspec.probes.script.judging.differences import Comparison, Step, Upset, are_alike
+from labelspec.probes.script.judging.evaluations import Evaluation, Evaluations
 from labelspec.probes.script.records import Fit, Key, Prediction
 from labelspec.probes.script.runs import Runs
 from labelspec.text import counted, plain

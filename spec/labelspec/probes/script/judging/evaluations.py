@@ -7,9 +7,9 @@ import numpy as np
 from attrs import frozen
 
 from labelspec.fields import Ints
-from labelspec.probes.script.lineage import INVENTED, ROW_BITS, Lineage
+from labelspec.probes.script.judging.lineage import INVENTED, ROW_BITS, Lineage
 from labelspec.probes.script.records import Key, Prediction, Recording, Score
-from labelspec.probes.script.tracing import FEWEST_ROWS
+from labelspec.probes.script.watching.tracing import FEWEST_ROWS
 
 STRAY = 0.05
 """Rows count as held out although this share of them was fitted."""

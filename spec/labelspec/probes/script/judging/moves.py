@@ -8,12 +8,12 @@ from attrs import Factory, define
 
 from labelspec.fields import Ints
 from labelspec.kinds.script import Finding, Leak, Place
-from labelspec.probes.script.differences import Comparison, Upset
-from labelspec.probes.script.evaluations import Evaluation, Evaluations
-from labelspec.probes.script.lineage import MOSTLY, ROW_BITS, Lineage
+from labelspec.probes.script.judging.differences import Comparison, Upset
+from labelspec.probes.script.judging.evaluations import Evaluation, Evaluations
+from labelspec.probes.script.judging.lineage import MOSTLY, ROW_BITS, Lineage
+from labelspec.probes.script.judging.trials import Trial
 from labelspec.probes.script.records import Change, Orders
 from labelspec.probes.script.runs import SIDE_BY_SIDE, Runs
-from labelspec.probes.script.trials import Trial
 
 CHANGES = [
     Change("beyond", categories=True),

@@ -6,7 +6,13 @@ import numpy as np
 from attrs import Factory, frozen
 
 from labelspec.fields import UNKNOWN, Ints
-from labelspec.probes.script.matching import Guess, Likeness, guesses, shared_columns, stacked
+from labelspec.probes.script.judging.matching import (
+    Guess,
+    Likeness,
+    guesses,
+    shared_columns,
+    stacked,
+)
 from labelspec.probes.script.records import Key, Recording, Sighting
 
 ROW_BITS = 32

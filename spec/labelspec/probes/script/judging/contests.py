@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 from attrs import frozen
 
-from labelspec.probes.script.evaluations import Evaluation, Evaluations
+from labelspec.probes.script.judging.evaluations import Evaluation, Evaluations
 from labelspec.probes.script.records import Key
 
 

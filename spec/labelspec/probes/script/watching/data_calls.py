@@ -10,10 +10,10 @@ from attrs import evolve, frozen
 
 from labelspec.fields import Ints
 from labelspec.probes.script.records import Sighting
-from labelspec.probes.script.scratch import Scratch
+from labelspec.probes.script.safety.scratch import Scratch
 from labelspec.probes.script.snapshots import is_table, snapshot
-from labelspec.probes.script.tracing import Tracer
-from labelspec.probes.script.watched import Call
+from labelspec.probes.script.watching.tracing import Tracer
+from labelspec.probes.script.watching.watched import Call
 
 Splits = list[tuple[Ints, Ints]]
 

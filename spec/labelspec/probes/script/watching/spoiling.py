@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from labelspec.probes.script.changing import MOST_LEVELS
+from labelspec.probes.script.watching.changing import MOST_LEVELS
 
 
 def spoiled_predictions(predictions: Any) -> Any:

@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from labelspec.probes.script.scratch import DEVICE, WRITING
+from labelspec.probes.script.safety.scratch import DEVICE, WRITING
 
 # From linux/landlock.h and linux/prctl.h. The calls have these numbers on every architecture.
 _CREATE_RULESET, _ADD_RULE, _RESTRICT_SELF = 444, 445, 446

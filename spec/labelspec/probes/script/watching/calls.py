@@ -6,13 +6,13 @@ from typing import Any
 
 from attrs import frozen
 
-from labelspec.probes.script.data_calls import DataCalls
-from labelspec.probes.script.estimators import is_model
-from labelspec.probes.script.memos import Memos
-from labelspec.probes.script.model_calls import ModelCalls
-from labelspec.probes.script.scratch import Scratch
-from labelspec.probes.script.tracing import Tracer
-from labelspec.probes.script.watched import Call
+from labelspec.probes.script.safety.scratch import Scratch
+from labelspec.probes.script.watching.data_calls import DataCalls
+from labelspec.probes.script.watching.estimators import is_model
+from labelspec.probes.script.watching.memos import Memos
+from labelspec.probes.script.watching.model_calls import ModelCalls
+from labelspec.probes.script.watching.tracing import Tracer
+from labelspec.probes.script.watching.watched import Call
 
 _LOADERS = re.compile(
     r"(pandas|polars)\S* (read|scan)_|numpy\S* (loadtxt|genfromtxt|load)$"

@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 
 from labelspec.kinds.script import Finding, Leak
-from labelspec.probes.script.evaluations import STRAY, Evaluation, Evaluations
-from labelspec.probes.script.lineage import INVENTED, ROW_BITS
-from labelspec.probes.script.matching import likeness
+from labelspec.probes.script.judging.evaluations import STRAY, Evaluation, Evaluations
+from labelspec.probes.script.judging.lineage import INVENTED, ROW_BITS
+from labelspec.probes.script.judging.matching import likeness
 from labelspec.probes.script.records import Sighting
 
 A_GLANCE = 10

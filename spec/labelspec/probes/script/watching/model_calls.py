@@ -9,13 +9,23 @@ from typing import Any, Literal
 import numpy as np
 from attrs import Factory, evolve, frozen
 
-from labelspec.probes.script.estimators import is_search, name_of, shown, stopped_early, take_state
-from labelspec.probes.script.memos import Memos
 from labelspec.probes.script.records import Fit, Key, Prediction, Score, Sighting
 from labelspec.probes.script.snapshots import snapshot
-from labelspec.probes.script.spoiling import spoil_search, spoiled_predictions, spoiled_scores
-from labelspec.probes.script.tracing import Tracer, predictions_behind
-from labelspec.probes.script.watched import Call
+from labelspec.probes.script.watching.estimators import (
+    is_search,
+    name_of,
+    shown,
+    stopped_early,
+    take_state,
+)
+from labelspec.probes.script.watching.memos import Memos
+from labelspec.probes.script.watching.spoiling import (
+    spoil_search,
+    spoiled_predictions,
+    spoiled_scores,
+)
+from labelspec.probes.script.watching.tracing import Tracer, predictions_behind
+from labelspec.probes.script.watching.watched import Call
 
 _FIT = "_labelspec_fit"
 """An attribute that names a model's fit. It goes with the model through pickling and copying."""

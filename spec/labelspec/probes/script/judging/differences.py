@@ -8,8 +8,8 @@ from attrs import frozen
 from numpy.typing import NDArray
 
 from labelspec.fields import Ints
-from labelspec.probes.script.lineage import Lineage
-from labelspec.probes.script.matching import likeness
+from labelspec.probes.script.judging.lineage import Lineage
+from labelspec.probes.script.judging.matching import likeness
 from labelspec.probes.script.records import Key, Sighting
 from labelspec.probes.script.snapshots import GAP, Column, Snapshot, is_indicator
 from labelspec.text import counted, listed, quoted

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 import numpy as np
 
 from labelspec.kinds.script import Finding, Leak, Place
-from labelspec.probes.script.announcements import FEWEST_IN_A_SWEEP, announcement
-from labelspec.probes.script.contests import Contest, contests
-from labelspec.probes.script.evaluations import Evaluations
-from labelspec.probes.script.lineage import MOSTLY
+from labelspec.probes.script.judging.announcements import FEWEST_IN_A_SWEEP, announcement
+from labelspec.probes.script.judging.contests import Contest, contests
+from labelspec.probes.script.judging.evaluations import Evaluations
+from labelspec.probes.script.judging.lineage import MOSTLY
 from labelspec.probes.script.records import Fit, Key, Orders, Recording
 from labelspec.probes.script.runs import Runs
 from labelspec.text import listed, plain

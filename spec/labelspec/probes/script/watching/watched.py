@@ -6,7 +6,7 @@ from typing import Any
 
 from attrs import frozen
 
-from labelspec.probes.script.tracing import Tracer
+from labelspec.probes.script.watching.tracing import Tracer
 
 
 @frozen

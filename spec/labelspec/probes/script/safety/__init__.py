@@ -1,0 +1,1 @@
+"""Keeps a run from altering the user's files."""
