@@ -10,7 +10,13 @@ from labelspec.law import expect, expect_equal, given_that, law
 from labelspec.outcome import Outcome
 from labelspec.probes.scouts import NearestMean, Watched
 from labelspec.regimes import Reinforcement
-from labelspec.strategies.campaigns import alike, campaigns_on, grouped_campaigns, scattered
+from labelspec.strategies.campaigns import (
+    alike,
+    campaigns_on,
+    grouped_campaigns,
+    rule_cases,
+    scattered,
+)
 from labelspec.strategies.implementation import run_cases
 
 campaign_law = law("implementation", cases=run_cases(Reinforcement), examples=50)
@@ -174,17 +180,17 @@ def known_cases_are_a_free_draw_of_positives(subject: Implementation, case: RunC
     expect(np.ptp(others, axis=0).any(), observed=others, expected="others for another seed")
 
 
-@law("implementation", cases=grouped_campaigns(batch=st.integers(1, 9)), examples=40)
+@law("implementation", cases=rule_cases, examples=40)
 def a_rule_visits_in_the_order_of_its_column(subject: Implementation, case: RunCase) -> None:
     """A rule visits the best row left of the best groups left, with filled-in values last.
 
-    It is what a search has to beat. Here the first column ranks, and the last flags the gaps.
+    It is what a search has to beat.
     """
-    X, groups = case.split.train_features, _groups(case)
-    descending, has_gaps = case.seed % 2 == 0, case.seed % 3 == 0
-    rule = evolve(case.regime.by_rule(0, descending), gap=X.shape[1] - 1 if has_gaps else None)
-    outcome = evolve(case, regime=rule).run(subject)
-    ranks = np.where(has_gaps & (X[:, -1] != 0), np.inf, -X[:, 0] if descending else X[:, 0])
+    rule, X, groups = case.regime, case.split.train_features, _groups(case)
+    ranks = -X[:, rule.column] if rule.descending else X[:, rule.column]
+    if rule.gap is not None:
+        ranks = np.where(X[:, rule.gap], np.inf, ranks)
+    outcome = case.run(subject)
     seen = outcome.known.tolist()
     for visits in _rounds(outcome):
         ranked = np.array(sorted(_free(case, seen), key=ranks.item), int)

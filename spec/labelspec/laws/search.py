@@ -201,7 +201,7 @@ def a_plain_signal_is_followed(subject: Implementation, case: RunCase) -> None:
 def known_cases_lead_to_more(subject: Implementation, case: RunCase) -> None:
     """From known cases and no cleared row, a first round goes to rows like those cases.
 
-    That is how most campaigns start, however curious. Here a tenth are positive, and one column tells which.
+    That is how most campaigns start, however curious. Here one column tells the positives.
     """
     finds = case.run(subject).ledger.labels
     expect(finds.sum() >= 6, observed=finds, expected="six finds or more")

@@ -43,6 +43,17 @@ def grouped_campaigns(**fields: Any) -> Campaigns:
     return lambda tables: st.builds(grouped, cases(tables), st.sampled_from([2, 4, 1]))
 
 
+@st.composite
+def rule_cases(draw: st.DrawFn, tables: Tables) -> RunCase:
+    """A rule on a first column with ties and both signs. In most, a second column flags gaps."""
+    case = draw(grouped_campaigns(batch=st.integers(1, 9))(tables))
+    rng, dataset = np.random.default_rng(case.seed), case.split.dataset
+    features = rng.integers([-4, 0], [5, 2], (len(dataset), 2))
+    rule = case.regime.by_rule(0, descending=bool(rng.integers(2)))
+    split = _whole(Dataset(features, dataset.labels, groups=dataset.groups))
+    return RunCase(evolve(rule, gap=1) if rng.integers(3) else rule, split, case.seed)
+
+
 def _whole(dataset: Dataset) -> Split:
     return Split(dataset, np.arange(len(dataset)), ())
 
