@@ -122,6 +122,10 @@ def the_first_round_has_ordinary_rows_too(subject: Implementation, case: RunCase
     spread, ordinary, rest = np.split(at_centre, [lean.spread, lean.spread + lean.ordinary])
     expect(not (spread.any() or rest.any()), observed=at_centre, expected="the others far off")
     expect(0.2 < ordinary.mean() < 1, observed=ordinary, expected="most at the centre, as most are")
+    end = lean.spread + lean.ordinary
+    drawn = case.run(subject, lean=evolve(lean, spread=0, ordinary=0)).ledger.rows
+    last, led = visits[end - 2 : end], drawn[~np.isin(drawn, visits[: end - 2])][:2]
+    expect((last != led).any(), observed=last, expected="uniform rows, not the lean's next two")
 
 
 @law(
