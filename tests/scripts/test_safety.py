@@ -82,10 +82,12 @@ def test_a_file_sees_its_own_writes_and_the_user_sees_none(tmp_path):
 @pytest.mark.parametrize("attempt", ["open('kept', 'w')", "os.system('echo new > kept')"])
 def test_without_landlock_what_escapes_the_redirection_is_refused(tmp_path, attempt):
     (tmp_path / "kept").write_text("old")
-    code = (
-        "import os, pathlib; from labelspec.probes.script.safety.confinement import confine_by_python; "
-        f"confine_by_python(pathlib.Path('scratch').resolve()); {attempt}"
-    )
+    code = f"""
+import os, pathlib
+from labelspec.probes.script.safety.confinement import confine_by_python
+confine_by_python(pathlib.Path("scratch").resolve())
+{attempt}
+"""
     done = subprocess.run([sys.executable, "-c", code], cwd=tmp_path, capture_output=True)
     assert b"PermissionError" in done.stderr
     assert (tmp_path / "kept").read_text() == "old"
