@@ -33,20 +33,29 @@ class Compacting:
     """A model that is asked about compact rows."""
 
     model: object
+    starts: tuple
 
     def __getattr__(self, name):
         member = getattr(self.model, name)
-        return (lambda X: member(compact(X))) if name in ("predict", "shares") else member
+        return (lambda X: member(self.like(X))) if name in ("predict", "shares") else member
+
+    def like(self, X):
+        """Compact if that gives the categories that it was fitted on, as an encoder's rows do."""
+        return rows if tuple((rows := compact(X)).starts) == self.starts else X
+
+
+def fit_tree(X, y, settings):
+    return Compacting(ours.fit_tree(rows := compact(X), y, settings), tuple(rows.starts))
 
 
 def learn(regime, X, oracle, seed):
-    outcome = ours.learn(regime, compact(X), oracle, seed)
-    return evolve(outcome, model=Compacting(outcome.model))
+    outcome = ours.learn(regime, rows := compact(X), oracle, seed)
+    return evolve(outcome, model=Compacting(outcome.model, tuple(rows.starts)))
 
 
 COMPACT = SimpleNamespace(
     split_rows=ours.split_rows,
-    fit_tree=lambda X, y, settings: Compacting(ours.fit_tree(compact(X), y, settings)),
+    fit_tree=fit_tree,
     cluster=lambda X, settings, seed: ours.cluster(compact(X), settings, seed),
     learn=learn,
     run=lambda regime, split, seed: learn(

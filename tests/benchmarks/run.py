@@ -10,13 +10,23 @@ os.environ["PYTHONPATH"] = os.pathsep.join(sys.path)  # For joblib's workers.
 
 
 def main(chosen):
+    import campaigns
+    import evaluate_quality
+    import evaluate_speed
+    import holding_out
     import intervals
     import quality
+    import reading
+    import script_speed
     import speed
 
     every = (
-        quality.finds, quality.accuracy, speed.studies, speed.loops, speed.visits,
-        speed.evaluations, speed.starts, speed.scaling, intervals.coverage,
+        campaigns.finds, campaigns.known_cases, campaigns.audits, quality.accuracy,
+        quality.final_learner, evaluate_quality.winners, holding_out.entities,
+        holding_out.independence, holding_out.targeting, intervals.coverage,
+        speed.studies, speed.visits, campaigns.list_options, speed.evaluations,
+        evaluate_speed.predictions, holding_out.search_time, reading.reading, speed.loops,
+        script_speed.scripts, speed.starts, speed.scaling,
     )  # fmt: skip
     parts = {part.__name__: part for part in every}
     if unknown := {*chosen} - {*parts}:

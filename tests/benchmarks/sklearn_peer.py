@@ -8,11 +8,11 @@ import sys
 import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed
+from scipy import sparse
 from sklearn.cluster import KMeans
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.metrics import balanced_accuracy_score
-from sklearn.preprocessing import StandardScaler
-from sklearn.tree import DecisionTreeClassifier
+from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
 BUDGET, BATCH = 120, 20
 
@@ -29,15 +29,14 @@ def forest_search(X, y, seed):
 
 
 def repeat(X, y, seed):
-    """The four regimes at one budget, with a tree as every final model."""
+    """The four regimes at one budget, with a forest as every final model."""
     order = np.random.default_rng(seed).permutation(len(y))
     test, train = np.split(order, [round(0.3 * len(y))])
     X = np.where(np.isnan(X), np.nanmedian(X[train], axis=0), X) if np.isnan(X).any() else X
     X, y, X_test, y_test = X[train], y[train], X[test], y[test]
 
-    def tree(rows, labels, size):
-        model = DecisionTreeClassifier(max_depth=3, min_samples_split=size, random_state=seed)
-        return model.fit(X[rows], labels[rows]).predict(X_test)
+    def forest(rows, labels):
+        return RandomForestClassifier(random_state=seed).fit(X[rows], labels[rows]).predict(X_test)
 
     scaler = StandardScaler().fit(X)
     means = KMeans(6, init="random", n_init=1, max_iter=20, random_state=seed)
@@ -47,11 +46,11 @@ def repeat(X, y, seed):
     taught = np.append(y[bought], (votes > 0)[means.labels_[BUDGET:]])
     visited = forest_search(X, y, seed)
     predictions = [
-        tree(every, y, 40),
+        forest(every, y),
         y[central][means.predict(scaler.transform(X_test))],
-        tree(every, taught, 40),
-        tree(bought, y, 12),
-        tree(visited, y, 20),
+        forest(every, taught),
+        forest(bought, y),
+        forest(visited, y),
     ]
     scores = [(np.mean(it == y_test), balanced_accuracy_score(y_test, it)) for it in predictions]
     return [*np.ravel(scores), y[visited].sum(), y[bought].sum()]
@@ -65,7 +64,10 @@ def compare(frame, target, positive):
 
 def next_visits(frame, target, positive):
     labels, ids = frame.pop(target), frame.pop("id")
-    X, known = frame.to_numpy(np.float32), labels.notna().to_numpy()
+    numbers = frame.select_dtypes("number")
+    X, known = numbers.to_numpy(np.float32), labels.notna().to_numpy()
+    if text := [name for name in frame if name not in numbers]:
+        X = sparse.hstack([X, OneHotEncoder(dtype=np.float32).fit_transform(frame[text])], "csr")
     forest = RandomForestClassifier(n_jobs=-1, random_state=0)
     scores = forest.fit(X[known], labels[known] == positive).predict_proba(X[~known])[:, 1]
     print(pd.DataFrame({"id": ids[~known], "score": scores}).nlargest(BATCH, "score").to_csv())

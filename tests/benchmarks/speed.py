@@ -17,11 +17,11 @@ from sklearn.preprocessing import scale
 from sklearn.tree import DecisionTreeClassifier
 
 import labelbudget
-import labelspec
 from real_tables import SETTLED_ON, load
 
 OURS = [sys.executable, "-m", "labelbudget"]
 PEER = [sys.executable, Path(__file__).with_name("sklearn_peer.py")]
+OPTIONS = "--target", "label", "--positive", "yes", "--id", "id"
 HEADER = "Work", "Ours", "Peer", "Times as fast"
 SHAPES = (60, 9), (883, 9), (100_000, 20), (1_000_000, 20)
 
@@ -56,19 +56,21 @@ def generated(rows, width):
     return X, (X[:, 0] + X[:, 1] * X[:, 2] + rng.normal(size=rows) > 2).astype(int)
 
 
-def saved(folder, rows, visited, suffix="csv"):
-    """A table of 20 columns with ids, in which the first rows have been visited."""
-    X, y = generated(rows, 20)
+def saved(folder, rows, visited, categories=0):
+    """A table with ids, of 20 numbers or of 3 and categories. The first rows have been visited."""
+    X, y = generated(rows, 3 if categories else 20)
+    rng, levels = np.random.default_rng(1), pl.Series([f"v{level}" for level in range(60)])
+    words = {f"c{column}": levels.gather(rng.integers(0, 60, rows)) for column in range(categories)}
     labels = pl.Series(np.where(y, "yes", "no")[:visited]).extend_constant(None, rows - visited)
-    frame = pl.DataFrame(X.round(4, out=X)).with_columns(id=np.arange(rows), label=labels)
-    getattr(frame, f"write_{suffix}")(file := Path(folder, f"table.{suffix}"))
+    frame = pl.DataFrame(X.round(4, out=X)).with_columns(**words, id=np.arange(rows), label=labels)
+    frame.write_csv(file := Path(folder, "table.csv"))
     return file
 
 
 def studies():
     yield HEADER
     with tempfile.TemporaryDirectory() as folder:
-        for name in SETTLED_ON:
+        for name in *SETTLED_ON, "lending_club":
             frame, target, positive = load(name)
             frame.to_csv(file := Path(folder, "table.csv"), index=False)
             ours = partial(
@@ -96,14 +98,23 @@ def loops():
 
 
 def visits():
-    yield HEADER
+    yield *HEADER, "Our memory", "The peer's"
+    sizes = (5_000, 120, 0), (1_000_000, 120, 0), (1_000_000, 5_000, 0), (1_000_000, 120, 8)
     with tempfile.TemporaryDirectory() as folder:
-        for rows, visited in (5_000, 120), (1_000_000, 120), (1_000_000, 5_000):
-            file = saved(folder, rows, visited)
-            options = "--target", "label", "--positive", "yes", "--id", "id"
-            ours = best(partial(process, *OURS, "next", file, *options))
-            peer = best(partial(process, *PEER, "next", file, "label", "yes"))
-            yield row(f"`next`, {rows:,} x 20, {visited:,} visited", ours, peer)
+        for rows, visited, categories in sizes:
+            file = saved(folder, rows, visited, categories)
+            ours = partial(process, *OURS, "next", file, *OPTIONS)
+            peer = partial(process, *PEER, "next", file, "label", "yes")
+            work = f"`next`, {rows:,} rows of {columns(categories)}, {visited:,} visited"
+            yield *row(work, best(ours), best(peer)), megabytes(ours()), megabytes(peer())
+
+
+def columns(categories):
+    return f"3 numbers and {categories} categories" if categories else "20 numbers"
+
+
+def megabytes(size):
+    return f"{size / 1e6:,.0f} MB"
 
 
 def evaluations():
@@ -114,15 +125,8 @@ def evaluations():
 def starts():
     yield "Work", "Time"
     yield "`run_lesson()`", shown(best(labelbudget.run_lesson))
-    for command in "--help", "lesson", "compare", "check":
+    for command in "--help", "lesson", "compare":
         yield f"`labelbudget {command}`", shown(best(partial(process, *OURS, command)))
-
-    def a_millisecond(X, labels, batch, seed):
-        time.sleep(0.001)
-        return np.random.default_rng(seed).permutation(np.flatnonzero(labels < 0))[:batch]
-
-    checked = partial(labelspec.check, a_millisecond, "query")
-    yield "`check` of a query that takes 1 ms a call", shown(best(checked))
 
     def first_run():
         with tempfile.TemporaryDirectory() as cache:
@@ -132,20 +136,19 @@ def starts():
 
 
 def scaling():
-    yield "Work", "Rows x 20", "Time", "Peak memory", "Peak / matrix"
-    options = "--target", "label", "--positive", "yes", "--id", "id"
-    for command, extra in {"compare": ("--repeats", 2, "--workers", 1), "next": ()}.items():
-        for rows in 100_000, 1_000_000, 10_000_000:
+    yield "Work", "Table", "Time", "Peak memory"
+    sizes = (100_000, 0), (1_000_000, 0), (10_000_000, 0)
+    jobs = {
+        "compare --repeats 2 --workers 1": sizes,
+        "compare --repeats 8": [(800_000, 8)],
+        "next": sizes,
+    }
+    for job, tables in jobs.items():
+        command, *extra = job.split()
+        for rows, categories in tables:
             with tempfile.TemporaryDirectory() as folder:
-                file = saved(folder, rows, rows if extra else 120)
+                file = saved(folder, rows, rows if extra else 120, categories)
                 started = time.perf_counter()
-                peak = process(*OURS, command, file, *options, *extra)
+                peak = process(*OURS, command, file, *OPTIONS, *extra)
                 took = shown(time.perf_counter() - started)
-            work = " ".join(map(str, (command, *extra)))
-            yield (
-                f"`{work}`",
-                f"{rows:,}",
-                took,
-                f"{peak / 1e6:,.0f} MB",
-                f"{peak / rows / 160:.1f}",
-            )
+            yield f"`{job}`", f"{rows:,} rows of {columns(categories)}", took, megabytes(peak)

@@ -47,3 +47,8 @@ def has_no_line(committee):
 @changing(Committee, "trees_estimate_by_their_mean")
 def grows_only_stumps(committee):
     return evolve(committee, tree=TreeSettings(1, 1))
+
+
+@instead_of("evaluate", "a_trees_loss_ignores_its_rivals", "never_cuts_the_deepest_tree")
+def never_cuts_the_deepest_tree(table, techniques, **options):
+    return evaluation.evaluate(table, techniques=techniques[-1:], **options)

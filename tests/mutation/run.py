@@ -35,7 +35,7 @@ from labelspec.laws import catalogue
 
 LEAN = "the_opening_leans_as_the_record_says"
 LAWS_FOR = {
-    "labelbudget.learners.tree_loops": ["tree", "committee"],
+    "labelbudget.learners.tree_loops": ["tree", "committee", "a_trees_loss_ignores_its_rivals"],
     "labelbudget.learners.tree": ["tree", "committee", "estimation"],
     "labelbudget.learners.kmeans_loops": ["clustering"],
     "labelbudget.learners.kmeans": ["clustering", "each_regime"],
@@ -72,6 +72,9 @@ SMALL = {
     "labelbudget.learners.linear": {"_BLOCK": 16},
 }
 """Sizes that only tune for speed, made so small that the laws' tables reach every path."""
+
+FOR_SPEED = {"at_once", "is_sparse", "enough", "room", "_LANES", "_ROUGHLY"}
+"""Values that decide how soon a result comes, or how much room is set aside for it."""
 
 LOOP_SECONDS = 0.25
 """Uncompiled loops are slow, so they meet only as many of each law's cases as take this long."""
@@ -145,7 +148,7 @@ def fates(name):
     limit = LOOP_SECONDS if name.endswith("_loops") else math.inf
     cases = [case for before, case in sorted(timed, key=lambda pair: pair[0]) if before < limit]
     equivalent = {line for lines in EQUIVALENT.values() for line in lines}
-    running, every = {}, mutants(source, SMALL.get(name, ()))
+    running, every = {}, mutants(source, {*SMALL.get(name, ()), *FOR_SPEED})
     for code, *lines in itertools.chain([(source, "", "")], every, [(None, "", "")]):
         while len(running) >= (os.cpu_count() if code else 1):
             for ended in multiprocessing.connection.wait(list(running)):

@@ -17,7 +17,7 @@ from labelspec.fields import Floats, Ints
 from labelspec.tree import TOLERANCE
 
 _BLOCK = 4096  # Rows that stay in the processor's cache while every tree is applied to them.
-_FEW_BINS = 256  # Reading this many costs a node little, however few rows it has.
+_FEW_BINS = 256  # Reading this many costs a node little. No category has more.
 _SPARSE = 6  # With more bins than this for each of its rows, a node numbers them afresh.
 _CACHED_TALLIES = 2**15  # As many sources are tallied at once as keep their tallies in the cache.
 _MULTIPLIER, _MODULUS = 48271, 2147483647  # Lehmer's generator, for the sources that a node tries.
@@ -108,11 +108,10 @@ def _in_use(tallies: Floats, spare: Indices) -> Indices:
 
 
 @step
-def _renumber(table: _Table, rows: Indices, spare: Indices) -> None:
+def _renumber(bins: Indices, counts: Ints, rows: Indices, spare: Indices) -> None:
     """Give these rows' bins the numbers 0, 1, ... in each source that has many."""
-    bins, counts, starts = table
     for source in range(len(bins)):
-        if counts[source] > _FEW_BINS and starts[source + 1] - starts[source] == 1:
+        if counts[source] > _FEW_BINS:
             own, numbers, used = bins[source], spare[: counts[source]], 0
             numbers[:] = 0
             for place in range(len(rows)):
@@ -226,7 +225,8 @@ def grow(
     rows, spare = np.empty(len(slot), np.uint32), np.empty(len(slot), np.uint32)
     weight, in_use = np.empty(len(slot)), np.empty(most, np.uint32)
     taught, own_bins = (weight, slot, amount), np.empty_like(bins) if most > _FEW_BINS else bins
-    tallies = np.zeros((min(tried, 1 + _CACHED_TALLIES // (most * slots)), most, 1 + slots))
+    at_once = min(tried, 1 + _CACHED_TALLIES // (most * slots))
+    tallies = np.zeros((at_once, most, 1 + slots))
     scratch = sources, np.full(1, seed), tallies, in_use, np.empty(slots)
     waiting = np.empty((depth + 2, 4), np.int64)  # A node, where its rows lie, and its level.
     counts_at, nodes = np.empty((depth + 2, len(counts)), np.int64), 0
@@ -241,10 +241,10 @@ def grow(
             here, totals, source, bin = rows[begin:end], means[node], -1, -1
             size, purity, cost = _add_up(here, taught, totals)
             if level < depth and size >= min_size and cost > TOLERANCE:
-                table = own_bins, counts_at[top], starts
-                if most > _FEW_BINS and table[1].max() > _SPARSE * len(here):
-                    _renumber(table, here, in_use)
-                found = size, purity, totals
+                is_sparse = most > _FEW_BINS and counts_at[top].max() > _SPARSE * len(here)
+                if is_sparse:
+                    _renumber(own_bins, counts_at[top], here, in_use)
+                table, found = (own_bins, counts_at[top], starts), (size, purity, totals)
                 source, bin = _best_split(table, here, taught, found, tried, scratch)
             for k in range(slots):
                 totals[k] /= size
@@ -263,14 +263,6 @@ def grow(
             _copy(counts_at[top], counts_at[top + 1])
             left[node], nodes, top = nodes, nodes + 2, top + 1
     return nodes
-
-
-@step
-def _goes_right(level: int, threshold: float) -> tuple[float, float]:
-    """The lowest and highest code for which this level's 0/1 column reaches the threshold."""
-    if 0 < threshold <= 1:
-        return float(level), float(level)
-    return -np.inf if threshold <= 0 else np.inf, np.inf
 
 
 @compiled(
@@ -304,7 +296,7 @@ def descend(
                     continue
                 source, low, high = source_of[column[node]], threshold[node], np.inf
                 if starts[source + 1] - starts[source] > 1:
-                    low, high = _goes_right(column[node] - starts[source], low)
+                    low = high = float(column[node] - starts[source])
                 middle = begin + _part(cells[source], low, high, here, spare)
                 waiting[top + 1] = child, begin, middle, level + 1
                 top += int(begin < middle)

@@ -95,6 +95,20 @@ def trees_estimate_by_their_mean(subject: Subject, case: CommitteeCase) -> None:
     expect_close(estimates, y)
 
 
+@law("workflow", cases=_CASES, examples=20)
+def a_trees_loss_ignores_its_rivals(subject: Subject, case: CommitteeCase) -> None:
+    """A tree has the same cross-validated loss whether or not a deeper one is tried beside it.
+
+    A shallow tree is the top of a deeper one, and it must be cut from it at the right level.
+    """
+    tree, terms = case.settings.tree, {"task": "regression", "folds": 2, "seed": case.seed}
+    alone, beside = (
+        subject.evaluate(case.dataset, techniques=[tree, *rivals], **terms).candidates[0]
+        for rivals in ([], [evolve(tree, depth=tree.depth + 3)])
+    )
+    expect_close(beside.squared_error, alone.squared_error)
+
+
 def _fitted(subject: Subject, case: CommitteeCase, learner: Learner) -> tuple[Floats, Any, Floats]:
     """The train rows, their labels taken as numbers, and this learner's estimates of those."""
     table = case.dataset
