@@ -22,7 +22,7 @@ globals().update({f"test_our_{kind}": _test_of(kind) for kind in OURS})
 @pytest.mark.parametrize(
     ("name", "subject"),
     faulty_subjects(),
-    ids=lambda it: getattr(it, "__name__", it if isinstance(it, str) else type(it).__name__),
+    ids=lambda one: getattr(one, "__name__", one if isinstance(one, str) else type(one).__name__),
 )
 def test_the_law_catches_the_fault(name, subject):
     verdict = check(subject, catalogue()[name].kind, only=[name], shrink=False, workers=0)[name]

@@ -83,7 +83,7 @@ def _suit(subject: Any, data: Sequence[Rows], ask: Ask) -> CaseMaker:
     if not (found := suiting.best(USUAL.variants(data))):
         suiting.refuse(CV.description, is_about_form)
     supply, in_runs = found or (next(USUAL.variants(data))[0], [])
-    scattered = Suiting(ask, lambda table, rng: _case(table, False)).trial(supply)
+    scattered = Suiting(ask, lambda table, rng: _case(table, False)).exchanges(supply)
     promises = {
         "groups": _says_groups(subject) or _mostly_keeps_groups(scattered),
         "time": _says_time(subject) or _mostly_looks_back(in_runs),

@@ -45,7 +45,7 @@ def splitter_case(table: Dataset, rng: np.random.Generator) -> SplitterCase:
 def _suit(subject: Any, data: object, ask: Ask) -> CaseMaker:
     """A splitter's cases are always the same. It remains to see that it gives indices."""
     suiting = Suiting(ask, lambda table, rng: SplitterCase(len(table), 0.25, some_seed(rng)))
-    if not suiting.trial(Supply(rows=100)):
+    if not suiting.exchanges(Supply(rows=100)):
         suiting.refuse(SPLITTER.description, lambda error: isinstance(error, Malformed))
     return splitter_case
 

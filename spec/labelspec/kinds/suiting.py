@@ -20,7 +20,7 @@ Ask = Callable[[Any], Any]
 Exchange = tuple[Any, Any]
 """A case, and the subject's answer to it."""
 
-TRIALS = 3
+CASES_SHOWN = 3
 """How many cases of each form a subject is shown."""
 
 DRAWS = 40
@@ -66,18 +66,18 @@ class Suiting:
         for supplies in sizes:
             marks = [0] * len(supplies)
             for place in answered or range(len(supplies)):
-                exchanges = self.trial(supplies[place])
+                exchanges = self.exchanges(supplies[place])
                 marks[place] = len(exchanges) + sum(map(self._is_varied, exchanges))
                 if marks[place] > best_marks:
                     best, best_marks = (supplies[place], exchanges), marks[place]
-                if best_marks == 2 * TRIALS:
+                if best_marks == 2 * CASES_SHOWN:
                     return best
-            if best_marks == 2 * TRIALS - 1 or (best and supplies[0].rows >= ENOUGH_ROWS):
+            if best_marks == 2 * CASES_SHOWN - 1 or (best and supplies[0].rows >= ENOUGH_ROWS):
                 break
             answered = [place for place, mark in enumerate(marks) if mark] or answered
         return best
 
-    def trial(self, supply: Supply) -> list[Exchange]:
+    def exchanges(self, supply: Supply) -> list[Exchange]:
         exchanges, failed, rng = [], 0, np.random.default_rng(0)
         for _ in range(DRAWS):
             case = self.make(supply.typical(rng), rng)
@@ -90,7 +90,7 @@ class Suiting:
             except BaseException as error:
                 self.errors.append(error)
                 failed += 1
-            if len(exchanges) + failed == TRIALS or failed == 2:
+            if len(exchanges) + failed == CASES_SHOWN or failed == 2:
                 break
         return exchanges
 
@@ -107,7 +107,7 @@ class Suiting:
         gives = self._gives(exchanges)
         if supply.shares and not supply.own and gives != "shares":
             numeric = evolve(supply, shares=())
-            if self._regresses(self.trial(numeric), gives):
+            if self._regresses(self.exchanges(numeric), gives):
                 supply, gives = numeric, "scores"
         return evolve(supply, form=evolve(supply.form, gives=gives))
 
@@ -128,7 +128,7 @@ class Suiting:
 
     def _regresses(self, exchanges: list[Exchange], gives: Gives) -> bool:
         """Whole numbers come of rounding, and are no classes, if they fall between the targets."""
-        if len(exchanges) < TRIALS:
+        if len(exchanges) < CASES_SHOWN:
             return False
         y, values = exchanges[0][0].y, np.array(self._values(exchanges[0]))
         if values.ndim > 1 or not np.median(abs(values)) > TYPICAL_NUMBER / 10:

@@ -145,7 +145,10 @@ def the_future(case: PipelineCase, answer: PipelineAnswer) -> Iterator[Change]:
 
 def _generator(case: PipelineCase | LearnerCase) -> np.random.Generator:
     """The case alone fixes its changes, so that a reproduction makes the same ones."""
-    return np.random.default_rng(zlib.crc32(np.nan_to_num(case.X).tobytes()))
+    rows = case.held_out if isinstance(case, PipelineCase) else case.X_new
+    return np.random.default_rng(
+        [zlib.crc32(np.nan_to_num(one).tobytes()) for one in (case.X, rows)]
+    )
 
 
 def _told(other: PipelineCase, changed: Mask) -> dict[str, Any]:
