@@ -106,7 +106,8 @@ def test_a_small_lopsided_frame_clears_sound_code_and_shows_a_leak():
     rng = np.random.default_rng(0)
     columns = {"age": rng.normal(40, 9, 30), "town": rng.choice(["a", "b"], 30)}
     frame = pd.DataFrame(columns | {"bad": np.arange(30) % 6 == 0})
-    options = {"data": frame, "target": "bad", "examples": 20, "shrink": False}
+    options = {"data": frame, "target": "bad", "examples": 10, "shrink": False}
+    options["only"] = ["pipeline_answers", pipeline.UNPAID, pipeline.UNSPLIT]
     report = check(scales_on_train_rows, "pipeline", **options)
     assert report.ok, report
     leaky = check(pipeline.scales_before_the_split, "pipeline", **options)

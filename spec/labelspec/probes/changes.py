@@ -103,14 +103,14 @@ def unbought_labels(case: PipelineCase, answer: PipelineAnswer) -> Iterator[Chan
 def held_out_features(case: PipelineCase) -> Iterator[Change]:
     """Some held-out rows change: the latest, or those of some entities, or any."""
     rng = _generator(case)
-    for X in _other_features(case, rng):
+    for X, share in _other_features(case, rng):
         if case.time is not None:
             changed = _from_some_moment(case, rng)
             watched = _before(case, changed)
         else:
             groups = np.arange(len(X)) if case.groups is None else case.groups
             held_out = rng.permutation(np.unique(groups[case.held_out]))
-            chosen = np.isin(groups, held_out[: max(1, int(len(held_out) * rng.uniform(0.5, 0.9)))])
+            chosen = np.isin(groups, held_out[: max(1, int(len(held_out) * share))])
             changed, watched = chosen & case.held_out, ~chosen
         other = _with_features(case, changed, X, rng)
         if other != case:
@@ -202,19 +202,21 @@ def _reach(case: PipelineCase) -> Floats:
     return floats(10 * np.ceil(np.ptp(np.nan_to_num(case.X), axis=0) + 1))
 
 
-def _other_features(case: PipelineCase, rng: np.random.Generator) -> Iterator[Floats]:
-    """First plausible values, then absurd ones."""
-    X, reach = case.X, _reach(case)
+def _other_features(case: PipelineCase, rng: np.random.Generator) -> Iterator[tuple[Floats, float]]:
+    """Plausible values, then absurd ones, each with the share of held-out rows to give them to.
+
+    It takes many rows to move a median. Few will move a mean, and leave more rows to show it.
+    """
+    X, reach, many, few = case.X, _reach(case), 0.8, 0.15
     rows, width = X.shape
-    yield X[rng.choice(case.train, rows)]
-    yield X + reach
-    yield X - reach
-    yield X + 100 * reach * (np.arange(width) == rng.integers(width)) * rng.integers(
-        1, 10, (rows, 1)
-    )
-    yield X + reach * rng.integers(0, 10, X.shape)
+    one_column = np.arange(width) == rng.integers(width)
+    yield X[rng.choice(case.train, rows)], many
+    yield X + reach, many
+    yield X - reach, many
+    yield X + reach * rng.uniform(-1, 1, width).round(1), few
+    yield X + 100 * reach * one_column * rng.integers(1, 10, (rows, 1)), few
     # A tree is indifferent to scaling, until the scale is so large that all rows round alike.
-    yield np.full_like(X, 1e17)
+    yield np.full_like(X, 1e17), few
 
 
 def _with_features(
