@@ -5,18 +5,24 @@ A python block whose first line is `# name.py` is saved under that name. In a co
 """
 
 import doctest
+import io
 import os
 import re
+import shlex
 import subprocess
 import sys
 import sysconfig
+from contextlib import redirect_stderr, redirect_stdout
 from pathlib import Path
 
 import pytest
 
+from labelbudget.cli import main
+
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 BLOCK = re.compile(r"^```(python|console)\n(.*?)^```", re.M | re.S)
+IN_PROCESS = re.compile(r"labelbudget (compare|evaluate|next|lesson)\b[^<>|&;]*")  # Far quicker.
 WITH_EXAMPLES = [page for page in PAGES if BLOCK.search(page.read_text(encoding="utf-8"))]
 
 
@@ -33,10 +39,20 @@ def run_examples(page):
 
 
 def run_command(line, expected):
-    done = subprocess.run(line, shell=True, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
+    printed = in_process(line) if IN_PROCESS.fullmatch(line) else in_a_shell(line)
     flags = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
-    printed = done.stdout.decode()
     assert doctest.OutputChecker().check_output(expected, printed, flags), f"{line}\n{printed}"
+
+
+def in_process(line):
+    with redirect_stdout(io.StringIO()) as printed, redirect_stderr(printed):
+        main(shlex.split(line)[1:])
+    return printed.getvalue()
+
+
+def in_a_shell(line):
+    done = subprocess.run(line, shell=True, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
+    return done.stdout.decode()
 
 
 @pytest.mark.parametrize("page", WITH_EXAMPLES, ids=lambda page: page.name)
