@@ -53,8 +53,25 @@ def test_a_few_entities_are_found_if_their_name_says_so():
     assert found({"site": site, "x": NOISE, "y": np.array([0, 1, 1, 0, 1, 0, 0, 1])[site]})[0]
 
 
+def test_a_panels_entity_is_found_by_its_one_row_an_occasion():
+    rat, week = np.divmod(ROW[:180], 12)
+    weight = 5 * week + 30 * np.sqrt(rat) + np.sin(rat) * 9 + NOISE[:180]
+    assert found({"rat": rat, "week": week, "x": OTHER[:180], "y": weight}) == ("rat", None)
+
+
+def test_a_part_of_a_date_is_no_panels_entity():
+    columns = {"week": ROW[:210] // 7, "wday": ROW[:210] % 7, "x": NOISE[:210]}
+    assert found(columns | {"y": np.sin(ROW[:210] % 7) + OTHER[:210] / 9})[0] is None
+
+
+def test_a_year_that_comes_before_the_rows_own_is_no_time():
+    years = {"yearVeh": 1960 + ROW // 20, "yearacc": 1995 + ROW % 6}
+    assert found(years | {"x": OTHER, "y": DRIFT})[1] is None
+
+
 @pytest.mark.parametrize(
-    ("name", "cells"), [("on", DAYS), ("day", ROW), ("Year", 1990 + ROW // 20)]
+    ("name", "cells"),
+    [("on", DAYS), ("day", ROW), ("visit_day", ROW // 2), ("fyear", 1990 + ROW // 20)],
 )
 def test_a_time_is_found(name, cells):
     assert found({name: cells, "x": OTHER, "y": DRIFT}) == (None, name)
@@ -71,6 +88,7 @@ def test_a_time_is_found(name, cells):
             {"drop": "score"},
         ),
         ({"date_of_birth": DAYS, "y": DRIFT}, {}),
+        ({"cups_per_day": ROW / 50, "cook_time": ROW / 9, "y": DRIFT}, {}),
         (
             {
                 "job": [f"{chr(97 + row % 20)}{chr(97 + row // 20 % 20)}er" for row in ROW],

@@ -29,7 +29,7 @@ def search(table: Table, train: Ints, seed: int) -> tuple[Table, list[str]]:
         )
         return max(filter(None, tried), key=lambda worse: worse.loss, default=None)
 
-    entity, time = worst("name") or worst("code"), worst(*TIMES)
+    entity, time = worst("panel") or worst("name") or worst("code"), worst(*TIMES)
     if not (entity or time or ids):
         entity = worst("doubtful")
     for worse in filter(None, [entity, time]):

@@ -1,11 +1,12 @@
 """The few columns that could name an entity or a time, found without fitting a model."""
 
-import re
 from typing import Literal, NamedTuple
 
 import numpy as np
 from attrs import evolve
 
+from labelbudget.holdout.names import CLOCK, ENTITY, TIMELY, TRAIT, is_called
+from labelbudget.holdout.panels import is_panel, occasions
 from labelbudget.holdout.probe import as_numbers
 from labelbudget.tables.declaring import is_ordered, keys_of
 from labelbudget.tables.encoder import MOST_LEVELS
@@ -13,12 +14,20 @@ from labelbudget.tables.screening import ID_NAME, ROW_NAME
 from labelbudget.tables.table import Key, Table
 from labelspec.fields import Floats, Ints
 
-Sort = Literal["name", "code", "doubtful", "date", "clock"]
-"""An entity's name or number; what may as well be a category or a measure; two sorts of time."""
+Sort = Literal["panel", "name", "code", "doubtful", "date", "clock"]
+"""An entity, by the table's shape, by its name or by its number; what may as well be a category or
+a measure; two sorts of time."""
 
 TIMES: tuple[Sort, ...] = "date", "clock"
 
-MOST_TRIED: dict[Sort, int] = {"name": 2, "code": 1, "doubtful": 1, "date": 2, "clock": 1}
+MOST_TRIED: dict[Sort, int] = {
+    "panel": 2,
+    "name": 2,
+    "code": 1,
+    "doubtful": 1,
+    "date": 2,
+    "clock": 1,
+}
 """How many columns of each sort get a trial, at most."""
 
 FEWEST_NAMED, FEWEST, MANY = 4, 6, 24
@@ -47,16 +56,6 @@ MOST_UNEVEN = 0.1
 _CALENDARS = [(1900, 2100), (1900_00, 2100_00), (1900_00_00, 2100_00_00), (5e8, 4e9), (5e11, 4e12)]
 """Years, months and days written as numbers, and seconds and milliseconds since 1970."""
 
-_NUMBERED = "id|no|nr|num|number|code|index|idx|name"
-_ENTITY = (
-    "(subject|patient|participant|person|individual|child|student|employee|member|user|customer"
-    "|client|account|email|household|family|firm|company|business|store|shop|site|school|hospital"
-    f"|clinic|machine|device|sensor|batch|entity|id) ?({_NUMBERED})?|nr|name"
-)
-_TIME = "time|timestamp|date|datetime|year|yr|quarter|month|week|day|period|wave|season|step|t|ts"
-_TRAIT = "birth|born|dob|built|founded|model"
-"""A date with one of these describes the row, as an age does, and not when it was recorded."""
-
 
 class Suspect(NamedTuple):
     key: Key
@@ -81,8 +80,9 @@ def repeating_ids(table: Table, rows: Ints) -> Key | None:
 def suspects(table: Table, rows: Ints) -> list[Suspect]:
     """The likeliest few of each sort, judged on these rows alone."""
     ranked: dict[Sort, list[tuple[float, Suspect]]] = {sort: [] for sort in MOST_TRIED}
-    targets = as_numbers(table, rows)
-    for key in keys_of(table):
+    keys, targets = keys_of(table), as_numbers(table, rows)
+    whens = occasions(keys, rows)
+    for key in keys:
         if key.column.name == table.group_name or ROW_NAME.search(key.column.name):
             continue
         cells = key.values[rows]
@@ -92,7 +92,9 @@ def suspects(table: Table, rows: Ints) -> list[Suspect]:
             ranked[sort].append((np.nanmedian(cells), Suspect(key, sort)))
         elif key.column.kind != "date":
             effect, count = _effect(key, rows, targets)
-            if suspect := _as_entity(key, cells, effect, count):
+            if count >= FEWEST_NAMED and any(is_panel(key, cells, when) for when in whens):
+                ranked["panel"].append((effect, Suspect(key, "panel", effect)))
+            elif suspect := _as_entity(key, cells, effect, count):
                 ranked[suspect.sort].append((effect, suspect))
     return [
         suspect._replace(key=suspect.key if sort in TIMES else _less_placeholder(suspect.key))
@@ -114,7 +116,7 @@ def _holds_repeating_ids(key: Key) -> bool:
     if column.levels:
         holds_ids = named and len(column.levels) > MOST_LEVELS
     else:  # Words that only repeat, such as job titles, are left to a trial.
-        holds_ids = column.kind == "category" and (key.is_code or named or _is_called(key, _ENTITY))
+        holds_ids = column.kind == "category" and (key.is_code or named or is_called(key, ENTITY))
     if not holds_ids or ROW_NAME.search(column.name):
         return False
     counts = np.unique(key.values[~np.isnan(key.values)], return_counts=True)[1]
@@ -124,7 +126,7 @@ def _holds_repeating_ids(key: Key) -> bool:
 
 
 def _as_entity(key: Key, cells: Floats, effect: float, count: float) -> Suspect | None:
-    if count >= FEWEST_NAMED and _is_called(key, _ENTITY):
+    if count >= FEWEST_NAMED and is_called(key, ENTITY):
         return Suspect(key, "name", effect)
     if count < FEWEST or effect < LEAST_EFFECT:
         return None
@@ -162,8 +164,8 @@ def _effect(key: Key, rows: Ints, targets: Floats) -> tuple[float, float]:
 
 
 def _could_be_time(key: Key, cells: Floats) -> bool:
-    is_timely = key.column.kind == "date" or _is_called(key, rf".*\b({_TIME})\b.*")
-    if not is_timely or _is_called(key, f".*({_TRAIT}).*"):
+    is_timely = key.column.kind == "date" or is_called(key, TIMELY)
+    if not is_timely or is_called(key, TRAIT):
         return False
     known = cells[~np.isnan(cells)]
     if len(known) < (1 - MOST_UNDATED) * len(cells) or len(np.unique(known)) < FEWEST_MOMENTS:
@@ -174,10 +176,4 @@ def _could_be_time(key: Key, cells: Floats) -> bool:
     first, *_, last = quartiles = np.quantile(known, steps)
     is_even = np.abs((quartiles - first) / (last - first) - steps).max() <= MOST_UNEVEN
     is_calendar = any(low <= first and last <= high for low, high in _CALENDARS)
-    return is_calendar or bool(is_even and _is_called(key, f"({_TIME})( ({_NUMBERED}))?"))
-
-
-def _is_called(key: Key, pattern: str) -> bool:
-    """The pattern sees the name's words in lower case, however they were joined."""
-    words = re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", key.column.name)
-    return bool(re.fullmatch(pattern, " ".join(words).lower()))
+    return is_calendar or bool(is_even and is_called(key, CLOCK))

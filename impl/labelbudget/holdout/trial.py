@@ -35,8 +35,9 @@ class Bar(NamedTuple):
 FOR_AN_ENTITY = Bar(0.15, 3), Bar(0.75, 2)
 """Either will do."""
 
-FOR_A_DOMINANT_ONE = Bar(0.05, 1)
-"""The target has all but shown it already, and a stronger model would make more of it."""
+FOR_AN_EVIDENT_ONE = Bar(0.05, 1)
+"""The target or the table's shape has all but shown it, and a stronger model would make more of
+it."""
 
 FOR_A_DOUBTFUL_ONE = Bar(0.75, 3)
 
@@ -106,7 +107,8 @@ def _bars(suspect: Suspect) -> tuple[Bar, ...]:
         return (FOR_A_TIME,)
     if suspect.sort == "doubtful":
         return (FOR_A_DOUBTFUL_ONE,)
-    return (FOR_A_DOMINANT_ONE,) if suspect.effect >= DOMINANT else FOR_AN_ENTITY
+    is_evident = suspect.sort == "panel" or suspect.effect >= DOMINANT
+    return (FOR_AN_EVIDENT_ONE,) if is_evident else FOR_AN_ENTITY
 
 
 def _stretches(time: Floats, seed: int) -> Ints:
