@@ -3,10 +3,13 @@
 import json
 import pickle
 import pickletools
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
 import pytest
+import sklearn
+from packaging.version import Version
 
 from labelbudget import load_model
 from labelbudget.evaluation import stored
@@ -15,7 +18,17 @@ from labelspec import InputError
 
 STORED = Path(__file__).with_name("stored")
 FILES = sorted(STORED.glob("format-*/*.pickle"))
-TODAYS = sorted(STORED.glob(f"format-{stored.FORMAT}/*.pickle"))
+
+
+def needs_newer_sklearn(file):
+    values = [value for _, value, _ in pickletools.genops(file.read_bytes())]
+    words = pairwise(value for value in values if isinstance(value, str))
+    made_by = [version for key, version in words if key == "_sklearn_version"]
+    return any(Version(version) > Version(sklearn.__version__) for version in made_by)
+
+
+TOO_NEW = [*filter(needs_newer_sklearn, FILES)]
+TODAYS = sorted({*STORED.glob(f"format-{stored.FORMAT}/*.pickle")} - {*TOO_NEW})
 
 # The estimators inside were pickled by whichever scikit-learn was current.
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.InconsistentVersionWarning")
@@ -34,6 +47,8 @@ def assert_answers_as_it_did(model, file):
 
 @pytest.mark.parametrize("file", FILES, ids=lambda file: f"{file.parent.name}/{file.stem}")
 def test_a_stored_model_answers_as_it_did_and_can_be_pickled_again(file):
+    if file in TOO_NEW:
+        pytest.skip("its estimator was pickled by a newer scikit-learn")
     model = load_model(file)
     assert_answers_as_it_did(model, file)
     assert_answers_as_it_did(pickle.loads(pickle.dumps(model)), file)
