@@ -98,6 +98,19 @@ def test_every_kind_of_frame_gives_the_same_study():
     assert compare(X, target=y, **study.settings) == study
 
 
+def test_the_settings_give_a_study_again_with_its_own_learner_and_regimes():
+    own = {"learner": DummyClassifier(), "regimes": iter([Reinforcement(budget=20)])}
+    study = compare(repeats=1, rule="mean", **own)
+    assert compare(**study.settings).scores == study.scores
+    json.dumps(study.to_json())
+
+
+def test_a_commands_settings_say_how_its_file_was_read(credit, command):
+    options = "--drop", "Age", "--budget", 12, "--repeats", 1, "--json"
+    printed = json.loads(command("compare", credit, *OPTIONS, *options)[1])
+    assert compare(credit, **printed["settings"]).to_json() == printed
+
+
 def test_neighbouring_seeds_share_no_repeat():
     studies = (compare(repeats=2, seed=seed, regimes=[BASELINE]) for seed in (0, 1))
     assert len({(*one.held_out,) for study in studies for one in study.each_repeat}) == 4

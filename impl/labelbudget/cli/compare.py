@@ -1,6 +1,8 @@
 import argparse
 import json
 
+from attrs import evolve
+
 from labelbudget.cli import holdout_options, report_option, table_options
 from labelspec.fields import InputError
 
@@ -8,8 +10,6 @@ _PASSED_ON = (
     "budget", "repeats", "seed", "aim", "clusters", "series", "known", "rule", "lowest_first",
     "budgets", "accuracy", "cost", "worth", "workers",
 )  # fmt: skip
-
-_ABOUT_A_FILE = "target", "positive", "id", "drop", "keep", *holdout_options.NAMES
 
 
 def names(text: str) -> list[str]:
@@ -44,10 +44,10 @@ def declare(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
-    if options.file is None:
-        if unused := [name for name in _ABOUT_A_FILE if getattr(options, name, None)]:
-            raise InputError(f"--{unused[0].replace('_', '-')} needs a FILE")
-    elif None in (options.target, options.positive):
+    reading = table_options.given(options)
+    if options.file is None and reading:
+        raise InputError(f"--{next(iter(reading)).replace('_', '-')} needs a FILE")
+    if options.file is not None and None in (options.target, options.positive):
         raise InputError("a FILE needs --target COL and --positive VALUE")
     report_option.check(options)
     table = None if options.file is None else table_options.read(options)
@@ -56,5 +56,6 @@ def run(options: argparse.Namespace) -> None:
 
     given = {name: value for name in _PASSED_ON if (value := getattr(options, name)) is not None}
     study = compare(table, **given)
+    study = evolve(study, settings=reading | study.settings)
     print(json.dumps(study.to_json(), indent=2) if options.json else study)
     report_option.write(options, study)

@@ -1,8 +1,6 @@
 import argparse
 import json
 import sys
-from collections.abc import Iterable
-from typing import Any
 
 from attrs import evolve
 
@@ -48,21 +46,19 @@ def declare(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
-    from labelbudget.evaluation.workflow import CHOICES, READING, evaluate
+    from labelbudget.evaluation.workflow import CHOICES, evaluate
     from labelbudget.report.sections import as_text
 
-    def given(names: Iterable[str]) -> dict[str, Any]:
-        values = {name: getattr(options, name, None) for name in names}
-        return {name: value for name, value in values.items() if value not in (None, [])}
-
-    choices = given(CHOICES)
+    reading, given = table_options.given(options), vars(options)
+    choices = {name: given[name] for name in CHOICES if given.get(name) is not None}
     Workflow(**choices)  # Refuses a bad choice before a long file is read.
     report_option.check(options)
     result = evaluate(table_options.read(options, task=options.task), **choices)
-    result = evolve(result, reading=given(READING) | result.reading)
+    result = evolve(result, reading=reading | result.reading)
     text = as_text(result.sections()[1:])  # The first, on how it was read, is on stderr already.
     if options.predict is not None:
-        listed = result.model.to_csv(options.predict, **given(FILE_OPTIONS))
+        shared = {name: reading[name] for name in FILE_OPTIONS if name in reading}
+        listed = result.model.to_csv(options.predict, **shared)
         print(text, file=sys.stderr)
         print(listed, end="")
     else:

@@ -51,12 +51,17 @@ def declare(
     group.add_argument("--header", action=argparse.BooleanOptionalAction, help=summary)
 
 
+def given(options: argparse.Namespace) -> dict[str, Any]:
+    """The keywords of `read_table` that the command line sets."""
+    names = ["target", "positive", "id", "header", *_REPEATED, *_ONCE, *holdout_options.NAMES]
+    values = {name: getattr(options, name, None) for name in names}
+    return {name: value for name, value in values.items() if value not in (None, [])}
+
+
 def read(options: argparse.Namespace, **overrides: Any) -> "Table":
     """Read the table, and say on stderr how. The overrides go to `read_table`."""
     from labelbudget.tables import read_table
 
-    names = ["target", "positive", "id", "header", *_REPEATED, *_ONCE, *holdout_options.NAMES]
-    given: dict[str, Any] = {name: getattr(options, name, None) for name in names}
-    table = read_table(options.file, **given | overrides)
+    table = read_table(options.file, **given(options) | overrides)
     print(*table.notes, sep="\n", file=sys.stderr)
     return table

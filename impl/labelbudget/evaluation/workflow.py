@@ -138,10 +138,8 @@ def _cross_validate(
     """Each technique's losses on train rows that it was not fitted on, and the winner's place."""
     totals = np.zeros((len(workflow.techniques), 2))
     for seen, unseen in folds:
-        truth, estimated = (
-            table.target[unseen],
-            Training.of(workflow, table, seen).estimates(unseen),
-        )
+        truth = table.target[unseen]
+        estimated = Training.of(workflow, table, seen).estimates(unseen)
         for total, estimates in zip(totals, estimated, strict=True):
             total[0] += losses(estimates, truth, "squared-error", unit).sum()
             total[1] += np.count_nonzero(decisions(estimates) != truth)

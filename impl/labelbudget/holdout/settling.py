@@ -37,17 +37,27 @@ def settle(table: Table, share: float, seed: int, *, stratify: bool = False) -> 
             table, evidence = search(table, split_rows(len(table), share, seed, strata)[0], seed)
         if evidence:
             evidence.append("To choose for yourself, give --group, --time or --independent")
+    table = _with_names(table)
     said = [*chosen, *_ways(table), *evidence]
     return Settled(evolve(table, unsettled=None), tuple(map(plain, said)))
+
+
+def _with_names(table: Table) -> Table:
+    """A `Dataset`'s groups and time come from no column."""
+    return evolve(
+        table,
+        group_name=None if table.groups is None else table.group_name or "group",
+        time_name=None if table.time is None else table.time_name or "time",
+    )
 
 
 def _ways(table: Table) -> list[str]:
     ways = []
     if table.groups is not None:
         groups = counted(int(np.count_nonzero(np.bincount(table.groups))), "group")
-        ways.append(f"Held out by {table.group_name or 'group'}: {groups}, none on both sides")
+        ways.append(f"Held out by {table.group_name}: {groups}, none on both sides")
     if table.time is not None:
-        ways.append(f"Held out by {table.time_name or 'time'}: the latest rows")
+        ways.append(f"Held out by {table.time_name}: the latest rows")
     if table.groups is not None and table.time is not None:
         ways.append("The earlier rows of held-out groups, and the later of the rest, are not used")
     return ways

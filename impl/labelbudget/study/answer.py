@@ -67,7 +67,7 @@ def _finds(study: Findings, search: str) -> Iterator[str]:
 def _rival(study: Findings, arm: Arm) -> str:
     if arm.control:
         return "random visits"
-    if "rule" not in study.settings:
+    if "rule" not in study.settings or arm.name != study.names[-1]:  # A rule is planned last.
         return f"the campaign {quoted(arm.name)}"
     end = "lowest" if study.settings.get("lowest_first") else "highest"
     return f"your rule ({end} {quoted(study.settings['rule'])} first)"
@@ -131,10 +131,10 @@ def _model(study: Findings) -> str:
     for arm in sorted(_models(study), key=lambda arm: -study.scores[arm].accuracy.mean):
         if arm.budget is None:
             best.setdefault(study.scores[arm].labels == study.train_rows, arm)
-    scores = [
-        f"{study.scores[arm].accuracy.mean:.3f} with {_bought(arm, study.scores[arm].labels)}"
-        for _, arm in sorted(best.items())
-    ]
+    scores = []
+    for _, arm in sorted(best.items()):
+        model = study.scores[arm]
+        scores.append(f"{model.accuracy.mean:.3f} with {_bought(study, arm, model.labels)}")
     return f"The best model's accuracy is {', and '.join(scores)}. {guess}"
 
 
@@ -146,10 +146,11 @@ def _cheapest(study: Findings, wanted: float) -> str:
         best = max(performance.accuracy.mean for performance in study.scores.values())
         return f"No budget tried reaches an accuracy of {wanted:g}: the highest is {best:.3f}."
     arm = min(reaching, key=reaching.__getitem__)
-    return f"An accuracy of {wanted:g} is reached with {_bought(arm, reaching[arm])}."
+    return f"An accuracy of {wanted:g} is reached with {_bought(study, arm, reaching[arm])}."
 
 
-def _bought(arm: Arm, labels: int) -> str:
-    if arm.control:
-        return counted(labels, "random label")
-    return f"{counted(labels, 'label')} ({arm.name})"
+def _bought(study: Findings, arm: Arm, labels: int) -> str:
+    bought = counted(labels, "random label" if arm.control else "label")
+    if known := study.scores[arm].known:
+        bought += f" and {counted(known, 'known case')}"
+    return bought if arm.control else f"{bought} ({arm.name})"

@@ -5,6 +5,7 @@ from typing import Any
 
 from attrs import asdict
 
+from labelbudget.report.sections import as_json
 from labelbudget.study.answer import answer
 from labelbudget.study.findings import Findings, Performance
 from labelspec.study import Arm, Difference
@@ -23,7 +24,7 @@ def to_json(study: Findings) -> dict[str, Any]:
         "classes": [*study.classes],
         "baseline": {key: baseline.get(key) for key in ("accuracy", "balanced_accuracy")},
         "regimes": {name: _regime(study, name) for name in study.names},
-        "settings": study.settings,
+        "settings": as_json(study.settings),
     }
 
 

@@ -79,6 +79,7 @@ def compare(
     refusals.check_count("known", known, 0)
     require(rule is not None or not lowest_first, "rule", "given along with lowest_first", rule)
     plan = Plan([BASELINE] if regimes is None else regimes, repeats, seed)
+    own = _given(learner=learner, regimes=None if regimes is None else plan.regimes)
     series = _names(series)
     table = table_of(data, _given(target=target, positive=positive, **reading), bool(series))
     table, holding_out = settle(table, plan.held_out, seed)
@@ -107,12 +108,11 @@ def compare(
         budget=budget, budgets=plan.budgets, repeats=repeats, seed=seed, aim=aim,
         clusters=clusters, series=series or None, known=known, rule=rule,
         lowest_first=lowest_first or None, accuracy=accuracy, cost=cost, worth=worth,
-        regimes=None if regimes is None and learner is None else repr(plan.regimes),
     )  # fmt: skip
     return evolve(
         run_study(table, plan, workers),
         holding_out=holding_out,
-        settings=as_json(settings),
+        settings=as_json(settings) | own,
         wanted_accuracy=accuracy,
         cost=cost,
         worth=worth,

@@ -77,7 +77,7 @@ def _regimes(study: Findings) -> Section:
         per_point = study.labels_per_point(performance)
         return [
             name,
-            "-" if name == "baseline" else f"{performance.labels:,}",
+            f"{performance.labels:,}" if name in study.names else "-",
             _range(performance.accuracy),
             _range(performance.balanced_accuracy),
             f"{study.gain(performance):+z.3f}",
@@ -102,7 +102,7 @@ def _caveats(study: Findings) -> Iterator[str]:
         if performance.labels < (price := regime.price(study.train_rows)):
             yield f"Train has too few distinct rows or groups for {name} to buy {price:,} labels."
     if skewed := [name for name in study.plan.campaigns if study.gain(study[name]) < 0]:
-        yield (f"Chosen visits are no fair sample, which misleads the model of {listed(skewed)}.")
+        yield f"Chosen visits are no fair sample, which misleads the model of {listed(skewed)}."
     if study["baseline"].matrix.counts[:, -1].sum() < FEW_POSITIVES * study.plan.repeats:
         yield (
             f"Under {FEW_POSITIVES} positives are held out a repeat, so these scores say little "
@@ -125,12 +125,15 @@ def _controls(study: Findings) -> Section:
                 difference.verdict,
             ]
         )
+    notes = ["The interval is for the mean difference on fresh tables like this one, not one draw."]
+    for name in study.names:
+        if study.plan.arms.get(Arm(name, control=True)) == BASELINE:
+            notes.append(f"{name.capitalize()} has the baseline as its control.")
     return Section(
         "Against its control: the same splits, and as many labels on random rows",
         ("Regime and score", "Difference", f"{INTERVAL.confidence:.0%} interval", "Won", "Verdict"),
         rows,
-        "The interval is for the mean difference on fresh tables like this one, not one draw.\n"
-        "Supervised has the baseline as its control.",
+        "\n".join(notes),
     )
 
 
