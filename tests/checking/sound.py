@@ -67,7 +67,7 @@ def clusters_train_rows(X, y, held_out, budget, seed):
     train = np.flatnonzero(~held_out)
     groups = KMeans(min(budget, 4), n_init=1, random_state=seed).fit(X[train])
     nearest = train[groups.transform(X[train]).argmin(axis=0)]
-    return nearest, y[nearest][groups.predict(X)]
+    return np.unique(nearest), y[nearest][groups.predict(X)]
 
 
 def seeds_as_a_notebook_does(X, y, held_out, budget, seed):

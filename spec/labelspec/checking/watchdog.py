@@ -1,11 +1,13 @@
 """A time limit on each call of a subject, however a law makes that call."""
 
 import faulthandler
+import gc
 import sys
 import threading
 import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from types import FrameType
 from typing import IO, Any
 
 from labelspec.checking.addresses import OUR_FOLDER
@@ -49,7 +51,7 @@ def watchdog(seconds: float, trace: IO[str]) -> Iterator[None]:
 
 def _call_in_progress(thread: int) -> object:
     """Something that stays equal while one call lasts. None between calls."""
-    frames = [frame for frame, _ in traceback.walk_stack(sys._current_frames()[thread])][::-1]
+    frames = _stack(thread)
     codes = [frame.f_code for frame in frames]
     if watched.__code__ not in codes:
         return None
@@ -57,3 +59,18 @@ def _call_in_progress(thread: int) -> object:
         if not frame.f_code.co_filename.startswith(OUR_FOLDER):
             return frame
     return frames[-1], frames[-1].f_lasti  # A compiled subject has no frame of its own.
+
+
+def _stack(thread: int) -> list[FrameType]:
+    """Outermost first.
+
+    In Python 3.11 a collection may start while a frame is being fetched, and let the other thread
+    free that frame. The process then crashes, which would be blamed on the subject.
+    """
+    was_collecting = gc.isenabled()
+    gc.disable()
+    try:
+        return [frame for frame, _ in traceback.walk_stack(sys._current_frames()[thread])][::-1]
+    finally:
+        if was_collecting:
+            gc.enable()

@@ -44,6 +44,7 @@ _SETTINGS = {
     "PYTHONHASHSEED": "0",
     "PYTHONDONTWRITEBYTECODE": "1",
     "MPLBACKEND": "agg",
+    "LOKY_MAX_MEMORY_LEAK_SIZE": "1e15",  # loky would take a large import for a leak, and warn.
 }
 
 

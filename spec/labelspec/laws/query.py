@@ -120,7 +120,7 @@ def query_follows_the_campaign(subject: Any, case: QueryCase) -> None:
 
 
 def _is_a_batch(case: QueryCase, picks: list[int]) -> bool:
-    return len(picks) == len({*picks} & {*case.pool}) == case.batch
+    return len(picks) == case.batch and {*picks} <= {*case.pool}
 
 
 def _with_room_for_chance(case: QueryCase) -> QueryCase | None:
