@@ -64,6 +64,13 @@ def test_a_part_of_a_date_is_no_panels_entity():
     assert found(columns | {"y": np.sin(ROW[:210] % 7) + OTHER[:210] / 9})[0] is None
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_a_date_beside_a_steady_signal_is_no_time(seed):
+    a, b, day = np.random.default_rng(seed).uniform(-2, 2, (3, ROWS))
+    columns = {"a": a, "b": b, "on": DAYS, "visit_day": day, "y": np.sin(2 * a) + (b > 0)}
+    assert found(columns) == (None, None)
+
+
 def test_a_year_that_comes_before_the_rows_own_is_no_time():
     years = {"yearVeh": 1960 + ROW // 20, "yearacc": 1995 + ROW % 6}
     assert found(years | {"x": OTHER, "y": DRIFT})[1] is None

@@ -48,7 +48,10 @@ def run(options: argparse.Namespace) -> None:
     if options.file is None and reading:
         raise InputError(f"--{next(iter(reading)).replace('_', '-')} needs a FILE")
     if options.file is not None and None in (options.target, options.positive):
-        raise InputError("a FILE needs --target COL and --positive VALUE")
+        raise InputError(
+            "a FILE needs --target COL and --positive VALUE; if it has no labels yet, add an "
+            "empty column for them, and `labelbudget next` lists the rows to label"
+        )
     report_option.check(options)
     table = None if options.file is None else table_options.read(options)
 

@@ -42,7 +42,7 @@ def next_visits(
     require(sought, "positive", "the target value that counts as a find", positive)
     for name in "time", "independent", "labelled_only", "audited":
         require(not reading.get(name), name, "left out, as no rows are scored", reading.get(name))
-    table = read_table(data, target=target, positive=positive, unvisited=True, **reading)
+    table = read_table(data, target=target, positive=positive, **reading | {"unvisited": True})
     regime = Reinforcement(positive=len(table.classes) - 1, aim=aim, batch=visits)
     return _round(table, regime, seed, audit, reasons)
 

@@ -18,7 +18,7 @@ ENTITY = (
 TIMELY = rf".*(\b({_TIME})\b|year(?!s)|\b.?date).*"
 """A time, if its values are a calendar's: `year`, `sale_date`, `fyear`."""
 
-CLOCK = rf"(?!.*\bper\b)((.* )?({_PERIOD})|(({_EVENT}) )?time|t)( ({_NUMBERED}))?"
+CLOCK = rf"(?!.*\b(per|of)\b)((.* )?({_PERIOD})|(({_EVENT}) )?time|t)( ({_NUMBERED}))?"
 """A time, if its values are evenly spread: `day`, `visit_day`; not `cook_time`, `cups_per_day`."""
 
 TRAIT = ".*(birth|born|dob|built|founded|model).*"

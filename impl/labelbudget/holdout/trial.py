@@ -80,6 +80,10 @@ def try_out(suspect: Suspect, table: Table, train: Ints, seed: int) -> Worse | N
     truth, variance = as_numbers(sample, scored), as_numbers(sample, np.arange(rows)).var(0).sum()
     detrend = suspect.sort not in TIMES  # A trend is what a time's trial looks for.
     before, after = (estimates(sample, way, seed, detrend)[scored] for way in (as_it_is, by_column))
+    if suspect.sort in TIMES:
+        # Past the last moment seen, trees repeat the noise of its few rows, which is no drift.
+        timeless = estimates(without(sample, suspect.key.column), by_column, seed)[scored]
+        after = min(after, timeless, key=lambda guess: ((guess - truth) ** 2).sum())
     units = np.unique(units[scored], return_inverse=True)[1]
     old, new = (np.bincount(units, ((guess - truth) ** 2).sum(1)) for guess in (before, after))
     loss = (new - old).sum() / len(scored)
