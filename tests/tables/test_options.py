@@ -20,6 +20,16 @@ def test_a_table_that_is_read_already_can_be_amended(source):
     assert table == Table.of([[2], [4], [6]], [2, 0, 1], ["b"], ["green", "blue", "red"])
 
 
+@pytest.mark.parametrize("options", [{"drop": "shop"}, {"drop": "shop", "group": "shop"}])
+def test_a_column_is_dropped_from_a_table_as_from_its_source(options):
+    columns = {"shop": ["a", "b", "c"] * 8, "x": np.arange(24) / 7, "y": [0, 1, 1, None] * 6}
+    late = read_table(read_table(columns, target="y"), **options)
+    for table in late, read_table(columns, target="y", **options):
+        assert [column.name for column in table.columns] == [*table.source_columns] == ["x"]
+        assert table.unsettled.labelling.columns == table.columns
+        assert "shop" in [table.group_name, *(key.column.name for key in table.unsettled.left_out)]
+
+
 @pytest.mark.parametrize(
     ("options", "message"),
     [

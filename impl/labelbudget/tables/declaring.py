@@ -70,14 +70,13 @@ def moments(cells: Floats) -> Floats:
     return np.nan_to_num(cells, nan=np.nanmin(cells))
 
 
-def without(table: Table, column: Column) -> Table:
-    """The table without this feature, if it has it and another."""
-    others = [other != column for other in table.columns]
+def without(table: Table, *columns: Column) -> Table:
+    """The table without these features, if it has any of them and another."""
+    others = [column not in columns for column in table.columns]
     if all(others) or not any(others):
         return table
-    return evolve(
-        table, values=table.values.T[others].T, columns=(*compress(table.columns, others),)
-    )
+    left = (*compress(table.columns, others),)
+    return evolve(table, values=table.values.T[others].T, columns=left)
 
 
 def is_ordered(column: Column) -> bool:

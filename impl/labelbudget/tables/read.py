@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 from attrs import evolve
 
-from labelbudget.tables.declaring import declare
+from labelbudget.tables.declaring import declare, without
 from labelbudget.tables.request import Request
-from labelbudget.tables.table import Table
+from labelbudget.tables.table import Key, Table
 from labelspec.data import Dataset
 from labelspec.fields import require
 from labelspec.text import Names, folded
@@ -41,7 +41,7 @@ def read_table(source: Any, **options: Any) -> Table:
         require(
             task in (None, source.task), "task", f"{source.task!r}, as the table was read", task
         )
-        return _amended(declare(source, request), request) if options else source
+        return _amended(source, request) if options else source
     from labelbudget.tables.assembly import assemble
 
     return assemble(source, request)
@@ -55,14 +55,14 @@ def _amended(table: Table, request: Request) -> Table:
         unset = given is None or (isinstance(given, tuple) and not given)
         same = known is not None and folded(given) == folded(known)
         require(unset or same, name, "left out for a Table or a Dataset, which is read", given)
-    if request.drop or request.keep:
-        names = Names([column.name for column in table.columns])
-        dropped = {names.find(name, "drop") for name in request.drop}
-        kept = {names.find(name, "keep") for name in request.keep}
-        places = [place for place in range(len(table.columns)) if place not in dropped]
-        require(places and not kept & dropped, "drop", "columns that can be spared", request.drop)
-        columns = tuple(table.columns[place] for place in places)
-        table = evolve(table, values=table.values.T[places].T, columns=columns)
+    names = Names([column.name for column in table.columns])
+    dropped = {table.columns[names.find(name, "drop")] for name in request.drop}
+    kept = {table.columns[names.find(name, "keep")] for name in request.keep}
+    spared = len(dropped) < len(table.columns) and not kept & dropped
+    require(spared, "drop", "columns that can be spared", request.drop)
+    table = declare(table, request)
+    group = set() if request.group is None else {table.group_name}
+    table = _set_aside(table, {column.name for column in dropped} | group)
     if request.positive is not None:
         from labelbudget.tables.target import positive_last
 
@@ -70,3 +70,17 @@ def _amended(table: Table, request: Request) -> Table:
         codes, classes = positive_last(table.target_name, [*table.classes], request)
         table = evolve(table, target=np.take(codes, table.target), classes=(*classes,))
     return table
+
+
+def _set_aside(table: Table, names: set[str | None]) -> Table:
+    """As if these were dropped from the source: no features, but perhaps an entity or a time."""
+    if unsettled := table.unsettled:
+        keys = [key for key in map(Key, table.columns, table.values.T) if key.column.name in names]
+        labelling = unsettled.labelling
+        if labelling is not None:
+            gone = [column for column in labelling.columns if column.name in names]
+            labelling = without(labelling, *gone) if len(gone) < len(labelling.columns) else None
+        unsettled = evolve(unsettled, left_out=(*unsettled.left_out, *keys), labelling=labelling)
+    source_columns = tuple(name for name in table.source_columns if name not in names)
+    table = without(table, *(column for column in table.columns if column.name in names))
+    return evolve(table, unsettled=unsettled, source_columns=source_columns)
