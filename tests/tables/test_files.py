@@ -171,10 +171,13 @@ def test_a_month_of_a_year_is_a_date(months):
     assert table.values[:, 0] == pytest.approx([2005, 1999.5], abs=0.01)
 
 
-@pytest.mark.parametrize(("name", "kept"), [("signup", True), ("Date", True), ("account", False)])
-def test_a_spreadsheets_day_counts_are_dates_and_not_ids(name, kept):
+DATE_NAMES = ["signup", "Date", "OrderDate", "paid_on", "day"]
+
+
+@pytest.mark.parametrize("name", [*DATE_NAMES, "account", "meter", "candidate", "created_by"])
+def test_a_spreadsheets_day_counts_are_told_from_ids_by_their_name(name):
     days, other = np.arange(20), {"x": np.arange(20) % 3 / 2, "y": np.arange(20) % 2}
-    dates = {name: np.datetime64("2023-03-15") + days} if kept else {}
+    dates = {name: np.datetime64("2023-03-15") + days} if name in DATE_NAMES else {}
     assert read_table({name: 45_000 + days} | other, target="y") == read_table(
         dates | other, target="y"
     )

@@ -47,7 +47,8 @@ def assemble(source: Any, request: Request) -> Table:
     all_ids: Any = np.arange(len(target.values))
     if id_place is not None:
         ids, all_ids = read_ids(sheet.cells(id_place, used)), sheet.cells(id_place, present).series
-        own_ids = sheet.own(id_place).filter(used) if request.unvisited else None
+        if request.unvisited and not sheet.origin:
+            own_ids = sheet.own(id_place).filter(used)
 
     found = Selection(target, rows, len(places), sheet.spelling, scored=not request.unvisited)
     for place in [place for place in (group, time) if place is not None]:

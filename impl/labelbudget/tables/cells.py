@@ -51,24 +51,17 @@ class Cells:
     def as_text(self, blanks: Collection[str] = ()) -> Self:
         """Without stray spaces, and null where that leaves nothing or one of the blanks."""
         text = self._strings().str.strip_chars()
-        blank = text.is_in(["", *blanks]) if blanks else text == ""
-        return evolve(self, series=text.scatter(blank.arg_true(), None) if blank.any() else text)
+        return evolve(self, series=text.set(text.is_in(["", *blanks]), None))
 
     def words(self, blanks: Collection[str] = ()) -> "Words":
         coded = self.series
         if not isinstance(coded.dtype, pl.Categorical):
             coded = self._strings().cast(category())
         codes = (coded.to_physical() + 1).fill_null(0).rechunk()
-        firsts, counts = codes.arg_unique(), np.bincount(places := codes.to_numpy().astype(int))
-        found = places[firsts]
-        words = Words(
-            self.name,
-            coded.rechunk()[firsts],
-            lambda at: self.row(firsts[at]),
-            found,
-            counts[found],
-            places,
-        )
+        firsts, column = codes.arg_unique(), codes.to_numpy().astype(np.int64)
+        series, found = coded.rechunk()[firsts], column[firsts]
+        counts = np.bincount(column)[found]
+        words = Words(self.name, series, lambda at: self.row(firsts[at]), found, counts, column)
         return words.as_text(blanks)
 
     def _strings(self) -> pl.Series:
@@ -88,9 +81,9 @@ class Words(Cells):
     column: Ints
     """The code of each of the column's cells."""
 
-    def count(self, marked: Mask) -> int:
-        """How many of the column's cells hold the marked words. No mark may be null."""
-        return int(self.counts[np.asarray(marked)].sum())
+    def count(self, by_word: pl.Series) -> int:
+        """How many of the column's cells have a word whose value is not null."""
+        return int(self.counts[by_word.is_not_null().to_numpy()].sum())
 
     def spread(self, by_word: Any) -> NDArray[Any]:
         """For each of the column's cells, the value of its word."""
@@ -106,6 +99,11 @@ def category() -> pl.Categorical:
 
 def is_readable(series: pl.Series) -> bool:
     return not (series.dtype.is_nested() or series.dtype in (pl.Binary, pl.Object))
+
+
+def repeats(series: pl.Series) -> bool:
+    """Whether a cell comes twice. Sorting 64-bit hashes is far quicker than comparing cells."""
+    return not np.diff(np.sort(series.drop_nulls().hash().to_numpy())).all()
 
 
 def key(word: object) -> str:

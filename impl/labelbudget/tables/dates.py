@@ -14,36 +14,20 @@ _DAYS_TO_1970, _YEAR = 25_569, 365.2425 * 86_400
 _MONTH = r"^([A-Za-z]{3,9})-(\d\d)$|^([A-Za-z]{3,9}|\d\d?)[-/ ](\d{4})$|^(\d{4})[-/](\d\d)$"
 _DATE = r"^(\d{1,4}|[A-Za-z]{3,9})[-/., ]+(\d{1,2}|[A-Za-z]{3,9})[-/., ]+(\d{4}|\d\d)"
 _TIME = r"(?:[T, ]+(\d{1,2}:\d\d)(:\d\d)?(?:[.,]\d+)? ?([AaPp][Mm])? ?(?:Z|UTC|[-+]\d\d:?\d\d)?)?$"
-_FORMATS = {
-    "day-first": ["%d %m %y", "%d %m %Y", "%d %B %y", "%d %B %Y"],
-    "month-first": ["%m %d %y", "%m %d %Y", "%B %d %y", "%B %d %Y"],
-}
+_DAY_FIRST = "%d %m %y", "%d %m %Y", "%d %B %y", "%d %B %Y"
+_MONTH_FIRST = "%m %d %y", "%m %d %Y", "%B %d %y", "%B %d %Y"
 
 
 def as_dates(words: Words, order: str | None) -> tuple[Floats, str | None] | None:
     """Each word's date or NaN, and the order that they show. None if they are no dates."""
     text = words.series
-    if 2 * words.count(text.str.contains(_MONTH).fill_null(False)) > words.count(
-        text.is_not_null()
-    ):
+    if 2 * words.count(text.str.extract(_MONTH, 0)) > words.count(text):
         text, order = text.str.replace(_MONTH, "1 ${1}${3}${6} ${2}${4}${5}"), "day-first"
     if not few_odd(words, text.str.extract(_DATE + _TIME, 0)):
         return None
     parts = text.str.extract_groups(_DATE + _TIME).struct.unnest()
-    day = pl.concat_str("1", "2", "3", separator=" ")
-    clock = pl.concat_str("4", pl.col("5").fill_null(":00"), pl.col("6").fill_null(""))
-    time = pl.coalesce(clock.str.to_time(form, strict=False) for form in ("%I:%M:%S%p", "%T"))
-
-    def read(forms: list[str]) -> pl.Series:
-        date = pl.when(pl.col("1").str.contains(r"^\d{4}$")).then(first_of(["%Y %m %d"]))
-        moment = date.otherwise(first_of(forms)).dt.combine(time.fill_null(pl.time(0)))
-        return parts.select(moment).to_series()
-
-    def first_of(forms: list[str]) -> pl.Expr:
-        return pl.coalesce(day.str.to_date(form, strict=False) for form in forms)
-
-    days_first, months_first = map(read, _FORMATS.values())
-    lead = words.count(days_first.is_not_null()) - words.count(months_first.is_not_null())
+    days_first, months_first = _moments(parts, _DAY_FIRST), _moments(parts, _MONTH_FIRST)
+    lead = words.count(days_first) - words.count(months_first)
     order = "day-first" if lead > 0 else "month-first" if lead < 0 else order
     dates = months_first if order == "month-first" else days_first
     if not few_odd(words, dates):
@@ -52,6 +36,16 @@ def as_dates(words: Words, order: str | None) -> tuple[Floats, str | None] | Non
         fix = "give --dates day-first or --dates month-first"
         words.refuse(differ, f"where the day or the month may be first: {fix}")
     return as_years(dates), order
+
+
+def _moments(parts: pl.DataFrame, forms: tuple[str, ...]) -> pl.Series:
+    """From the groups of `_DATE` and `_TIME`. A year of four digits may always come first."""
+    day = pl.concat_str("1", "2", "3", separator=" ")
+    iso = pl.when(day.str.contains(r"^\d{4}")).then(day.str.to_date("%Y %m %d", strict=False))
+    date = iso.otherwise(pl.coalesce(day.str.to_date(form, strict=False) for form in forms))
+    clock = pl.concat_str("4", pl.col("5").fill_null(":00"), pl.col("6").fill_null(""))
+    time = pl.coalesce(clock.str.to_time(form, strict=False) for form in ("%I:%M:%S%p", "%T"))
+    return parts.select(date.dt.combine(time.fill_null(pl.time(0)))).to_series()
 
 
 def as_years(dates: pl.Series) -> Floats:

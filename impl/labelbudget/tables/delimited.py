@@ -3,11 +3,9 @@
 import bz2
 import codecs
 import gzip
-import io
 import lzma
 import re
 import zlib
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -16,33 +14,31 @@ import polars as pl
 from bs4 import UnicodeDammit
 
 from labelbudget.tables.cells import BLANKS, category
-from labelbudget.tables.dialect import SEPARATORS, find_separator, row_ends, well_quoted
-from labelbudget.tables.header import TOP_ROWS, Rows, find_header
+from labelbudget.tables.dialect import SEPARATORS, regular, row_ends
 from labelbudget.tables.numerals import NUMBERS
 from labelbudget.tables.request import Request
+from labelbudget.tables.rows import TOP_ROWS, Rows, find_header
 from labelbudget.tables.sheet import Sheet, check_size
 from labelbudget.tables.spelling import Spelling
 from labelspec.fields import InputError
 from labelspec.text import counted, folded, plain, quoted
 
 MOST_BYTES = 8 * 10**9
+ENCODINGS = "utf-8", "windows-1252", "latin-1"
+"""Text with no byte-order mark is in the first of these that fits every byte."""
+
 REPETITIVE = 0.8
 """Text is parsed to codes if under this share of its first cells differ."""
 
 _OPENERS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
-_NO_TABLES = {
-    r"\A\s*\Z": "is empty",
-    r"(?im)^@relation\s": "is in Weka's ARFF format: save the table as CSV",
-    r'\A\s*\[?\s*\{\s*"': "is JSON: save the table as CSV",
-    r"(?i)\A\s*<(\?xml|!doctype|html|table)": "is HTML or XML: save the table as CSV",
-    r"\APK\x03\x04": "is a ZIP archive: unpack it, or end its name in .xlsx if it is a workbook",
-    r"(?s)\x00.*\x00": "is not text; if it is, name its encoding with --encoding",
-}
 _PLAIN_NUMBER = re.compile(r"(?!0[0-9]{4})[-+]?[0-9]+(\.[0-9]+)?([eE][-+]?[0-9]+)?")
 
 
 def read_delimited(path: Path, request: Request) -> Sheet:
-    data, separator, encoding = _prepared(path, request)
+    text, encoding = _decoded(path, request.encoding)
+    data = text.encode()
+    del text  # It may fill much of the memory.
+    data, separator = regular(data, request)
     ends, widths = row_ends(data, separator)
     check_size(0, widest := int(widths[:TOP_ROWS].max()))
 
@@ -75,50 +71,36 @@ def read_delimited(path: Path, request: Request) -> Sheet:
         frame = parse(types, skip_rows=above)
 
     facts = ["", f"separated by {SEPARATORS.get(separator, quoted(separator))}"]
-    facts += [encoding] if encoding else []
+    facts += [encoding] if encoding != "utf-8" else []
     facts += [f"header on line {above}"] if above > 1 and request.header is not False else []
     facts += ["decimal commas"] if decimal == "comma" else []
     spelling = Spelling(decimal, points_may_group=separator == ";")
     return Sheet(names, [*frame], frame.height, above + 1, ", ".join(facts), spelling)
 
 
-def _as_utf8(path: Path, encoding: str | None) -> tuple[bytes, str | None]:
+def _decoded(path: Path, encoding: str | None) -> tuple[str, str]:
     """The file's text, and the encoding that it had."""
     try:
-        with _OPENERS.get(path.suffix.lower(), open)(path, "rb") as file:
-            if file.seekable():
-                file.seek(MOST_BYTES)
-                if file.read(1):
-                    raise InputError(f"the file is too large: the limit is {MOST_BYTES:,} bytes")
-                file.seek(0)
-            raw = file.read()
-        if encoding or len(raw) <= len(codecs.BOM_UTF8):
-            return raw.decode(encoding or "utf-8").removeprefix("\ufeff").encode(), encoding
+        raw = _unpacked(path)
+        if encoding:
+            return raw.decode(encoding).removeprefix("\ufeff"), encoding
     except (OSError, EOFError, LookupError, UnicodeError, lzma.LZMAError, zlib.error) as error:
         raise InputError(f"the file cannot be read: {plain(error)}") from None
-    # A byte-order mark decides, or else the first of these that fits every byte.
-    read = UnicodeDammit(raw, user_encodings=["utf-8", "windows-1252", "latin-1"])
-    if read.original_encoding == "utf-8":
-        return read.markup, None
-    return (read.unicode_markup or "").encode(), read.original_encoding
+    read = UnicodeDammit(raw, user_encodings=ENCODINGS)
+    return str(read.unicode_markup), str(read.original_encoding)
 
 
-def _prepared(path: Path, request: Request) -> tuple[bytes, str, str | None]:
-    """The file as Polars needs it, with its separator and its encoding."""
-    data, encoding = _as_utf8(path, request.encoding)
-    if re.search(rb"\r[^\n]", data[: 2**20]):  # Polars knows only the other two line ends.
-        data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-    head = b"".join(islice(io.BytesIO(data), TOP_ROWS)).decode()
-    for sign, complaint in _NO_TABLES.items():
-        if re.search(sign, head):
-            raise InputError(f"the file {complaint}")
-    separator = request.separator or find_separator(head, request.target)
-    if separator == " " and "  " in head.partition("\n")[0]:  # The columns are lined up.
-        data = re.sub(rb"(?m)^ +| +(?=\r?$)| +(?= )", b"", data)
-    data = well_quoted(data, separator)
-    if data.startswith(b"x^"):  # Polars would take it to be compressed.
-        data = b" " + data
-    return data, separator, encoding
+def _unpacked(path: Path) -> bytes:
+    with _OPENERS.get(path.suffix.lower(), open)(path, "rb") as file:
+        if file.seekable():
+            file.seek(MOST_BYTES)
+            if file.read(1):
+                raise InputError(f"the file is too large: the limit is {MOST_BYTES:,} bytes")
+            file.seek(0)
+        raw: bytes = file.read()
+    if raw in (b"", codecs.BOM_UTF8):
+        raise InputError("the file is empty")
+    return raw
 
 
 def _decimal_mark(rows: Rows) -> str | None:

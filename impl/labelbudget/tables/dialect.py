@@ -1,10 +1,14 @@
-"""How a text file marks its cells: the separator, and quotes as Polars needs them."""
+"""How a text file marks its cells and its rows."""
 
+import io
 import re
 from collections import Counter
+from itertools import islice
 
 import numpy as np
 
+from labelbudget.tables.request import Request
+from labelbudget.tables.rows import TOP_ROWS
 from labelspec.fields import InputError, Ints
 from labelspec.text import folded
 
@@ -12,9 +16,33 @@ SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", " ": 
 
 _BLOCK = 2**18  # Bytes that stay in the cache.
 _QUOTED = r'"[^"]*+(?:""[^"]*+)*"'
+_NO_TABLES = {
+    r"\A\s*\Z": "is empty",
+    r"(?im)^@relation\s": "is in Weka's ARFF format: save the table as CSV",
+    r'\A\s*\[?\s*\{\s*"': "is JSON: save the table as CSV",
+    r"(?i)\A\s*<(\?xml|!doctype|html|table)": "is HTML or XML: save the table as CSV",
+    r"\APK\x03\x04": "is a ZIP archive: unpack it, or end its name in .xlsx if it is a workbook",
+    r"(?s)\x00.*\x00": "is not text; if it is, name its encoding with --encoding",
+}
 
 
-def find_separator(head: str, target: object) -> str:
+def regular(data: bytes, request: Request) -> tuple[bytes, str]:
+    """UTF-8 with its line ends, spaces and quotes as Polars needs them, and its separator."""
+    if re.search(rb"\r[^\n]", data[: 2**20]):
+        data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    head = b"".join(islice(io.BytesIO(data), TOP_ROWS)).decode()
+    for sign, complaint in _NO_TABLES.items():
+        if re.search(sign, head):
+            raise InputError(f"the file {complaint}")
+    separator = request.separator or _find_separator(head, request.target)
+    if separator == " " and "  " in head.partition("\n")[0]:  # The columns are lined up.
+        data = re.sub(rb"(?m)^ +| +(?=\r?$)| +(?= )", b"", data)
+    if data.startswith(b"x^"):  # Polars would take it to be compressed.
+        data = b" " + data
+    return _well_quoted(data if data.endswith(b"\n") else data + b"\n", separator), separator
+
+
+def _find_separator(head: str, target: object) -> str:
     """The one that the file declares, or that sets the target apart and parts most lines alike."""
     if declared := re.match(r'(?i)"?sep=(.)"?\r?\n', head):
         return declared[1]
@@ -31,7 +59,7 @@ def find_separator(head: str, target: object) -> str:
     return max(marks, key=fitness) if marks else max(", ", key=lambda mark: fitness(mark)[0])
 
 
-def well_quoted(data: bytes, separator: str) -> bytes:
+def _well_quoted(data: bytes, separator: str) -> bytes:
     """With no spaces around a quoted cell, and a cell such as 5" pipe quoted in its turn."""
     marks = re.escape(separator) + "\r\n"
     end, spaces = f"(?![^{marks}])", "" if separator == " " else " *"
@@ -58,12 +86,9 @@ def row_ends(data: bytes, separator: str) -> tuple[Ints, Ints]:
             quoted = np.logical_xor.accumulate(block == ord('"')) ^ quoted[-1]
             block = np.where(quoted, ord('"'), block)
         breaks = np.flatnonzero(block == ord("\n"))
-        counts = np.add.reduceat(block == ord(separator), np.append(0, breaks), dtype=np.int32)
-        totals = so_far + counts.cumsum()
+        marks = (block == ord(separator)).view(np.uint8)
+        totals = so_far + np.add.reduceat(marks, np.append(0, breaks), dtype=np.int32).cumsum()
         ends.append(start + breaks)
         separators.append(totals[:-1])
         so_far = totals[-1]
-    if not data.endswith(b"\n"):
-        ends.append(np.array([len(data)]))
-        separators.append(totals[-1:])
     return np.concatenate(ends), np.diff(np.concatenate(separators), prepend=0) + 1

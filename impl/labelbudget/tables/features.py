@@ -4,14 +4,15 @@ import re
 
 import numpy as np
 import polars as pl
-from attrs import evolve, frozen
+from attrs import frozen
+from numpy.typing import NDArray
 
 from labelbudget.tables.cells import BLANKS, Cells, Words, as_levels, is_readable
-from labelbudget.tables.dates import SERIALS, as_dates, as_years, serials_as_years
+from labelbudget.tables.dates import as_dates, as_years, serials_as_years
 from labelbudget.tables.numerals import as_numbers, plain_numbers
-from labelbudget.tables.screening import GLANCE, SERIAL, says_nothing, too_varied
+from labelbudget.tables.screening import GLANCE, SERIAL, too_varied
 from labelbudget.tables.spelling import Spelling
-from labelbudget.tables.table import Column
+from labelbudget.tables.table import Column, Key
 from labelspec.fields import UNKNOWN, Floats
 
 BLANK_CELLS = {"NaN", "NaT"}
@@ -20,43 +21,33 @@ BLANK_CELLS |= {case(word) for word in BLANKS for case in (str, str.upper, str.t
 MANY_WORDS = 1000
 """Text with more different cells is screened before they are matched, which would be slow."""
 
-RECENT_SERIALS = 36_526, 49_310
-"""A spreadsheet counts the days from 2000 to 2034 with these numbers."""
-
 _NOT_PLAIN = r"^0\d{4}|\pL{4}"
-_THING_NAME = re.compile(
-    r"(?i)id$|^id|no\.?$|nr$|num|#|key|code|index|row|ref|unnamed|serial|account|customer|client"
-    r"|member|user|patient|employee|case|order|invoice|ticket|record|zip"
-)
 _DATE_NAME = re.compile(
-    r"(?i:(^|(?<!to)[\W_])(date|datum|dob|born|joined|opened|created|since)($|[\W_])|_(at|on)$)"
-    r"|(?<=[a-z])(?<!To)Date"
+    r"(?<!to )\b((birth|start|end|due|hire|join|order|visit|signup)?(date|datum)(time)?|fecha|dob"
+    r"|birthday|born|since|sign(ed)? ?up|(joined|opened|created|hired|registered)(?! by))\b"
+    r"|\w (at|on)$|^(day|week|month|period|time(stamp)?|when|start|end|due)$"
 )
 
 
-@frozen
-class Feature:
-    column: Column
-    values: Floats
+@frozen(eq=False)
+class Feature(Key):
     odd: str = ""
     """Says which cells were neither blank nor readable, if any were."""
 
 
 def as_feature(cells: Cells, spelling: Spelling, kept: bool) -> Feature | str:
+    """As it is written, but a spreadsheet's counts of days are dates if they are named so."""
     feature = as_written(cells, spelling, kept)
-    if isinstance(feature, Feature) and feature.column.kind == "number" and _counts_days(feature):
-        column = Column(cells.name, "date")
-        return evolve(feature, column=column, values=serials_as_years(feature.values))
+    name = re.sub(r"[\W_]+|(?<=[a-z])(?=[A-Z])", " ", cells.name).lower()
+    if isinstance(feature, Feature) and feature.column.kind == "number" and _DATE_NAME.search(name):
+        years = serials_as_years(feature.values)
+        if 0 < np.isfinite(years).sum() == np.isfinite(feature.values).sum():
+            return Feature(Column(cells.name, "date"), years, odd=feature.odd)
     return feature
 
 
-def _counts_days(feature: Feature) -> bool:
-    """Whether these are a spreadsheet's dates: named as dates, or recent and else taken for ids."""
-    column, name, days = feature.column, feature.column.name, feature.values
-    low, high = SERIALS if (named := _DATE_NAME.search(name)) else RECENT_SERIALS
-    if days[0] <= low or not low < np.fmin.reduce(days) <= np.fmax.reduce(days) < high:
-        return False
-    return bool(named or (not _THING_NAME.search(name) and says_nothing(column, days) == SERIAL))
+def filled(cells: Cells) -> NDArray[np.bool_]:
+    return cells.as_text(BLANK_CELLS).series.is_not_null().to_numpy()
 
 
 def as_written(cells: Cells, spelling: Spelling, kept: bool) -> Feature | str:
@@ -74,7 +65,7 @@ def as_written(cells: Cells, spelling: Spelling, kept: bool) -> Feature | str:
         return Feature(Column(name), cells.finite(values))
     words = cells.words(BLANK_CELLS)
     text = words.series.drop_nulls()
-    varied = not kept and too_varied(len(text), words.count(words.series.is_not_null()))
+    varied = not kept and too_varied(len(text), words.count(words.series))
     if not len(text) or text.str.contains(r"\d").any():
         padded = varied and text.str.contains(r"^0\d{4,}$").any()
         if padded and text.str.len_chars().n_unique() == 1:
@@ -92,5 +83,6 @@ def as_written(cells: Cells, spelling: Spelling, kept: bool) -> Feature | str:
 
 def _measured(column: Column, words: Words, values: Floats) -> Feature:
     odd = np.isnan(values) & words.series.is_not_null().to_numpy()
-    said = f"{words.count(odd):,} unreadable, such as {words.first(odd)}" if odd.any() else ""
-    return Feature(column, words.spread(values), said)
+    count = words.counts[odd].sum()
+    said = f"{count:,} unreadable, such as {words.first(odd)}" if count else ""
+    return Feature(column, words.spread(values), odd=said)

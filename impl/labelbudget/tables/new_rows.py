@@ -8,7 +8,7 @@ from attrs import evolve, frozen
 
 from labelbudget.tables.cells import Cells, as_levels, key
 from labelbudget.tables.dates import serials_as_years
-from labelbudget.tables.features import BLANK_CELLS, as_written
+from labelbudget.tables.features import BLANK_CELLS, as_written, filled
 from labelbudget.tables.opening import open_sheet
 from labelbudget.tables.request import Request
 from labelbudget.tables.rows import data_rows, read_ids
@@ -49,21 +49,18 @@ def read_new_rows(source: Any, like: Table, **options: Any) -> NewRows:
     values = np.empty((used.sum(), len(like.columns)), order="F")
     for column, found in zip(like.columns, values.T, strict=True):
         cells = sheet.cells(sheet.find(column.name, "the new rows"), used)
-        found[:] = read_column(cells, column, like.spelling, sheet.spelling)
+        found[:] = _read_column(cells, column, like.spelling, sheet.spelling)
         _check(cells, column, found)
     notes.insert(0, f"Read {counted(len(values), 'new row')}{sheet.origin}")
-    if id_place is None:
-        return NewRows(values, None, None, (*map(plain, notes),))
-    ids = read_ids(sheet.cells(id_place, used))
-    return NewRows(values, ids, sheet.name(id_place), (*map(plain, notes),))
+    ids = None if id_place is None else read_ids(sheet.cells(id_place, used))
+    id_name = None if id_place is None else sheet.name(id_place)
+    return NewRows(values, ids, id_name, (*map(plain, notes),))
 
 
-def read_column(
-    cells: Cells, column: Column, spelling: Spelling, own: Spelling = Spelling()
-) -> Floats:
+def _read_column(cells: Cells, column: Column, spelling: Spelling, own: Spelling) -> Floats:
     """NaN where a cell does not fit. What its `own` source leaves open is as in the table."""
     if column.whether_filled:
-        return cells.as_text(BLANK_CELLS).series.is_not_null().cast(pl.Float64).to_numpy()
+        return filled(cells).astype(float)
     if column.kind == "category":
         known = {key(level): code for code, level in enumerate(column.levels)}
         codes, levels = as_levels(words := cells.words(BLANK_CELLS - {*column.levels}))
@@ -80,10 +77,9 @@ def read_column(
 
 def _check(cells: Cells, column: Column, values: Floats) -> None:
     gaps, name = np.isnan(values), quoted(column.name)
-    odd = gaps & cells.as_text(BLANK_CELLS).series.is_not_null().to_numpy() if gaps.any() else gaps
-    if odd.any():
-        found = cells.first(odd)
-        raise InputError(f"column {name} must hold a {column.kind} or a blank, not {found}")
+    if gaps.any() and (odd := gaps & filled(cells)).any():
+        wanted = f"a {column.kind} or a blank"
+        raise InputError(f"column {name} must hold {wanted}, not {cells.first(odd)}")
     if len(values) <= FEW_ROWS:
         return
     if gaps.all() and column.blank_share ** len(values) < RARE:

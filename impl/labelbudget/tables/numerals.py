@@ -47,7 +47,7 @@ def as_numbers(words: Words, spelling: Spelling) -> tuple[Floats, str | None] | 
     bare = bare.str.replace_all(rf"^([-+(]?) *{_UNIT} *| *{_UNIT}(\)?)$", "${1}${2}")
     bare = bare.str.replace(r"^\((.+)\)$|^(.+)-$", "-${1}${2}")
     point, comma = _read(bare, "point", "[, ']"), _read(bare, "comma", "[. ']")
-    lead = words.count(point.is_not_null()) - words.count(comma.is_not_null())
+    lead = words.count(point) - words.count(comma)
     mark = "point" if lead > 0 else "comma" if lead < 0 else spelling.decimal
     values = comma if mark == "comma" else point
     odd = text.filter(values.is_null()).drop_nulls()
@@ -59,14 +59,13 @@ def as_numbers(words: Words, spelling: Spelling) -> tuple[Floats, str | None] | 
         words.refuse(differ, f"where the mark may part decimals or thousands: {fix}")
     if (other := point.fill_null(comma).is_not_null() & values.is_null()).any():
         words.refuse(other, "but other rows use the other decimal mark: spell them alike")
-    return np.where(
-        text.cast(pl.Float64, strict=False).is_infinite().fill_null(False), np.inf, values
-    ), mark
+    infinite = text.cast(pl.Float64, strict=False).is_infinite().fill_null(False)
+    return np.where(infinite, np.inf, values), mark
 
 
 def few_odd(words: Words, values: pl.Series) -> bool:
     """Whether the cells that gave no value are rare enough to be gaps among the others."""
-    filled, read = words.count(words.series.is_not_null()), words.count(values.is_not_null())
+    filled, read = words.count(words.series), words.count(values)
     return filled - read <= max(1, FEW_ODD * filled) and filled - read < max(read, 1)
 
 

@@ -1,24 +1,76 @@
-"""Which of a sheet's rows are data, and what they are called."""
+"""Which rows name the columns, which are remarks, and which are data."""
 
 import re
+from collections.abc import Iterable, Sequence
 from functools import partial
-from itertools import takewhile
+from itertools import pairwise, takewhile
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from labelbudget.tables.cells import BLANKS, Cells
-from labelbudget.tables.header import TOP_ROWS, is_number, mostly_numbers
+from labelbudget.tables.cells import BLANKS, Cells, repeats
+from labelbudget.tables.request import Request
 from labelbudget.tables.sheet import Sheet
 from labelspec.fields import InputError, Ints
 from labelspec.text import folded
 
+TOP_ROWS = 100
+"""The header is looked for among this many rows."""
+
 EDGE = 10
 """Remarks are looked for in this many rows at each end of a table."""
 
+Rows = Sequence[Sequence[str | None]]
+
+_YEARS = range(1900, 2100)
 _TOTALS = {"total", "totals", "grand total", "sum"}
 _FOOTNOTE = re.compile(r"(source|note)s? ?:|[*©] ")
+
+
+def find_header(top: Rows, request: Request) -> tuple[list[str], int]:
+    """The columns' names, and how many rows stand above the first row of cells.
+
+    The header is the first wide row that names the target, or else the first wide row: titles are
+    narrow. With no header, columns are named as those of a matrix are.
+    """
+    rows = [[folded(cell or "") for cell in row] for row in top]
+    filled = [len(row) - row.count("") for row in rows]
+    if not (widest := max(filled, default=0)):
+        raise InputError("the table is empty")
+    wide = [place for place, count in enumerate(filled) if 2 * count > widest]
+    if request.header is False:
+        return [f"x{column}" for column in range(len(rows[wide[0]]))], wide[0]
+    target = folded(request.target) if isinstance(request.target, str) else None
+    place = next((place for place in wide if target in rows[place]), wide[0])
+    below = [rows[other] for other in wide if other > place and rows[other] != rows[place]]
+    if not request.header and _is_data(rows[place], below, target):
+        raise InputError(
+            "the table seems to have no header: give --no-header, and the target as a column "
+            "number from 0 (or --header, if a row does name the columns)"
+        )
+    return [name or "" for name in top[place]], place + 1
+
+
+def _is_data(row: list[str], below: list[list[str]], target: str | None) -> bool:
+    """Whether the row is like those below it, unlike names, a run of numbers, or years."""
+    numbers = [cell for cell in row if _is_number(cell)]
+    whole = [int(cell) for cell in numbers if re.fullmatch(r"\d{1,4}", cell)]
+    steps = {right - left for left, right in pairwise(whole)}
+    years = min(steps, default=0) > 0 and all(year in _YEARS for year in whole)
+    if len(whole) == len(numbers) and (steps == {1} or years):
+        return False
+    alike = {}
+    for cell, cells in zip(row, zip(*below, strict=False), strict=False):
+        numeric = _mostly_numbers(cells)
+        if numeric and cell not in BLANKS and not _is_number(cell):
+            return False
+        alike[cell] = cell in {*cells} - BLANKS or (numeric and _is_number(cell))
+    if (
+        target and target in alike and not _is_number(target)
+    ):  # A class may share its column's name.
+        return alike[target] and 2 * sum(alike.values()) > len(alike)
+    return any(alike.values())
 
 
 def data_rows(sheet: Sheet, places: list[int]) -> tuple[NDArray[np.bool_], list[str]]:
@@ -58,8 +110,8 @@ def _is_remark(sheet: Sheet, row: int) -> bool:
     for series in map(sheet.fetch, range(len(sheet.names))):
         if series[row] is None or (word := folded(series[row])) in BLANKS:
             continue
-        numeric = mostly_numbers(map(folded, series[:TOP_ROWS].drop_nulls().to_list()))
-        is_value = not _is_text(series) or (numeric and is_number(word))
+        numeric = _mostly_numbers(map(folded, series[:TOP_ROWS].drop_nulls().to_list()))
+        is_value = not _is_text(series) or (numeric and _is_number(word))
         if is_value or _holds(series, series[row]).sum() > 1:
             return False
         words.append(word)
@@ -67,6 +119,15 @@ def _is_remark(sheet: Sheet, row: int) -> bool:
     if len(words) == 1 and len(sheet.names) > 2 and sheet.origin and words[0].count(" ") > 1:
         return True
     return bool(words and _FOOTNOTE.match(words[0])) or (among_numbers and len(words) > 1)
+
+
+def _is_number(cell: str) -> bool:
+    return bool(re.fullmatch(r"\W{0,3}\d[\d., ']*(e[-+]?\d+)?\W{0,3}", cell))
+
+
+def _mostly_numbers(cells: Iterable[str]) -> bool:
+    filled = [cell for cell in cells if cell not in BLANKS]
+    return 2 * sum(map(_is_number, filled)) > len(filled)
 
 
 def _holds(series: pl.Series, cell: object) -> NDArray[np.bool_]:
@@ -84,8 +145,7 @@ def read_ids(cells: Cells) -> pl.Series:
     ids = cells.series
     if ids.null_count():
         cells.refuse(ids.is_null(), "but each row needs an id")
-    hashes = np.sort(ids.hash().to_numpy())  # Sorting these is faster than comparing the ids.
-    if (hashes[1:] == hashes[:-1]).any() and (again := ~ids.is_first_distinct()).any():
+    if repeats(ids) and (again := ~ids.is_first_distinct()).any():
         first = cells.first(ids == ids.filter(again)[0])
         fix = "each row needs its own; if rows share an entity, name it with --group"
         cells.refuse(again, f"a duplicate of the id {first}: {fix}")

@@ -46,7 +46,7 @@ def says_nothing(column: Column, values: Floats) -> str | None:
     """Why the column is no feature, if it is none."""
     if column.name == "rownames":  # R's, which need not be whole numbers.
         return SERIAL
-    filled = values[~np.isnan(values)]
+    filled = values[~gaps] if (gaps := np.isnan(values)).any() else values
     if not len(filled):
         return "empty"
     if len(filled) == len(values) > 1 and not np.ptp(filled):

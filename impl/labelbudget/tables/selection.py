@@ -6,9 +6,9 @@ import numpy as np
 import polars as pl
 from attrs import evolve
 
-from labelbudget.tables.cells import Cells
+from labelbudget.tables.cells import Cells, repeats
 from labelbudget.tables.encoder import MOST_LEVELS
-from labelbudget.tables.features import BLANK_CELLS, Feature, as_feature
+from labelbudget.tables.features import BLANK_CELLS, Feature, as_feature, filled
 from labelbudget.tables.giveaways import COPY, Giveaways
 from labelbudget.tables.screening import CONSTANT, SCATTERED, SERIAL, VARIED, says_nothing
 from labelbudget.tables.spelling import Spelling
@@ -37,16 +37,15 @@ class Selection:
         if as_group:
             self.keys.append(_entities(cells))
         elif isinstance(feature := as_feature(cells, self.spelling, kept=True), Feature):
-            self.keys.append(Key(feature.column, feature.values))
+            self.keys.append(feature)
 
     def consider(self, cells: Cells, kept: bool, heading: str) -> bool:
         """Use the column or leave it out. True if it may describe rows with no target too."""
         name, (feature, reason) = cells.name, self._screened(cells, kept)
-        if not kept and reason in (VARIED, SCATTERED):
-            filled = cells.as_text(BLANK_CELLS).series.is_not_null().to_numpy()
-            if 1 - filled.mean() > MOSTLY_BLANK:
-                column = Column(name, "category", ("blank", "filled"), whether_filled=True)
-                feature, reason = Feature(column, filled * 1.0), None
+        no_category = not kept and reason in (VARIED, SCATTERED)
+        if no_category and 1 - (marks := filled(cells)).mean() > MOSTLY_BLANK:
+            column = Column(name, "category", ("blank", "filled"), whether_filled=True)
+            feature, reason = Feature(column, marks.astype(float)), None
         if feature and not reason:
             reason = self.giveaways.copies(feature.column, feature.values)
             self.copy = self.copy or (feature if reason == COPY else None)
@@ -69,7 +68,7 @@ class Selection:
     def set_aside(self, cells: Cells) -> None:
         feature, reason = self._screened(cells, kept=False)
         if feature and not reason:
-            self.keys.append(Key(feature.column, feature.values))
+            self.keys.append(feature)
 
     def finished(self) -> tuple[Floats, list[str]]:
         if self.copy and not self.columns:
@@ -90,16 +89,15 @@ class Selection:
         feature = read if isinstance(read, Feature) else None
         reason = says_nothing(feature.column, feature.values) if feature else str(read)
         if self.scored and not kept and reason in (SERIAL, VARIED, SCATTERED):
-            hashes = cells.series.drop_nulls().hash()
-            if hashes.n_unique() < len(hashes):
+            if repeats(cells.series):
                 self.keys.append(_entities(cells))
             elif feature:
-                self.serials.append(Key(feature.column, feature.values))
+                self.serials.append(feature)
         return feature, reason
 
     def _use(self, feature: Feature) -> None:
         self.matrix[:, len(self.columns)] = feature.values
-        blank_share = float(np.isnan(feature.values).mean())
+        blank_share = np.count_nonzero(np.isnan(feature.values)) / len(feature.values)
         self.columns.append(evolve(feature.column, blank_share=blank_share))
 
 

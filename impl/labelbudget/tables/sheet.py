@@ -69,10 +69,8 @@ class Sheet:
         return Cells(self.name(place), series, lambda at: self.first_row + np.flatnonzero(used)[at])
 
     def own(self, place: int) -> pl.Series:
-        """The cells as a user would join on them: a file's text, or a frame's own values."""
+        """A frame's cells as they were given, for a user to join on."""
         given, series = self.columns[place], self.fetch(place)
-        if self.origin:
-            return self.cells(place, np.ones(self.height, bool)).as_text().series
         if isinstance(given, pl.Series) or series.dtype.is_integer():
             return series
         return pl.Series(as_list(given), dtype=pl.Object)

@@ -130,7 +130,7 @@ class Table(Record):
     """The rows that are neither visited nor to be listed. Their target is -1."""
 
     own_ids: Any = field(default=None, eq=False, repr=False)
-    """The ids as the source holds them, to join back on, as a Polars series."""
+    """The ids as a frame holds them, to join back on, as a Polars series. None for text."""
 
     group_name: str | None = field(default=None, eq=False)
 

@@ -55,7 +55,7 @@ def read_target(cells: Cells, request: Request, spelling: Spelling) -> Target:
     skipped = words.spread(words.series.is_in(skips).fill_null(False))
     words = words.as_text([*blanks, *skips])
     notes, how = [], " or ".join(["blank", *map(quoted, blanks)])
-    if unlabelled := words.count(words.series.is_null()) - int(skipped.sum()):
+    if unlabelled := len(cells.series) - words.count(words.series) - int(skipped.sum()):
         fate = "Not yet visited" if request.unvisited else "Left out"
         notes.append(f"{fate}: {counted(unlabelled, 'row')} where {name} is {how}")
     if skips:
@@ -105,10 +105,9 @@ def _no_labels(words: Words, request: Request) -> tuple[list[str], list[str]]:
     keys = {word: key(word) for word in sorted(text) if key(word) not in outcomes}
     blanks = [word for word in keys if keys[word] in (blank | BLANKS) - skip]
     codes = text.filter(text.str.contains(_PLACE_CODE) & ~text.is_in(["NA", "NO", "OK"]))
+    has_blanks = blanks or words.series.has_nulls()
     for word in (word for word in keys if keys[word] not in blank | skip):
-        is_marker = re.fullmatch(r"-(1|9+)", keys[word]) and not (
-            blanks or words.series.has_nulls()
-        )
+        is_marker = not has_blanks and re.fullmatch(r"-(1|9+)", keys[word])
         if request.unvisited and (keys[word] in _DOUBTFUL or is_marker):
             fix = "--blank={0} if such rows are not yet visited, --skip={0} if they are not to be "
             fix += "listed, or --outcome={0} if it is what a visit found"
@@ -136,10 +135,10 @@ def _is_quantity(values: Floats) -> bool:
 
 
 def _as_classes(words: Words) -> tuple[Ints, list[str]]:
-    labelled, count = words.count(words.series.is_not_null()), words.series.count()
+    labelled, count = words.count(words.series), words.series.count()
     if count <= MOST_SPELLINGS:
         codes, classes = as_levels(words)
-        if (numbers := words.series.cast(pl.Float64, strict=False)).count() == words.series.count():
+        if (numbers := words.series.cast(pl.Float64, strict=False)).count() == count:
             words.finite(numbers.to_numpy())
         if (count := len(classes)) <= min(MOST_CLASSES, max(FEW_CLASSES, labelled // 2)):
             return codes, classes

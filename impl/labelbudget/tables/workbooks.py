@@ -9,8 +9,8 @@ from typing import Any
 
 from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
-from labelbudget.tables.header import TOP_ROWS, find_header
 from labelbudget.tables.request import Request
+from labelbudget.tables.rows import TOP_ROWS, find_header
 from labelbudget.tables.series import as_word
 from labelbudget.tables.sheet import Sheet, check_size
 from labelbudget.tables.spelling import Spelling
