@@ -56,7 +56,8 @@ def _finds(study: Findings, search: str) -> Iterator[str]:
         against_what = f"{other:,.1f}"
         if (visits := study.scores[against].labels) != study[search].labels:
             against_what += f" in {visits:,}"
-        ratio = f"{found / other:,.1f} times as many, " if 0 < other < found else ""
+        times = round(found / other, 1) if other else 0
+        ratio = f"{times:,.1f} times as many, " if times > 1 else ""
         yield (
             f"{_VERDICTS[difference.verdict].format(_rival(study, against))} In {effort} they find "
             f"{found:,.1f} {a_find(study, search)}, against {against_what}. "
