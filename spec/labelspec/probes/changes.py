@@ -213,7 +213,7 @@ def _other_features(case: PipelineCase, rng: np.random.Generator) -> Iterator[tu
     yield X[rng.choice(case.train, rows)], many
     yield X + reach, many
     yield X - reach, many
-    yield X + reach * rng.uniform(-1, 1, width).round(1), few
+    yield X + reach * np.round(rng.uniform(-1, 1, width), 1), few
     yield X + 100 * reach * one_column * rng.integers(1, 10, (rows, 1)), few
     # A tree is indifferent to scaling, until the scale is so large that all rows round alike.
     yield np.full_like(X, 1e17), few
