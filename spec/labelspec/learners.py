@@ -89,11 +89,11 @@ class Committee:
 
 
 FINAL = Committee(
-    trees=24,
-    tree=TreeSettings(depth=24, min_size=6),
+    trees=28,
+    tree=TreeSettings(depth=24, min_size=3),
     column_factor=1,
     thresholds="midway",
-    linear_rows=500,
+    linear_rows=300,
 )
 """What every regime ends with by default, so that regimes differ only in their labels."""
 

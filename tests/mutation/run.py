@@ -39,7 +39,7 @@ LAWS_FOR = {
     "labelbudget.learners.tree": ["tree", "committee", "estimation"],
     "labelbudget.learners.kmeans_loops": ["clustering"],
     "labelbudget.learners.kmeans": ["clustering", "each_regime"],
-    "labelbudget.learners.committee": ["committee", "estimation"],
+    "labelbudget.learners.committee": ["committee", "logistic", "estimation"],
     "labelbudget.learners.linear_loops": ["logistic", "a_ridge_holds_weights_back", LEAN],
     "labelbudget.learners.linear": ["logistic", "estimation", LEAN, "the_pretext_is_least_squares"],
     "labelspec.oracle": ["oracle", "reinforcement"],
