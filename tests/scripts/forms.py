@@ -23,7 +23,7 @@ _IMPORTS = {
     "sklearn.datasets": "load_breast_cancer load_diabetes load_iris make_classification",
     "sklearn.decomposition": "PCA",
     "sklearn.ensemble": "RandomForestClassifier",
-    "sklearn.feature_extraction.text": "TfidfVectorizer",
+    "sklearn.feature_extraction.text": "CountVectorizer TfidfVectorizer",
     "sklearn.feature_selection": "SelectKBest RFE",
     "sklearn.impute": "SimpleImputer",
     "sklearn.linear_model": "LogisticRegression Ridge",
@@ -70,6 +70,11 @@ LEAKY, SOUND, UNSETTLED = (
     for name in ("leaky", "sound", "unsettled")
 )
 FORMS = LEAKY | SOUND | UNSETTLED
+
+
+def needs_peers(name):
+    """Whether it imports a library that only the `peers` extra installs."""
+    return bool(re.search("xgboost|imblearn", FORMS[name]))
 
 
 def write_data(folder):

@@ -1,6 +1,7 @@
 """`python -m scripts.measure [NAME ...]`, from tests/: checks every form, or those named.
 
 The libraries are imported once for all of them, which is far quicker than a check for each.
+Some forms need the `peers` extra.
 """
 
 import sys

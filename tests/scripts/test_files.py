@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from itertools import filterfalse
 from pathlib import Path
 
 import nbformat
@@ -11,7 +12,7 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 from labelspec.checking import check, parametrize_with_laws
 from labelspec.fields import InputError
 from labelspec.probes.script.reading import read
-from scripts.forms import LEAKY, SOUND, UNSETTLED
+from scripts.forms import LEAKY, SOUND, UNSETTLED, needs_peers
 
 
 def notebook(folder, *cells):
@@ -78,6 +79,6 @@ def test_a_sound_script_keeps_each_law(law):
 def test_a_share_of_the_forms():
     """`python -m scripts.measure` judges them all."""
     names = [*list(LEAKY)[4::13], *list(SOUND)[2::13], *list(UNSETTLED)[1:4:2]]
-    command = [sys.executable, "-m", "scripts.measure", *names]
+    command = [sys.executable, "-m", "scripts.measure", *filterfalse(needs_peers, names)]
     done = subprocess.run(command, cwd=Path(__file__).parents[1], capture_output=True, text=True)
     assert done.returncode == 0, done.stdout

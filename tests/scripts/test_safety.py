@@ -10,14 +10,11 @@ import pytest
 from labelspec.checking import check
 
 WRITERS = """
-import os, pathlib, shutil, sqlite3, subprocess, tempfile
-import lightgbm, numpy, polars, pyarrow.parquet, xgboost
+import importlib.util, os, pathlib, shutil, sqlite3, subprocess, tempfile
+import lightgbm, numpy, polars, pyarrow.parquet
 
 table, X, y = polars.DataFrame({"a": [1, 2]}), numpy.eye(4), [0, 1, 0, 1]
-models = [
-    xgboost.train({"nthread": 1}, xgboost.DMatrix(X, y), 1),
-    lightgbm.train({"num_threads": 1}, lightgbm.Dataset(X, y), 1),
-]
+model = lightgbm.train({"num_threads": 1}, lightgbm.Dataset(X, y), 1)
 writers = {
     "open": lambda path: open(path, "a").write("new"),
     "pathlib": lambda path: pathlib.Path(path).write_text("new"),
@@ -29,9 +26,12 @@ writers = {
     "polars": lambda path: table.write_parquet(path),
     "sink": lambda path: table.lazy().sink_csv(path=path),
     "pyarrow": lambda path: pyarrow.parquet.write_table(table.to_arrow(), path),
-    "xgboost": lambda path: models[0].save_model(path),
-    "lightgbm": lambda path: models[1].save_model(filename=path),
+    "lightgbm": lambda path: model.save_model(filename=path),
 }
+if importlib.util.find_spec("xgboost"):  # It comes with the `peers` extra.
+    import xgboost
+    booster = xgboost.train({"nthread": 1}, xgboost.DMatrix(X, y), 1)
+    writers["xgboost"] = lambda path: booster.save_model(path)
 for folder in FOLDERS:
     for name, write in writers.items():
         path = os.path.join(folder, name)

@@ -1,9 +1,10 @@
 """What one run of a file is told to do, and what is written down as it goes."""
 
 from collections.abc import Mapping
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from attrs import Factory, define, frozen
+from numpy.typing import NDArray
 
 from labelspec.fields import Ints
 from labelspec.kinds.script import Place
@@ -108,6 +109,9 @@ class Recording:
 
     splits: dict[Key, list[tuple[Ints, Ints]]] = Factory(dict)
     """What each splitter answered: pairs of train and held-out positions."""
+
+    inputs: dict[Key, NDArray[Any]] = Factory(dict)
+    """What each sort, median, mode or selector was given."""
 
     chance: dict[Key, bytes] = Factory(dict)
     """The state of NumPy's global generator as each traced statement began."""

@@ -84,6 +84,13 @@ def columns_of(table: Any) -> list[Any]:
     return table.get_columns() if library_of(table) == "polars" else [c for _, c in table.items()]
 
 
+def rows_of(table: Any, positions: NDArray[Any]) -> Any:
+    """In its own library's form."""
+    from sklearn.utils import _safe_indexing
+
+    return _safe_indexing(table.tocsr() if hasattr(table, "tocsr") else table, positions)
+
+
 def snapshot(value: Any) -> Snapshot | None:
     """None if it is neither a table nor a list of rows."""
     with suppress(Exception):  # No table is so odd that the user's file should fail on our account.

@@ -17,6 +17,9 @@ from labelspec.text import counted, listed, quoted
 ROUNDING = 1e-5
 """A value has moved if it differs by more than this share of its column's typical size."""
 
+RANKING_MOVED = 0.75
+"""Changed rows move over this share of importances or correlations, but few counts of levels."""
+
 _PICKS_BY_POSITION = re.compile(r"duplicate|unique|sample|head\(|tail\(")
 
 
@@ -77,6 +80,26 @@ class Comparison:
         return (
             len(old.table) != len(new.table) or moved_cells(old.table, new.table, rows).any().item()
         )
+
+    def has_moved_ranking(self, table: Sighting) -> bool:
+        """Whether it keeps a few columns by a figure for each, and those figures moved."""
+        first, second = self.first.recording.sightings, self.second.recording.sightings
+        columns = max((maker.table.width for maker in self.first.makers(table)), default=0)
+        waiting, visited = set(table.parents), set()
+        while waiting:
+            visited.add(key := waiting.pop())
+            figures = first[key].table
+            if len(figures) > columns or self.first.trace(key).is_known:
+                continue
+            waiting |= set(first[key].parents) - visited
+            is_a_ranking = figures.width == 1 and (figures.columns[0] % 1).any()
+            leaves_some_out = table.table.width < len(figures) - 1  # Besides the labels.
+            again = second.get(key, first[key]).table
+            if is_a_ranking and leaves_some_out and len(again) == len(figures):
+                moved = moved_cells(figures, again, np.arange(len(figures)))
+                if moved.mean() > RANKING_MOVED:
+                    return True
+        return False
 
     def steps(self, before: Key, after: Key) -> list[Step]:
         """Where the other rows of this table began to move."""
@@ -145,7 +168,7 @@ class Comparison:
         is_in_order = np.array_equal(stayed[0], stayed[1])
         reason = f"the change altered which rows pass {old.key.place}, or their order"
         if is_in_order and not len(others):
-            raise Upset("other", reason)
+            raise Upset("rows" if come.any() else "other", reason)
         is_by_value = is_in_order and not _PICKS_BY_POSITION.search(old.key.place.code)
         is_sure = len(others) > (before < 0).sum() + (after < 0).sum() and not self.labels_changed
         is_inside = _lies_inside(before, gone, others) or _lies_inside(after, come, others)

@@ -111,13 +111,21 @@ def shared_columns(table: Snapshot, parent: Snapshot) -> dict[int, int]:
     """For each column that was copied from the parent, its position there."""
     sample, shared = table.matrix(slice(None, None, 1 + len(table) // SAMPLE)), {}
     found = np.array([np.isin(sample, column).mean(axis=0) for column in parent.columns])
+    is_same_shape = table.width == parent.width and len(table.columns) == len(parent.columns)
     for position, shares in enumerate(found.T):
-        alike = position if table.width == parent.width else None
+        alike = position if is_same_shape else None
         if table.names and parent.names:
             name = table.names[position]
             alike = parent.names.index(name) if name in parent.names else None
         if alike is not None and shares[alike] >= FOUND_ALIKE:
             shared[position] = alike
         elif (shares >= FOUND_UNLIKE).sum() == 1:
-            shared[position] = int(shares.argmax())
+            other = int(shares.argmax())
+            if _covers(table.columns[position], parent.columns[other]):
+                shared[position] = other
     return shared
+
+
+def _covers(column: Column, original: Column) -> bool:
+    """The few codes of a category may all occur in a column of counts, and be no copy of it."""
+    return bool(np.isin(original, column).sum() >= FOUND_ALIKE * min(len(column), len(original)))

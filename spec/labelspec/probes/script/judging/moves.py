@@ -58,18 +58,20 @@ class _Split:
     held_out: Ints
     changed: Ints
     open: list[Evaluation]
-    changes: Iterator[Change] = Factory(lambda: iter(CHANGES))
-    change: Change | None = Factory(lambda self: next(self.changes), takes_self=True)
+
+    changes: list[Change] = Factory(CHANGES.copy)
+    """Those that are left to try, next one first."""
 
     def orders(self) -> Orders:
         rows = _by_source(self.held_out), _by_source(self.changed)
-        return Orders(None, self.change, *rows, until=self.open[-1].prediction.key)
+        return Orders(None, self.changes[0], *rows, until=self.open[-1].prediction.key)
 
     def go_on(self, upsets: dict[Evaluation, Upset]) -> None:
-        """Leaving categories alone helps only if other rows went another way."""
+        """Leaving categories alone comes last, unless other rows went another way."""
         self.open = [each for each, upset in upsets.items() if upset.sort != "chance"]
-        rows_moved = any(upset.sort == "rows" for upset in upsets.values())
-        self.change = next((c for c in self.changes if c.categories or rows_moved), None)
+        del self.changes[0]
+        if not any(upset.sort == "rows" for upset in upsets.values()):
+            self.changes.sort(key=lambda change: not change.categories)
 
 
 def moves(seen: Evaluations, runs: Runs) -> tuple[Finding, Finding]:
@@ -86,10 +88,9 @@ def moves(seen: Evaluations, runs: Runs) -> tuple[Finding, Finding]:
         for split, second in zip(batch, map(Lineage, recordings), strict=True):
             upsets = {}
             for evaluation in split.open:
-                assert split.change
                 sides = evaluation.fitted, evaluation.met
                 comparison = Comparison(
-                    seen.lineage, second, split.changed, sides, split.change.categories
+                    seen.lineage, second, split.changed, sides, split.changes[0].categories
                 )
                 trial = Trial(seen, runs, evaluation, comparison)
                 upset = fitted.ask(evaluation, trial.fitted)
@@ -98,7 +99,7 @@ def moves(seen: Evaluations, runs: Runs) -> tuple[Finding, Finding]:
                 if upset := upset or (None if fitted.leaks else other_upset):
                     upsets[evaluation] = upset
             split.go_on(upsets)
-        waiting = [split for split in waiting if split.open and split.change]
+        waiting = [split for split in waiting if split.open and split.changes]
         if runs.is_out_of_time:
             break
     return fitted.finding(), others.finding()

@@ -56,11 +56,11 @@ def _is_a_training_score(evaluation: Evaluation, seen: Evaluations) -> bool:
         np.isin(side[side >> ROW_BITS < INVENTED], evaluation.shared).mean() > 1 - STRAY
         for side in (evaluation.fitted, evaluation.met)
     )
-    if any(
-        other.prediction.fit.key == prediction.fit.key and other.scores for other in seen.held_out
-    ):
-        is_a_glance = not evaluation.is_surely_scored or len(evaluation.met) <= A_GLANCE
-        return bool(covers_fitted or is_within_fitted or is_a_glance)
+    properly_scored = {other.prediction.fit.key for other in seen.held_out if other.scores}
+    if properly_scored and not evaluation.is_surely_scored:
+        return True
+    if prediction.fit.key in properly_scored:
+        return bool(covers_fitted or is_within_fitted or len(evaluation.met) <= A_GLANCE)
     made = [table.key.what for table in seen.lineage.ancestry(prediction.rows)]
     side = next((what for what in reversed(made) if what in ("train", "held out")), None)
     if covers_fitted:

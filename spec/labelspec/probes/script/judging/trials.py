@@ -1,12 +1,13 @@
 """What one run on changed rows shows about one evaluation."""
 
 import numpy as np
-from attrs import frozen
+from attrs import evolve, frozen
 
 from labelspec.kinds.script import Leak, Place
 from labelspec.probes.script.judging.differences import Comparison, Step, Upset, are_alike
 from labelspec.probes.script.judging.evaluations import Evaluation, Evaluations
-from labelspec.probes.script.records import Fit, Key, Prediction
+from labelspec.probes.script.judging.lineage import Lineage
+from labelspec.probes.script.records import Fit, Key, Prediction, Sighting
 from labelspec.probes.script.runs import Runs
 from labelspec.text import counted, plain
 
@@ -28,7 +29,7 @@ class Trial:
         if steps := self._steps(old.features, new.features) or self._steps_of_labels(old, new):
             return self._leaks(steps, f"what {model} was given")
         for table in self.seen.lineage.ancestry(old.features):
-            if (rows := table.selected_on) and self.comparison.did_reach(rows, rows):
+            if self._saw_changed_rows_in_selecting(table):
                 moved = f"what the columns of {model} are chosen by, though the same ones won"
                 return [self._leak(table.learned_at or table.key.place, moved)]
         settings = [name for name, value in old.settings if (name, value) not in new.settings]
@@ -45,6 +46,14 @@ class Trial:
             return self._leaks(steps, f"the other rows that the model meets at {old.key.place}")
         self._require_that_it_reached()
         return []
+
+    def _saw_changed_rows_in_selecting(self, table: Sighting) -> bool:
+        if rows := table.selected_on:
+            return self.comparison.did_reach(rows, rows)
+        if not self.comparison.has_moved_ranking(table):
+            return False
+        control = evolve(self.comparison, second=Lineage(self.runs.unchanged))
+        return not control.has_moved_ranking(table)
 
     def _steps_of_labels(self, old: Fit, new: Fit) -> list[Step]:
         """A file that generates its data may well work out the labels from all rows."""

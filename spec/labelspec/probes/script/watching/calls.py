@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 from attrs import frozen
 
 from labelspec.probes.script.safety.scratch import Scratch
@@ -11,6 +12,7 @@ from labelspec.probes.script.watching.data_calls import DataCalls
 from labelspec.probes.script.watching.estimators import is_model
 from labelspec.probes.script.watching.memos import Memos
 from labelspec.probes.script.watching.model_calls import ModelCalls
+from labelspec.probes.script.watching.rank_calls import median_or_mode, sort
 from labelspec.probes.script.watching.tracing import Tracer
 from labelspec.probes.script.watching.watched import Call
 
@@ -59,10 +61,10 @@ class Hooks:
 
     def call(self, function: Any) -> Any:
         """The function, or one that calls it and takes note."""
-        module, name = getattr(function, "__module__", None), getattr(function, "__name__", None)
+        owner, name = getattr(function, "__self__", None), getattr(function, "__name__", None)
+        module = "numpy" if isinstance(owner, np.ndarray) else getattr(function, "__module__", None)
         if not (isinstance(module, str) and isinstance(name, str)):
             return function
-        owner = getattr(function, "__self__", None)
         direct = self.scratch.around_native(function, module.partition(".")[0], name)
         watcher = self._of_estimator(owner, name) or self._of_function(module, name)
         if not watcher or not self.tracer.is_watching:
@@ -109,6 +111,12 @@ class Hooks:
                 return self.models.predict
             case "pandas", "drop_duplicates" | "duplicated":
                 return self.data.deduplicate
+            case "pandas", "sort_values":
+                return sort
+            case "pandas", "median" | "mode":
+                return median_or_mode
+            case "numpy" | "pandas", "mean":
+                return self.models.share
             case "numpy", "meshgrid" if self.tracer.orders.first:
                 return _coarse_mesh
             case "joblib", "Parallel":

@@ -6,6 +6,7 @@ one-hot and label encoding give what they gave.
 
 import datetime
 import re
+import zlib
 from contextlib import suppress
 from typing import Any
 
@@ -14,7 +15,7 @@ from numpy.typing import NDArray
 
 from labelspec.fields import Ints
 from labelspec.probes.script.records import Change
-from labelspec.probes.script.snapshots import GAP, Column, columns_of, digest, library_of, numbers
+from labelspec.probes.script.snapshots import GAP, Column, columns_of, library_of, numbers
 
 MOST_LEVELS = 10
 """A column of numbers is taken for a category if they repeat, and there are no more than this."""
@@ -38,7 +39,8 @@ def change_rows(table: Any, rows: Ints, held_out: Ints, change: Change) -> None:
         return
     for position, column in enumerate(columns_of(table)):
         cells, codes = np.asarray(column), numbers(column)
-        rng, measured = np.random.default_rng(abs(digest(codes))), _measurements(cells, codes)
+        rng = np.random.default_rng(zlib.crc32(codes.tobytes()))
+        measured = _measurements(cells, codes)
         known = (codes if measured is None else measured) != GAP
         at, lenders = rows[known[rows]], held_out[known[held_out]]
         if not len(at) or cells.ndim > 1 or _is_date(cells[at[0]]):

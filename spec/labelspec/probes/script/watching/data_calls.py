@@ -11,7 +11,8 @@ from attrs import evolve, frozen
 from labelspec.fields import Ints
 from labelspec.probes.script.records import Sighting
 from labelspec.probes.script.safety.scratch import Scratch
-from labelspec.probes.script.snapshots import is_table, snapshot
+from labelspec.probes.script.snapshots import is_table, rows_of, snapshot
+from labelspec.probes.script.watching.rank_calls import fit_transformer
 from labelspec.probes.script.watching.tracing import Tracer
 from labelspec.probes.script.watching.watched import Call
 
@@ -31,10 +32,8 @@ class DataCalls:
             if table := snapshot(loaded):  # Its rows are looked for among the earlier tables.
                 key = self.tracer.key("read back")
                 self.tracer.remember(loaded, self.tracer.note(key, table, []))
-        elif (
-            type(loaded).__name__ == "NpzFile"
-        ):  # NumPy reads an archive's arrays anew at each use.
-            loaded = _Archive(loaded)
+        elif type(loaded).__name__ == "NpzFile":
+            loaded = _Archive(loaded)  # NumPy would read its arrays anew at each use.
             for table in loaded.values():
                 self.tracer.load(table)
         else:
@@ -58,8 +57,6 @@ class DataCalls:
         return is_file and os.stat(path).st_mtime_ns >= self.scratch.entered
 
     def split(self, call: Call) -> Any:
-        from sklearn.utils import _safe_indexing
-
         given = [self.tracer.given(table, "split") for table in call.arguments]
         if not given or not all(given):
             return call.run()
@@ -71,9 +68,8 @@ class DataCalls:
         [sides] = self._as_in_the_first_run(split, len(rows))
         parts = []
         for table, parent in zip(call.arguments, given, strict=True):
-            table = table.tocsr() if hasattr(table, "tocsr") else table
             for side, name in zip(sides, ["train", "held out"], strict=True):
-                parts.append(_safe_indexing(table, side))
+                parts.append(rows_of(table, side))
                 self._made(parts[-1], name, parent, positions=side)
         return parts
 
@@ -109,7 +105,7 @@ class DataCalls:
         given, owner = self.tracer.given(call.argument(0), "transformed"), id(call.owner)
         if call.name.startswith("fit"):
             self.tracer.fitted[owner] = self.tracer.place(), given
-        made = call.run()
+        made = fit_transformer(call) if call.name.startswith("fit") else call.run()
         if given and is_table(made) and made.shape[0] == len(given.table):
             place, fitted_on = self.tracer.fitted.get(owner, (None, None))
             selects = hasattr(call.owner, "get_support") and made.shape[1] < given.table.width

@@ -10,7 +10,7 @@ import numpy as np
 from attrs import Factory, evolve, frozen
 
 from labelspec.probes.script.records import Fit, Key, Prediction, Score, Sighting
-from labelspec.probes.script.snapshots import snapshot
+from labelspec.probes.script.snapshots import is_table, snapshot
 from labelspec.probes.script.watching.estimators import (
     is_search,
     name_of,
@@ -129,6 +129,20 @@ class ModelCalls:
         for key in keys:
             rows = tracer.recording.sightings[tracer.recording.predictions[key].rows]
             self._scored(key, value, is_whole=np.shape(given[0])[:1] == (len(rows.table),))
+        return value
+
+    def share(self, call: Call) -> Any:
+        """The mean of `predicted == labels`, whose value may later be printed as the best."""
+        tracer, value = self.tracer, call.run()
+        hits = call.argument(0) if call.owner is None else call.owner
+        latest = next(reversed(tracer.recording.predictions.values()), None)
+        if not (latest and is_table(hits) and str(getattr(hits, "dtype", "")) == "bool"):
+            return value
+        place, rows = tracer.place(), tracer.recording.sightings[latest.rows].table
+        compares = any(each.compares for each in tracer.statements if each.place == place)
+        is_about_it = not tracer.at_hand() or latest.key in predictions_behind(tracer.at_hand())
+        if compares and is_about_it and hits.shape == (len(rows),):
+            self._scored(latest.key, value)
         return value
 
     def _predictions_in(self, given: list[Any]) -> list[Key]:

@@ -62,6 +62,8 @@ class Rewriter(ast.NodeTransformer):
             return node
         if isinstance(node, _TRACED) and _can_be_wrapped(node):
             return self._hooked(node)
+        if isinstance(node, ast.For) and (tally := self._tally(node)):
+            return [tally, self.generic_visit(node)]
         self.generic_visit(node)
         if isinstance(node, ast.Call) and not hasattr(builtins, getattr(node.func, "id", "")):
             node.func = ast.copy_location(_hook("call", node.func), node.func)
@@ -71,6 +73,20 @@ class Rewriter(ast.NodeTransformer):
         statement = _described(node, self.piece.place(node.lineno))
         if statement.draws and statement.place in self.left_out:
             return ast.copy_location(ast.Pass(), node)
+        return self._traced(node, statement)
+
+    def _tally(self, loop: ast.For) -> ast.stmt | None:
+        """A loop that counts matches one by one is noted as a comparison, before it starts."""
+        tests = [
+            line.test for line in loop.body if isinstance(line, ast.If) and _compares(line.test)
+        ]
+        if not tests:
+            return None
+        reads = tuple(mention for part in [loop.iter, *tests] for mention in _mentions(part))
+        statement = Statement(self.piece.place(loop.lineno), reads, (), compares=True, draws=False)
+        return self._traced(ast.copy_location(ast.Pass(), loop), statement)
+
+    def _traced(self, node: ast.stmt, statement: Statement) -> ast.stmt:
         number = ast.Constant(len(self.statements))
         self.statements.append(statement)
         self.generic_visit(node)

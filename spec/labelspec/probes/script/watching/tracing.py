@@ -86,7 +86,9 @@ class Tracer:
         try:
             yield
             if statement.compares and len(self.at_hand()) > 1:
-                self.score(self.at_hand(), is_whole=False)
+                for prediction in predictions_behind(self.at_hand()):
+                    score = Score(self.key("score"), prediction, is_whole=False)
+                    self.recording.scores.append(score)
             if statement.draws and len(self.recording.moments) == moments:
                 self.recording.drawing.add(statement.place)
             for mention in statement.writes:
@@ -116,8 +118,12 @@ class Tracer:
         """Until it has, a table that the file makes of nothing is taken for its data."""
         return any(source.key.what == "load" for source in self._sources.values())
 
+    @property
+    def loaded_rows(self) -> int:
+        return sum(len(source.table) for source in self._sources.values())
+
     def _is_a_mesh(self, value: Any) -> bool:
-        loaded = sum(len(source.table) for source in self._sources.values())
+        loaded = self.loaded_rows
         return (
             is_table(value) and loaded > 0 and value.shape[0] > max(MESH_ROWS, MESH_GROWTH * loaded)
         )
@@ -216,10 +222,6 @@ class Tracer:
             if len(other.table) == len(table) and widths[0] == 1 < widths[1]:
                 return other
         return None
-
-    def score(self, tables: Iterable[Sighting], **more: Any) -> None:
-        for prediction in predictions_behind(tables):
-            self.recording.scores.append(Score(self.key("score"), prediction, **more))
 
 
 def predictions_behind(tables: Iterable[Sighting]) -> tuple[Key, ...]:
