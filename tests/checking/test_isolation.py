@@ -47,6 +47,12 @@ def test_the_end_of_a_worker_is_a_violation_with_its_case(end, observed):
     assert observed in str(report)
 
 
+def test_an_exit_on_the_first_table_is_blamed_on_one_law():
+    report = check(lambda X, y, held_out: os._exit(0), "pipeline", workers=1)
+    assert report.violated == ["pipeline_answers"]
+    assert "ended its process" in report["pipeline_keeps_to_its_budget"].doubt
+
+
 def test_the_time_limit_is_for_each_call_and_not_for_each_case():
     @law("query", examples=1)
     def is_patient(subject, case):

@@ -57,9 +57,11 @@ def _apart(searches: Sequence[Search], workers: int) -> Iterator[Verdict]:
     try:
         for place, finding in enumerate(threads.map(find, range(len(searches)))):
             yield (verdict := searches[place].verdict(finding))
-            if verdict.status == "violated" and finding.failure and finding.failure.crash == HUNG:
-                # Every other law would wait as long.
-                untried = Finding(doubt=f"not tried, as the subject hung in {verdict.law.name}")
+            has_hung = finding.failure and finding.failure.crash == HUNG
+            # Every other law would wait as long, or lose a new worker to the same trial.
+            if verdict.status == "violated" and (has_hung or finding.is_trial):
+                how = "hung" if has_hung else "ended its process"
+                untried = Finding(doubt=f"not tried, as the subject {how} in {verdict.law.name}")
                 yield from (search.verdict(untried) for search in searches[place + 1 :])
                 return
     finally:

@@ -9,6 +9,7 @@ import warnings
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from typing import Any
 from unittest import mock
 
@@ -77,7 +78,7 @@ class Search:
         if self.bench.kind.only_case:
             return progress.judge(self.bench.only_case)
         with _without_trace():
-            candidates = self.bench.candidates(self.law, lambda case: journal(Finding(), case))
+            candidates = self.bench.candidates(self.law, partial(journal, Finding(is_trial=True)))
             try:
                 progress.explore(candidates)
                 progress.simplify()

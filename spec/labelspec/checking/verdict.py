@@ -79,6 +79,9 @@ class Finding:
     applies: bool = True
     """False if the law is about something that this subject does not do."""
 
+    is_trial: bool = False
+    """True if it ended while the subject was being shown each form, as it is before any law."""
+
 
 @frozen(kw_only=True)
 class Verdict(Finding):
