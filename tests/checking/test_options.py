@@ -9,7 +9,7 @@ import pytest
 from hypothesis import strategies as st
 
 from checking import check_here as check
-from checking.sound import farthest, scales_on_train_rows
+from checking.sound import farthest
 from faulty import pipeline, query
 from faulty.learner import Centroids
 from labelspec import InputError
@@ -102,13 +102,20 @@ def test_cases_come_from_the_users_table():
     assert all(np.isin(X, features).all() and len(X) <= 120 for X in seen)
 
 
+def fits_a_line(X, y, held_out, budget, seed):
+    """As a logistic regression would, it mostly names the larger class, but it costs far less."""
+    bought = pipeline.sample(held_out, budget, seed)
+    Z = np.c_[X - X[~held_out].mean(axis=0), np.ones(len(X))]
+    return bought, Z @ np.linalg.lstsq(np.asarray_chkfinite(Z)[bought], y[bought])[0] > 0.5
+
+
 def test_a_small_lopsided_frame_clears_sound_code_and_shows_a_leak():
     rng = np.random.default_rng(0)
     columns = {"age": rng.normal(40, 9, 30), "town": rng.choice(["a", "b"], 30)}
     frame = pd.DataFrame(columns | {"bad": np.arange(30) % 6 == 0})
     options = {"data": frame, "target": "bad", "examples": 10, "shrink": False}
     options["only"] = ["pipeline_answers", pipeline.UNPAID, pipeline.UNSPLIT]
-    report = check(scales_on_train_rows, "pipeline", **options)
+    report = check(fits_a_line, "pipeline", **options)
     assert report.ok, report
     leaky = check(pipeline.scales_before_the_split, "pipeline", **options)
     assert leaky.violated == [pipeline.UNSPLIT]
