@@ -175,3 +175,20 @@ def test_a_subject_gets_as_many_of_the_users_rows_as_it_needs():
 
     options = {"data": (X, X.sum(axis=1)), "only": [UNPAID], "examples": 2, "workers": 0}
     assert labelspec.check(subject, "pipeline", **options).ok
+
+
+def test_a_score_that_is_nearly_always_whole_is_no_strange_class():
+    def last_label_of_the_group(X, y, held_out, groups, time):
+        return pd.Series(y).groupby(groups).shift().fillna(y[~held_out].mean())
+
+    assert check(last_label_of_the_group, "pipeline", only=["pipeline_predicts_known_classes"]).ok
+
+
+def test_a_cross_validator_may_take_its_groups_as_a_series_and_give_masks():
+    class LeavesOut:
+        def split(self, X, y=None, groups=None):
+            return [(groups.ne(group), groups.eq(group)) for group in groups.unique()[:2]]
+
+    report = check(LeavesOut, "cv", examples=5)
+    assert report.ok, report
+    assert report["cv_keeps_groups_apart"].status == "held"

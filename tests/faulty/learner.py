@@ -157,6 +157,19 @@ class NeverTakesBackADroppedColumn(Centroids):
         return super().predict(X[:, self.kept])
 
 
+@caught_by("learner_forgets_earlier_fits")
+class NeverTakesBackASparseColumn(Centroids):
+    dropped = ()
+
+    def fit(self, X, y):
+        self.dropped += tuple(np.flatnonzero(np.isnan(X).mean(axis=0) > 0.95))
+        self.kept = ~np.isin(np.arange(X.shape[1]), self.dropped)
+        super().fit(np.nan_to_num(X[:, self.kept]), y)
+
+    def predict(self, X):
+        return super().predict(np.nan_to_num(X[:, self.kept]))
+
+
 @caught_by("learner_predicts_each_row_by_itself")
 class FillsGapsFromTheBatch(Centroids):
     def fit(self, X, y):

@@ -104,6 +104,12 @@ def scales_before_the_split(X, y, held_out, budget, seed):
 
 
 @caught_by(UNSPLIT)
+def drops_sparse_columns_before_the_split(X, y, held_out, budget, seed):
+    kept = X[:, np.isnan(X).mean(axis=0) < 0.5]
+    return nearest_bought(np.nan_to_num(kept), y, held_out, budget, seed)
+
+
+@caught_by(UNSPLIT)
 def centres_before_the_split(X, y, held_out, budget, seed):
     return nearest_bought(X - X.mean(axis=0), y, held_out, budget, seed)
 

@@ -67,7 +67,12 @@ class CvCase(TableCase[list[SplitterAnswer]]):
 
     def apply(self, subject: Any, arguments: list[Any]) -> list[SplitterAnswer]:
         folds = islice(new_instance(subject).split(*arguments), MOST_FOLDS)
-        return [SplitterAnswer(*map(as_indices, as_pair(one, "(train, test)"))) for one in folds]
+        return [SplitterAnswer(*map(self._rows, as_pair(one, "(train, test)"))) for one in folds]
+
+    def _rows(self, side: Any) -> list[int]:
+        """scikit-learn takes a mask as well as row numbers."""
+        is_mask = getattr(side, "dtype", None) == np.bool_ and side.shape == self.y.shape
+        return as_indices(np.flatnonzero(side) if is_mask else side)
 
 
 def _case(table: Rows, in_runs: bool) -> CvCase:

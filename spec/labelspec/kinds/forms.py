@@ -64,6 +64,9 @@ class Form:
 
     y_is_series: bool = False
 
+    keys_are_series: bool = False
+    """Whether `groups` and `time` are pandas Series too."""
+
     gives: Gives = "classes"
     """What the subject predicts. Scores are any numbers, and shares are a row of probabilities."""
 
@@ -92,18 +95,16 @@ class Form:
 
     def target(self, y: NDArray[Any]) -> Any:
         values = np.array(self.labels)[y] if self.labels else y.copy()
-        if not self.y_is_series:
-            return values
-        import pandas as pd
-
-        return pd.Series(values, name="target")
+        return _series(values, "target") if self.y_is_series else values
 
     def key(self, role: str, X: Floats, cells: NDArray[Any] | None) -> Any:
         """The rows' groups or time: as the frame has them, if it does."""
         for at, column in enumerate(self.columns):
             if column.role == role:
-                return evolve(self, columns=(column,)).table(X[:, [at]]).to_numpy()[:, 0].copy()
-        return None if cells is None else cells.copy()
+                cells = evolve(self, columns=(column,)).table(X[:, [at]]).to_numpy()[:, 0]
+        if cells is None:
+            return None
+        return _series(cells.copy(), role) if self.keys_are_series else cells.copy()
 
     def predictions(self, answer: Any, *lengths: int) -> list[Any]:
         """A class, a number or a list of shares for each row. Text becomes its class's number."""
@@ -126,6 +127,12 @@ class Form:
         if not self.labels:
             raise Malformed("predictions must be numbers", value)
         return self.labels.index(value) if value in self.labels else str(value)
+
+
+def _series(values: NDArray[Any], name: str) -> Any:
+    import pandas as pd
+
+    return pd.Series(values, name=name)
 
 
 class TableCase(Case[Answer]):

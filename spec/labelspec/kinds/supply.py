@@ -120,7 +120,10 @@ class Supply:
 def _frames(form: Form) -> list[Form]:
     if not find_spec(form.library):
         return []
-    return [form, evolve(form, y_is_series=True)] if form.library == "pandas" else [form]
+    if form.library != "pandas":
+        return [form]
+    with_series = evolve(form, y_is_series=True)
+    return [form, with_series, evolve(with_series, keys_are_series=True)]
 
 
 def _labellings(form: Form) -> list[tuple[object, ...]]:

@@ -153,7 +153,7 @@ def learner_repeats(subject: Any, case: LearnerCase) -> None:
 
 
 def _other_tables(case: LearnerCase) -> Iterator[LearnerCase]:
-    """Other labels, scales, numbers of rows, widths and correlations."""
+    """Other labels, scales, numbers of rows, widths, correlations and gaps."""
     X, y, rng = case.X, case.y, np.random.default_rng(0)
     (rows, width), (values, place) = X.shape, np.unique(y, return_inverse=True)
 
@@ -172,6 +172,8 @@ def _other_tables(case: LearnerCase) -> Iterator[LearnerCase]:
     yield having(np.where(is_odd, X[:, :1] + rng.uniform(0, 0.01, X.shape), X))
     yield having(np.where(is_odd, X, 1))
     yield having(np.where(is_odd, X, rng.permuted(X, axis=0)))
+    if np.isnan(X).any():
+        yield having(np.where(is_odd | (np.arange(rows)[:, None] < 2), X, np.nan))
 
 
 def _after_fitting(subject: Any, case: LearnerCase, earlier: LearnerCase | None) -> Any:

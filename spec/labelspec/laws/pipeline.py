@@ -133,7 +133,9 @@ def pipeline_predicts_known_classes(subject: Any, case: PipelineCase) -> None:
     given_that(len(classes) > 1 and classes == [*range(len(classes))], "y lacked a class")
     predictions = case.held_out_predictions(case.answer(subject))
     strange = [one for one in predictions if one not in [*classes, *case.form.labels]]
-    # On a table that is too small, scores may all be whole, and a model may have nothing to say.
+    # Scores may be whole nearly always, as a deep tree's are, or yesterday's label.
+    given_that(not any(isinstance(one, float) and 0 < one < classes[-1] for one in strange))
+    # On a table that is too small, a model may have nothing to say.
     given_that(case.form.origin != "corner" or not any(isinstance(one, float) for one in strange))
     expect(not strange, observed=strange, expected=f"classes among {classes}")
 

@@ -22,6 +22,9 @@ WithTable = TypeVar("WithTable", PipelineCase, LearnerCase)
 GAPS = 0.2
 """The share of cells that are missing, in a table that is given gaps."""
 
+MOST_GAPS = 0.9
+"""One of its columns lacks up to this share, so that a rule for dropping columns is near a tie."""
+
 GROUPS_CHANGED = 5
 """Of how many entities the labels are changed in one case, each by itself."""
 
@@ -76,8 +79,10 @@ def sometimes_with_gaps(case: WithTable) -> WithTable:
         return case
     names = ["X", "X_new"] if isinstance(case, LearnerCase) else ["X"]
     tables = {name: getattr(case, name) for name in names}
+    shares = np.full(case.X.shape[1], GAPS)
+    shares[rng.integers(len(shares))] = rng.uniform(GAPS, MOST_GAPS)
     gappy: Any = {
-        name: np.where(rng.random(X.shape) < GAPS, np.nan, X) for name, X in tables.items()
+        name: np.where(rng.random(X.shape) < shares, np.nan, X) for name, X in tables.items()
     }
     return evolve(case, **gappy)
 
@@ -203,7 +208,7 @@ def _reach(case: PipelineCase) -> Floats:
 
 
 def _other_features(case: PipelineCase, rng: np.random.Generator) -> Iterator[tuple[Floats, float]]:
-    """Plausible values, then absurd ones, each with the share of held-out rows to give them to.
+    """Plausible values, absurd ones, and more or fewer gaps, each with its share of held-out rows.
 
     It takes many rows to move a median. Few will move a mean, and leave more rows to show it.
     """
@@ -217,6 +222,9 @@ def _other_features(case: PipelineCase, rng: np.random.Generator) -> Iterator[tu
     yield X + 100 * reach * one_column * rng.integers(1, 10, (rows, 1)), few
     # A tree is indifferent to scaling, until the scale is so large that all rows round alike.
     yield np.full_like(X, 1e17), few
+    if (has_gaps := np.isnan(X).any(axis=0)).any():
+        yield np.where(has_gaps, np.nan, X), many
+        yield np.nan_to_num(X), many
 
 
 def _with_features(
