@@ -9,7 +9,7 @@ from labelspec.search import Lean
 _GRID = 2**16  # On it sums are exact, so that no library's order of adding can settle a tie.
 
 
-class Ranking:
+class Lineup:
     """Settles ties, and lets a group into a round only once."""
 
     def __init__(self, shuffled: Ints, ties: str, groups: Ints | None) -> None:

@@ -12,7 +12,7 @@ from labelbudget.learners.fitting import fit
 from labelbudget.learners.streams import VISITS, stream
 from labelbudget.regimes.opening import first_round, later_round
 from labelbudget.regimes.pool import Pool
-from labelbudget.regimes.ranking import Ranking, joined, placed, spread
+from labelbudget.regimes.ranking import Lineup, joined, placed, spread
 from labelspec.fields import Floats, Ints
 from labelspec.learners import Committee
 from labelspec.regimes import ByRule, Reinforcement
@@ -37,19 +37,19 @@ class Scout:
     def __init__(self, regime: Reinforcement | ByRule, pool: Pool, seed: int) -> None:
         self._regime, self._features = regime, pool.compact
         self._draws = stream(seed, VISITS, regime.streams)
-        self._ranking = Ranking(self._draws.permutation(len(pool)), regime.ties, pool.groups)
+        self._lineup = Lineup(self._draws.permutation(len(pool)), regime.ties, pool.groups)
 
     def choose(
         self, visited: Ints, labels: Ints, count: int, taken: Ints = _NONE, skipped: Ints = _NONE
     ) -> Choice:
         """So many rows, or all that may be visited. The `taken` are in the round already."""
-        regime, features, ranking = self._regime, self._features, self._ranking
+        regime, features, lineup = self._regime, self._features, self._lineup
         is_find = labels == regime.positive
-        free = ranking.free(np.append(visited, skipped), np.append(visited[is_find], taken))
+        free = lineup.free(np.append(visited, skipped), np.append(visited[is_find], taken))
         if not (count and len(free)):
             return Choice(_NONE)
         if isinstance(regime, ByRule):
-            return Choice(ranking.best(_by_rule(regime, features), free, count))
+            return Choice(lineup.best(_by_rule(regime, features), free, count))
 
         for_finds, rows = regime.aim == "finds", visited
         taught = is_find.astype(np.int64) if for_finds else labels
@@ -60,7 +60,7 @@ class Scout:
         model = fit(regime.scout, features.take(rows), taught, self._draws)
         scorer = partial(_chance if for_finds else _doubt, model)
         scores, curiosity = scorer(features), regime.curiosity
-        best, has_stand_ins = ranking.best(scores, free, count), len(rows) > len(visited)
+        best, has_stand_ins = lineup.best(scores, free, count), len(rows) > len(visited)
         if for_finds and curiosity and not has_stand_ins and len(visited) < curiosity.until:
             first = self._curious(curiosity, regime.lean, scores, visited, is_find.sum(), free)
             best = joined(first, best)[:count]
@@ -70,8 +70,8 @@ class Scout:
         self, curiosity: Curiosity, lean: Lean, scores: Floats, seen: Ints, finds: int, free: Ints
     ) -> Ints:
         """The visits that go by score and distance together."""
-        free = self._ranking.leaders(scores, free)
-        best = self._ranking.best(scores, free, curiosity.best)
+        free = self._lineup.leaders(scores, free)
+        best = self._lineup.best(scores, free, curiosity.best)
         shortlist = joined(best, free[: curiosity.others])
         rows, known = placed(self._features, lean, shortlist), placed(self._features, lean, seen)
         weight = curiosity.weight / (1 + finds)
@@ -81,15 +81,15 @@ class Scout:
         self, regime: Reinforcement, visited: Ints, labels: Ints, free: Ints, count: int
     ) -> Ints:
         """A draw, for want of two classes to learn from."""
-        features, ranking = self._features, self._ranking
+        features, lineup = self._features, self._lineup
         if regime.opening == "outlying":
             draw = later_round if len(visited) else first_round
-            return draw(regime.lean, features, ranking, free, count)
+            return draw(regime.lean, features, lineup, free, count)
         if not len(visited):
-            return ranking.best(-ranking.place, free, count)
+            return lineup.best(-lineup.place, free, count)
         if isinstance(regime.scout, Committee):  # It learns nothing, but the lesson's stream moves.
             fit_committee(regime.scout, features.take(visited), labels, self._draws)
-        return ranking.best(np.zeros(len(features)), free, count)
+        return lineup.best(np.zeros(len(features)), free, count)
 
     def _with_stand_ins(
         self, presumption: Presumption, visited: Ints, finds: Ints, free: Ints
