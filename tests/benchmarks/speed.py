@@ -17,6 +17,7 @@ from sklearn.preprocessing import scale
 from sklearn.tree import DecisionTreeClassifier
 
 import labelbudget
+from checking import measure
 from real_tables import SETTLED_ON, load
 
 OURS = [sys.executable, "-m", "labelbudget"]
@@ -127,6 +128,8 @@ def starts():
     yield "`run_lesson()`", shown(best(labelbudget.run_lesson))
     for command in "--help", "lesson", "compare":
         yield f"`labelbudget {command}`", shown(best(partial(process, *OURS, command)))
+
+    yield from measure.speed()
 
     def first_run():
         with tempfile.TemporaryDirectory() as cache:

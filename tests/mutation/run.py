@@ -19,6 +19,7 @@ from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import suppress
 from pathlib import Path
+from types import FunctionType
 
 os.environ.update(OPENBLAS_NUM_THREADS="1")
 sys.path.append(str(Path(__file__).parents[1]))
@@ -117,6 +118,12 @@ def load(module, code):
     own = {id(it): (name, it) for name, it in vars(module).items() if callable(it)}
     exec(code, vars(module))
     vars(module).update(SMALL.get(module.__name__, {}))
+    for name, old in own.values():
+        if isinstance(old, type) and old is not getattr(module, name):  # Validators know the old.
+            for method, body in vars(getattr(module, name)).items():
+                if isinstance(body, FunctionType | property):
+                    setattr(old, method, body)
+            setattr(module, name, old)
     for other in [it for name, it in sys.modules.items() if name.startswith("label")]:
         for name, value in vars(other).items():
             if id(value) in own:
