@@ -9,6 +9,7 @@ from functools import partial
 from itertools import islice
 
 import joblib
+from threadpoolctl import threadpool_limits
 
 from labelbudget.study.repeat import repeat_seeds, run_repeat
 from labelbudget.tables import Table
@@ -40,7 +41,8 @@ def repeats_of(table: Table, plan: Plan, workers: int | None) -> Iterator[Iterat
         workers = workers or default_workers(table)
         threads = ThreadPoolExecutor(workers)
         try:
-            yield _in_order((threads.submit(run, seed) for seed in seeds), LOOK_AHEAD * workers)
+            with threadpool_limits(1, "blas"):  # Its idle threads spin, and take a worker's core.
+                yield _in_order((threads.submit(run, seed) for seed in seeds), LOOK_AHEAD * workers)
         finally:
             threads.shutdown(cancel_futures=True)
     else:
