@@ -67,9 +67,10 @@ def fit_committee(
     size, tried = min(len(rows), settings.most_rows), settings.tried(len(rows.cells))
 
     def grown(rows: Features, target: NDArray[Any], resamples: NDArray[Any] | None) -> Trees:
+        seed = a_seed(draws) if tried < len(rows.cells) else 1  # The lesson's stream has none.
         return grow_trees(
             rows, target, settings.tree, resamples, slots=classes, bins=settings.bins,
-            tried=tried, seed=a_seed(draws), midway=settings.thresholds == "midway",
+            tried=tried, seed=seed, midway=settings.thresholds == "midway",
         )  # fmt: skip
 
     resamples = indices(draws, settings.trees * size, len(rows)).astype(np.uint32).reshape(-1, size)
