@@ -146,8 +146,8 @@ def a_scout_ranks_by_all_its_members(subject: Implementation, case: RunCase) -> 
 @st.composite
 def _one_telling_column(draw: st.DrawFn, _: Tables) -> Dataset:
     """Five columns that say a little about the class, one that tells it, and some constants."""
-    labels = np.arange(16) % 2
-    blurred = [labels ^ (np.arange(16) // 2 % 4 == column % 4) for column in range(5)]
+    labels = np.arange(64) % 2  # So many that no resample makes another column tell it too.
+    blurred = [labels ^ (np.arange(64) // 2 % 4 == column % 4) for column in range(5)]
     columns = [*blurred, 2 * labels, *[0 * labels] * draw(st.integers(0, 3))]
     return Dataset(np.transpose(draw(st.permutations(columns))), labels)
 
@@ -156,7 +156,7 @@ def _one_telling_column(draw: st.DrawFn, _: Tables) -> Dataset:
     "implementation",
     cases=committee_cases(
         _one_telling_column,
-        trees=200,
+        trees=5,
         tree=_STUMP,
         columns=st.sampled_from(["some", "some", "all"]),
         column_factor=st.sampled_from([1, 0, 1.5]),
@@ -168,13 +168,15 @@ def _one_telling_column(draw: st.DrawFn, _: Tables) -> Dataset:
 def a_node_tries_its_share_of_columns(subject: Implementation, case: CommitteeCase) -> None:
     """A column that gives the class away is asked about by as many trees as tried it.
 
-    Trying only some makes the trees differ. A column that is constant in the node is not counted.
+    The seed draws those tried, so that trees differ. One constant in the node is not counted.
     """
     X = case.dataset.features
     telling, varying = X.max(axis=0) == 2, np.count_nonzero(X.any(axis=0))
-    with_it, without = case.shares(subject, [2 * telling, 0 * telling])[:, 1]
+    seeded = [evolve(case, seed=case.seed + step) for step in range(40)]
+    shares = [other.shares(subject, [2 * telling, 0 * telling])[:, 1] for other in seeded]
+    with_it, without = np.mean(shares, axis=0)
     due = min(case.settings.tried(X.shape[1]) / varying, 1)
-    _expect_share(with_it - without, due, case.settings.trees, slack=0.05)
+    _expect_share(with_it - without, due, len(seeded) * case.settings.trees, slack=0.05)
 
 
 def _runs_of_values(_: Tables) -> Tables:

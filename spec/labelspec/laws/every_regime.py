@@ -36,10 +36,10 @@ def same_seed_same_outcome(subject: Implementation, case: RunCase) -> None:
 
 
 def _many_runs(tables: Tables) -> st.SearchStrategy[list[RunCase]]:
-    return st.lists(run_cases()(tables), min_size=12, max_size=12)
+    return st.lists(run_cases()(tables), min_size=16, max_size=16)
 
 
-@law("implementation", cases=_many_runs, examples=3)
+@law("implementation", cases=_many_runs, examples=2)
 def same_outcome_in_another_process(subject: Implementation, cases: list[RunCase]) -> None:
     """The same seed gives the same outcome in another process, with another hash seed.
 
