@@ -16,6 +16,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from threadpoolctl import threadpool_limits
 
 from labelspec.learners import Committee, Linear
 from labelspec.tree import TreeSettings
@@ -131,7 +132,9 @@ def rows():
     for name, frame, target, regression in tables():
         work = f"{name}, {len(frame):,} rows"
         ours, theirs = partial(evaluate, frame, target), partial(peer, frame, target, regression)
-        yield f"evaluate(): {work}", seconds(ours), seconds(theirs)
+        with threadpool_limits(1):  # With more threads, the peer is slower on a wide table.
+            times = seconds(ours), seconds(theirs)
+        yield f"evaluate(): {work}", *times
         if name in ("wine", "credit_data"):
             with tempfile.TemporaryDirectory() as folder:
                 frame.to_csv(file := Path(folder, "table.csv"), index=False)
