@@ -1,7 +1,11 @@
+import os
+
 import pytest
 from hypothesis import HealthCheck, settings
 
 from labelbudget.cli import main
+
+os.environ.setdefault("OMP_NUM_THREADS", "1")  # Each core has a test; idle threads would spin.
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=[*HealthCheck]
