@@ -3,7 +3,7 @@
 import difflib
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 from labelspec.fields import InputError
 
@@ -50,6 +50,12 @@ def suggestion(word: object, choices: Iterable[str]) -> str:
     if close := difflib.get_close_matches(folded(word), spelled, n=1):
         return f"did you mean {spelled[close[0]]}?"
     return f"found {listed([*spelled.values()])}"
+
+
+def check_keywords(given: Iterable[str], options: Collection[str], lead: str = "there is") -> None:
+    for name in given:
+        if name not in options:
+            raise InputError(f"{lead} no option {quoted(name)}; {suggestion(name, options)}")
 
 
 class Names:

@@ -18,7 +18,7 @@ from labelspec.diagnosis import Diagnosis, Skill, skill
 from labelspec.fields import UNKNOWN, Floats, InputError, Ints, require
 from labelspec.learners import Estimator
 from labelspec.metrics import Ranking, Residuals
-from labelspec.text import suggestion
+from labelspec.text import check_keywords
 from labelspec.workflow import THRESHOLD, Workflow, spelled
 
 CHOICES = (*fields_dict(Workflow),)
@@ -37,8 +37,7 @@ def evaluate(
     the fields of `labelspec.Workflow`, such as `techniques`, `held_out`, `threshold` and `seed`,
     and those of `read_table`, such as `positive`, `group` and `time`.
     """
-    for name in options.keys() - {*CHOICES, *READING}:
-        raise InputError(f"there is no option {name!r}; {suggestion(name, CHOICES + READING)}")
+    check_keywords(options, CHOICES + READING)
     workflow = Workflow(**{name: options.pop(name) for name in CHOICES if name in options})
     table = read_table(source, target=target, task=task, **options)
     if table.classes and UNKNOWN in table.target:

@@ -29,6 +29,7 @@ from labelspec.regimes import (
     Unsupervised,
 )
 from labelspec.study import Plan
+from labelspec.text import check_keywords
 
 BUDGET, ROUNDS = 120, 6
 """By default a budgeted regime buys so many labels, and a campaign takes so many rounds."""
@@ -72,7 +73,7 @@ def compare(
     reach it, and `cost` and `worth` for the net return; either widens the default `budgets`.
     `reading` goes to `read_table`.
     """
-    refusals.check_keywords(reading, [*inspect.signature(compare).parameters, *OPTIONS])
+    check_keywords(reading, [*inspect.signature(compare).parameters, *OPTIONS], "compare has")
     refusals.check_goals(accuracy, cost, worth)
     refusals.check_count("workers", workers, 1)
     refusals.check_count("budget", budget, 1)

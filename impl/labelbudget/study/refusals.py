@@ -1,6 +1,5 @@
 """What `compare` refuses, before any repeat is run."""
 
-from collections.abc import Collection, Iterable
 from decimal import Decimal
 from numbers import Real
 
@@ -9,16 +8,9 @@ import numpy as np
 from labelbudget.tables import Table
 from labelspec.fields import InputError, Ints, is_whole, require
 from labelspec.study import Plan
-from labelspec.text import quoted, suggestion
 
 LARGEST_PRICE = 1e100
 """So that no net return overflows."""
-
-
-def check_keywords(given: Iterable[str], options: Collection[str]) -> None:
-    for name in given:
-        if name not in options:
-            raise InputError(f"compare has no option {quoted(name)}; {suggestion(name, options)}")
 
 
 def check_count(name: str, count: object, least: int) -> None:

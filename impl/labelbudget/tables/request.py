@@ -6,8 +6,8 @@ from typing import Any
 from attrs import field, fields_dict, frozen
 
 from labelbudget.tables.table import Task
-from labelspec.fields import InputError, require
-from labelspec.text import quoted, suggestion
+from labelspec.fields import require
+from labelspec.text import check_keywords
 
 _CHOICES = {
     "task": ("classification", "regression"),
@@ -66,8 +66,7 @@ class Request:
 
     @classmethod
     def of(cls, options: dict[str, Any]) -> "Request":
-        for name in sorted(options.keys() - OPTIONS):
-            raise InputError(f"there is no option {quoted(name)}; {suggestion(name, OPTIONS)}")
+        check_keywords(sorted(options), OPTIONS)
         return cls(**options)
 
 
