@@ -4,7 +4,7 @@ import pytest
 
 from faulty import faulty_subjects
 from labelbudget.checks.subjects import OURS
-from labelspec.checking import check, parametrize_with_laws
+from labelcheck import check, parametrize_with_laws
 from labelspec.laws import catalogue
 
 

@@ -1,7 +1,7 @@
+from ._checker import check as check
+from ._checker import parametrize_with_laws as parametrize_with_laws
 from .audit import Audit as Audit
 from .audit import Remaining as Remaining
-from .checking import check as check
-from .checking import parametrize_with_laws as parametrize_with_laws
 from .claims import Claim as Claim
 from .data import Dataset as Dataset
 from .data import Split as Split

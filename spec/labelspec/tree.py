@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from attrs import field, frozen
 
+from labelcheck.text import plain
 from labelspec.fields import Floats, must_be, require, whole
-from labelspec.text import plain
 
 TOLERANCE = 1e-9
 """A split replaces the best so far only when it costs less by more than this."""

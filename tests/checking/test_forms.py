@@ -16,8 +16,8 @@ import labelspec
 from checking import check_here
 from checking.sound import CROSS_VALIDATORS
 from faulty.pipeline import UNPAID, UNSPLIT, nearest, nearest_bought, vote
+from labelcheck.reproduction import reproduction
 from labelspec import InputError
-from labelspec.checking.reproduction import reproduction
 from labelspec.law import Violation
 
 check = partial(check_here, examples=4, shrink=False)

@@ -12,8 +12,8 @@ from checking import check_here as check
 from checking.sound import farthest
 from faulty import pipeline, query
 from faulty.learner import Centroids
+from labelcheck import runner
 from labelspec import InputError
-from labelspec.checking import runner
 from labelspec.kind import Kind, kinds
 from labelspec.kinds.needs import TABLE_NEEDS
 from labelspec.law import given_that, law

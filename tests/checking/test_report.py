@@ -10,8 +10,8 @@ from hypothesis.extra import numpy as arrays
 
 from checking import check_here as check
 from faulty import learner, pipeline, query, splitter
+from labelcheck.reproduction import reproduction
 from labelspec import Dataset, Reinforcement, Split
-from labelspec.checking.reproduction import reproduction
 from labelspec.law import LAWS, Violation, equal, law
 
 

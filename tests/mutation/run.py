@@ -30,7 +30,7 @@ from mutants import mutants
 
 from compact import COMPACT
 from labelbudget.checks.subjects import OURS
-from labelspec.checking import plan
+from labelcheck.plan import plan
 from labelspec.law import DoesNotBite
 from labelspec.laws import catalogue
 

@@ -10,7 +10,7 @@ from importlib.metadata import version
 from tabulate import tabulate
 
 from labelbudget import check
-from labelspec.checking.reproduction import reproduction
+from labelcheck.reproduction import reproduction
 from peers import activeml, learners, modal, samplers, smalltext
 
 LIBRARIES = {

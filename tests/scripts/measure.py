@@ -9,7 +9,7 @@ import tempfile
 import warnings
 from pathlib import Path
 
-from labelspec.probes.script.worker import findings
+from labelcheck.script.worker import findings
 from scripts.forms import FORMS, mistakes, write
 
 

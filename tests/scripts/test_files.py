@@ -9,9 +9,9 @@ import nbformat
 import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
-from labelspec.checking import check, parametrize_with_laws
+from labelcheck import check, parametrize_with_laws
+from labelcheck.script.reading import read
 from labelspec.fields import InputError
-from labelspec.probes.script.reading import read
 from scripts.forms import LEAKY, SOUND, UNSETTLED, needs_peers
 
 

@@ -7,7 +7,7 @@ from contextlib import closing
 
 import pytest
 
-from labelspec.checking import check
+from labelcheck import check
 
 WRITERS = """
 import importlib.util, os, pathlib, shutil, sqlite3, subprocess, tempfile
@@ -84,7 +84,7 @@ def test_without_landlock_what_escapes_the_redirection_is_refused(tmp_path, atte
     (tmp_path / "kept").write_text("old")
     code = f"""
 import os, pathlib
-from labelspec.probes.script.safety.confinement import confine_by_python
+from labelcheck.script.safety.confinement import confine_by_python
 confine_by_python(pathlib.Path("scratch").resolve())
 {attempt}
 """

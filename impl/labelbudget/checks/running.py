@@ -7,9 +7,10 @@ from typing import Any
 
 from tqdm import tqdm
 
-from labelspec.checking import Options, Report, plan
-from labelspec.checking.addresses import Address
-from labelspec.checking.pool import verdicts
+from labelcheck import Options, Report
+from labelcheck.addresses import Address
+from labelcheck.plan import plan
+from labelcheck.pool import verdicts
 from labelspec.data import Dataset
 from labelspec.fields import InputError, require
 from labelspec.kind import Kind, kind_named, kinds
@@ -28,7 +29,7 @@ def check(
 
     `data` is a Dataset, `(X, y)`, or anything that `read_table` takes; `tell` is told how it was
     read. `laws` names files that define further laws and kinds. The other keywords are those of
-    `read_table`, such as `target`, `group` and `time`, and `labelspec.checking.Options`.
+    `read_table`, such as `target`, `group` and `time`, and `labelcheck.Options`.
     """
     require(not isinstance(laws, str), "laws", "a list of files", laws)
     terms = {name: options.pop(name) for name in Options.__annotations__ if name in options}

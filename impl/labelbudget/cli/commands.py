@@ -6,7 +6,7 @@ import shlex
 from collections.abc import Sequence
 from typing import NoReturn
 
-from labelspec.text import plain
+from labelcheck.text import plain
 
 COMMANDS = {
     "lesson": "compute every table of the built-in lesson",

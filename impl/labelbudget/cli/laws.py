@@ -4,8 +4,8 @@ import argparse
 import sys
 from contextlib import ExitStack, redirect_stdout
 
-from labelspec.checking import listing
-from labelspec.checking.addresses import Address
+from labelcheck import listing
+from labelcheck.addresses import Address
 from labelspec.laws import catalogue, law_named
 
 

@@ -7,8 +7,8 @@ from typing import Any
 
 from labelbudget.evaluation import format_1
 from labelbudget.evaluation.predictor import Predictor, restore
+from labelcheck.text import plain
 from labelspec.fields import InputError
-from labelspec.text import plain
 
 
 class _Unpickler(pickle.Unpickler):

@@ -4,7 +4,7 @@ import math
 from typing import Any
 
 from labelbudget.report.sections import Section, matrix_section
-from labelspec.text import counted, quoted
+from labelcheck.text import counted, quoted
 
 QUARTILES = ("lowest", "lower_quartile", "median", "upper_quartile", "highest")
 

@@ -14,11 +14,11 @@ from labelbudget.regimes.scoring import confusion
 from labelbudget.regimes.splitting import fold_rows, split_rows
 from labelbudget.tables import OPTIONS, Table, read_table
 from labelbudget.tables.table import Task
+from labelcheck.text import check_keywords
 from labelspec.diagnosis import Diagnosis, Skill, skill
 from labelspec.fields import UNKNOWN, Floats, InputError, Ints, require
 from labelspec.learners import Estimator
 from labelspec.metrics import Ranking, Residuals
-from labelspec.text import check_keywords
 from labelspec.workflow import THRESHOLD, Workflow, spelled
 
 CHOICES = (*fields_dict(Workflow),)

@@ -7,10 +7,10 @@ import numpy as np
 
 from labelbudget.fieldwork.result import Visits
 from labelbudget.tables import Table
+from labelcheck.text import counted, listed, plain, quoted
 from labelspec.audit import Audit, Remaining
 from labelspec.fields import UNKNOWN
 from labelspec.regimes import Reinforcement
-from labelspec.text import counted, listed, plain, quoted
 
 
 def summary(table: Table, regime: Reinforcement, visits: Visits) -> str:

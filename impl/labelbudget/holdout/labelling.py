@@ -9,9 +9,9 @@ from labelbudget.holdout.probe import FOLDS, estimates
 from labelbudget.learners.streams import MIXING, stream
 from labelbudget.regimes.splitting import fold_rows
 from labelbudget.tables.table import Column, Table, Unsettled
+from labelcheck.text import counted, listed, quoted
 from labelspec.fields import Floats, InputError, Ints
 from labelspec.metrics import Ranking
-from labelspec.text import counted, listed, quoted
 
 SAMPLE = 1000
 """At most so many labelled rows are set against at most so many blank ones."""

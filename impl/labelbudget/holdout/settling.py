@@ -9,7 +9,7 @@ from labelbudget.holdout.labelling import audited, refuse_if_targeted
 from labelbudget.holdout.search import search
 from labelbudget.regimes.splitting import split_rows
 from labelbudget.tables.table import Table
-from labelspec.text import counted, plain
+from labelcheck.text import counted, plain
 
 
 class Settled(NamedTuple):

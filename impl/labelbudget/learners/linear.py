@@ -10,9 +10,9 @@ from numpy.typing import ArrayLike, NDArray
 from labelbudget.learners.features import Features, Moments, TakesFeatures, as_features
 from labelbudget.learners.linear_loops import combine, fit_log_odds
 from labelbudget.learners.targets import as_target, is_numeric
+from labelcheck.text import plain
 from labelspec.fields import Floats, Ints, by_value
 from labelspec.learners import Linear
-from labelspec.text import plain
 
 COLLINEAR = 1e-9
 """A direction in which standardised columns vary this little is rounding, and gets no weight."""

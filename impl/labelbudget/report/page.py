@@ -8,8 +8,8 @@ from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
 from labelbudget.report.sections import Chart, Section, as_html
+from labelcheck.text import plain
 from labelspec.fields import InputError
-from labelspec.text import plain
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

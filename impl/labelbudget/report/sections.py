@@ -8,7 +8,7 @@ from typing import Any
 from attrs import frozen
 from tabulate import tabulate
 
-from labelspec.text import plain
+from labelcheck.text import plain
 
 
 @frozen

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from labelspec.text import plain
+from labelcheck.text import plain
 
 _FORMULA = re.compile(r"(?![+-]?[0-9.]+(e[+-]?[0-9]+)?$)\s*[=+\-@\uff1d\uff0b\uff0d\uff20]")
 

@@ -4,9 +4,9 @@ import math
 from collections.abc import Iterator
 
 from labelbudget.study.findings import Findings, Performance
+from labelcheck.text import counted, quoted
 from labelspec.regimes import BASELINE
 from labelspec.study import INTERVAL, NEGLIGIBLE, Arm, Difference
-from labelspec.text import counted, quoted
 
 _VERDICTS = {
     "better": "Directed visits beat {}.",

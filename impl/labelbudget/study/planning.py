@@ -16,6 +16,7 @@ from labelbudget.study.results import Study
 from labelbudget.study.running import run_study
 from labelbudget.study.source import ordered_column, table_of
 from labelbudget.tables import OPTIONS, Table
+from labelcheck.text import check_keywords
 from labelspec.fields import InputError, require
 from labelspec.learners import KMeans, Learner
 from labelspec.regimes import (
@@ -29,7 +30,6 @@ from labelspec.regimes import (
     Unsupervised,
 )
 from labelspec.study import Plan
-from labelspec.text import check_keywords
 
 BUDGET, ROUNDS = 120, 6
 """By default a budgeted regime buys so many labels, and a campaign takes so many rounds."""

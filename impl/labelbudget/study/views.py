@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from labelbudget.report.sections import Section, matrix_section, settings_section
 from labelbudget.study.answer import a_find
 from labelbudget.study.findings import Findings, Spread
+from labelcheck.text import counted, listed
 from labelspec.regimes import BASELINE
 from labelspec.study import INTERVAL, Arm
-from labelspec.text import counted, listed
 
 FEW_POSITIVES = 5
 """With fewer than this held out in a repeat, the scores come with a warning."""

@@ -4,6 +4,6 @@ from labelbudget.tables.encoder import Encoder
 from labelbudget.tables.read import read_table
 from labelbudget.tables.request import OPTIONS
 from labelbudget.tables.table import Column, Table
-from labelspec.text import plain
+from labelcheck.text import plain
 
 __all__ = ["OPTIONS", "Column", "Encoder", "Table", "plain", "read_table"]

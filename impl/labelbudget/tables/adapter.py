@@ -18,9 +18,9 @@ from labelbudget.learners.estimators import parts, unfitted
 from labelbudget.learners.features import as_features
 from labelbudget.tables.encoder import Encoder
 from labelbudget.tables.table import Table
+from labelcheck.text import plain, quoted
 from labelspec.fields import Floats, InputError, Ints
 from labelspec.learners import Estimator
-from labelspec.text import plain, quoted
 from labelspec.workflow import spelled
 
 ABOUT_COLUMNS = ("categorical_features", "interaction_cst", "monotonic_cst")

@@ -15,8 +15,8 @@ from labelbudget.tables.rows import data_rows, read_ids
 from labelbudget.tables.selection import Selection
 from labelbudget.tables.table import Table, Unsettled
 from labelbudget.tables.target import Target, read_target
+from labelcheck.text import counted, listed, natural, plain, quoted
 from labelspec.fields import Floats, InputError, Ints
-from labelspec.text import counted, listed, natural, plain, quoted
 
 FEW_BLANK = 0.05
 """With under this share of rows unlabelled, a score cannot be far from the whole table's."""

@@ -11,8 +11,8 @@ from attrs import evolve, frozen
 from numpy.typing import NDArray
 
 from labelbudget.tables.table import LARGEST
+from labelcheck.text import folded, natural, quoted
 from labelspec.fields import UNKNOWN, Floats, InputError, Ints
-from labelspec.text import folded, natural, quoted
 
 EXPORTED_BLANKS = {"", "na", "nan", "nat", "null", "<na>", "\\n"}
 EXPORTED_BLANKS |= {"#n/a", "#name?", "#div/0!", "#value!", "#ref!", "#num!", "#null!"}

@@ -8,8 +8,8 @@ from attrs import evolve
 
 from labelbudget.tables.request import Request
 from labelbudget.tables.table import Column, Key, Table
+from labelcheck.text import Names, counted, folded, quoted
 from labelspec.fields import Floats, InputError, Ints
-from labelspec.text import Names, counted, folded, quoted
 
 
 def declare(table: Table, request: Request) -> Table:

@@ -20,8 +20,8 @@ from labelbudget.tables.request import Request
 from labelbudget.tables.rows import TOP_ROWS, Rows, find_header
 from labelbudget.tables.sheet import Sheet, check_size
 from labelbudget.tables.spelling import Spelling
+from labelcheck.text import counted, folded, plain, quoted
 from labelspec.fields import InputError
-from labelspec.text import counted, folded, plain, quoted
 
 MOST_BYTES = 8 * 10**9
 ENCODINGS = "utf-8", "windows-1252", "latin-1"

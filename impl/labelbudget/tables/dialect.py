@@ -9,8 +9,8 @@ import numpy as np
 
 from labelbudget.tables.request import Request
 from labelbudget.tables.rows import TOP_ROWS
+from labelcheck.text import folded
 from labelspec.fields import InputError, Ints
-from labelspec.text import folded
 
 SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", " ": "spaces"}
 

@@ -14,8 +14,8 @@ from labelbudget.tables.request import Request
 from labelbudget.tables.rows import data_rows, read_ids
 from labelbudget.tables.spelling import Spelling
 from labelbudget.tables.table import Column, Table
+from labelcheck.text import counted, listed, plain, quoted
 from labelspec.fields import UNKNOWN, Floats, InputError, require
-from labelspec.text import counted, listed, plain, quoted
 
 FEW_ROWS = 4
 """So few rows may all have a gap, or a new level, in one column."""

@@ -13,8 +13,8 @@ from attrs import evolve
 
 from labelbudget.tables.request import Request
 from labelbudget.tables.sheet import Sheet, check_size
+from labelcheck.text import folded, plain, quoted
 from labelspec.fields import InputError, require
-from labelspec.text import folded, plain, quoted
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 PARQUET = (".parquet", ".pq")

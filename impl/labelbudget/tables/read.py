@@ -8,9 +8,9 @@ from attrs import evolve
 from labelbudget.tables.declaring import declare, without
 from labelbudget.tables.request import Request
 from labelbudget.tables.table import Key, Table
+from labelcheck.text import Names, folded
 from labelspec.data import Dataset
 from labelspec.fields import require
-from labelspec.text import Names, folded
 
 _FOR_SOURCES = "blank", "skip", "sheet", "separator", "encoding", "header", "decimal", "dates"
 

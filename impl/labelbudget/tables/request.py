@@ -6,8 +6,8 @@ from typing import Any
 from attrs import field, fields_dict, frozen
 
 from labelbudget.tables.table import Task
+from labelcheck.text import check_keywords
 from labelspec.fields import require
-from labelspec.text import check_keywords
 
 _CHOICES = {
     "task": ("classification", "regression"),

@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 from labelbudget.tables.cells import BLANKS, Cells, repeats
 from labelbudget.tables.request import Request
 from labelbudget.tables.sheet import Sheet
+from labelcheck.text import folded
 from labelspec.fields import InputError, Ints
-from labelspec.text import folded
 
 TOP_ROWS = 100
 """The header is looked for among this many rows."""

@@ -14,8 +14,8 @@ from labelbudget.tables.screening import CONSTANT, SCATTERED, SERIAL, VARIED, sa
 from labelbudget.tables.spelling import Spelling
 from labelbudget.tables.table import Column, Key
 from labelbudget.tables.target import Target
+from labelcheck.text import counted, listed, plain
 from labelspec.fields import Floats, InputError, Ints
-from labelspec.text import counted, listed, plain
 
 MOSTLY_BLANK = 0.5
 """Of text that is no category, with over this share of blanks, it is kept whether it is filled."""

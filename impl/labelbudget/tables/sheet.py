@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 from labelbudget.tables.cells import Cells
 from labelbudget.tables.series import as_list, as_series
 from labelbudget.tables.spelling import Spelling
+from labelcheck.text import Names
 from labelspec.fields import InputError
-from labelspec.text import Names
 
 MOST_ROWS = 20_000_000
 MOST_COLUMNS = 5_000

@@ -14,8 +14,8 @@ from labelbudget.tables.numerals import as_numbers
 from labelbudget.tables.request import Request
 from labelbudget.tables.spelling import Spelling
 from labelbudget.tables.table import Task
+from labelcheck.text import counted, listed, quoted, suggestion
 from labelspec.fields import UNKNOWN, Floats, InputError, Ints, require
-from labelspec.text import counted, listed, quoted, suggestion
 
 MOST_CLASSES = 100
 FEW_CLASSES = 10

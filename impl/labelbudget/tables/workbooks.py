@@ -14,8 +14,8 @@ from labelbudget.tables.rows import TOP_ROWS, find_header
 from labelbudget.tables.series import as_word
 from labelbudget.tables.sheet import Sheet, check_size
 from labelbudget.tables.spelling import Spelling
+from labelcheck.text import Names, folded, plain, quoted
 from labelspec.fields import InputError
-from labelspec.text import Names, folded, plain, quoted
 
 MOST_EMPTY_CELLS = 10**7
 """A sheet may span this many cells, or one for each of its bytes, however few of them it fills."""

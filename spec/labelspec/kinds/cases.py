@@ -10,10 +10,10 @@ from typing import Any, Generic, TypeVar
 import numpy as np
 from attrs import fields
 
+from labelcheck.text import quoted
 from labelspec.fields import Record
 from labelspec.kind import takes
 from labelspec.law import DoesNotBite
-from labelspec.text import quoted
 
 Answer = TypeVar("Answer")
 

@@ -9,10 +9,10 @@ import numpy as np
 from attrs import evolve, frozen
 from numpy.typing import NDArray
 
+from labelcheck.text import quoted
 from labelspec.data import Dataset
 from labelspec.fields import Floats, InputError, Ints, require
 from labelspec.kinds.forms import Column, Form, Library
-from labelspec.text import quoted
 
 MOST_CODES = 20
 """A column or a target of whole numbers is taken for categories, if it has no more values."""

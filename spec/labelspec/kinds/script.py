@@ -4,9 +4,9 @@ from pathlib import Path
 
 from attrs import frozen
 
+from labelcheck.text import plain
 from labelspec.fields import InputError
 from labelspec.kind import Kind
-from labelspec.text import plain
 
 
 @frozen(eq=False)

@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 from attrs import Factory, define, evolve
 
+from labelcheck.text import plain
 from labelspec.fields import InputError
 from labelspec.kinds.cases import Malformed
 from labelspec.kinds.forms import Gives
 from labelspec.kinds.rows import Rows
 from labelspec.kinds.supply import TYPICAL_NUMBER, Supply
 from labelspec.law import DoesNotBite
-from labelspec.text import plain
 
 Ask = Callable[[Any], Any]
 Exchange = tuple[Any, Any]

@@ -14,8 +14,8 @@ def catalogue() -> dict[str, Law]:
     The modules are imported here and not with the package, so that the reproduction of a failure
     can import one law without Hypothesis.
     """
-    for module in pkgutil.iter_modules(__path__):
-        importlib.import_module(f"{__name__}.{module.name}")
+    for module in pkgutil.walk_packages(__path__, f"{__name__}."):
+        importlib.import_module(module.name)
 
     def place(law: Law) -> tuple[str, bool, str]:
         home = law.statement.__module__

@@ -1,0 +1,100 @@
+"""Importing a user's file with its siblings, and leaving their folder as it was."""
+
+import importlib.util
+import sys
+import sysconfig
+import threading
+import traceback
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from types import ModuleType
+from typing import Any, Self
+
+from attrs import frozen
+
+import labelspec
+from labelcheck.text import plain
+from labelspec.fields import InputError
+
+OUR_FOLDERS = str(Path(__file__).parent), *labelspec.__path__
+_STANDARD_LIBRARY = sysconfig.get_path("stdlib"), "<frozen"
+
+
+def is_installed(file: str) -> bool:
+    """Whether the file is Python's or a library's, and so not one that the user is working on."""
+    return file.startswith(_STANDARD_LIBRARY) or "site-packages" in file or "dist-packages" in file
+
+
+@frozen
+class Address:
+    """Where a subject is. It stands in for one that only a worker is to import."""
+
+    file: Path
+
+    name: str
+    """What the file calls it. Empty for the module itself."""
+
+    @classmethod
+    def of(cls, text: str) -> Self:
+        file, _, name = (text, "", "") if text.endswith(".py") else text.rpartition(":")
+        if not file.endswith(".py"):
+            raise InputError(f"expected FILE.py:NAME, got {text!r}")
+        if not Path(file).is_file():
+            raise InputError(f"there is no file {plain(file)}")
+        return cls(Path(file).resolve(), name)
+
+    @property
+    def module_name(self) -> str:
+        name = self.file.stem.replace(".", "_")
+        while name in sys.modules and getattr(sys.modules[name], "__file__", "") != str(self.file):
+            name += "_"  # A file named random.py must not displace the module.
+        return name
+
+    def load(self) -> Any:
+        """Run the file. Its folder stays on `sys.path`, as it may import its siblings late."""
+        module = self._module()
+        if self.name and not hasattr(module, self.name):
+            raise InputError(plain(f"{self.file.name} defines no {self.name!r}"))
+        return getattr(module, self.name) if self.name else module
+
+    @contextmanager
+    def loaded(self) -> Iterator[Any]:
+        """The same, but the folder leaves `sys.path` when the block ends."""
+        try:
+            yield self.load()
+        finally:
+            sys.path.remove(str(self.file.parent))
+
+    def _module(self) -> ModuleType:
+        sys.path.insert(0, str(self.file.parent))
+        spec = importlib.util.spec_from_file_location(self.module_name, self.file)
+        assert spec is not None
+        assert spec.loader is not None
+        module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
+        try:
+            with _as_if_alone():
+                spec.loader.exec_module(module)
+        except (Exception, SystemExit) as error:
+            del sys.modules[spec.name]
+            frames = traceback.extract_tb(error.__traceback__)
+            lines = [f", line {at.lineno}" for at in frames if at.filename == str(self.file)]
+            cause = f"{self.file.name}{''.join(lines[-1:])}: {type(error).__name__}: {error}"
+            raise InputError(f"could not import {plain(cause)}") from error
+        return module
+
+
+_ONE_AT_A_TIME = threading.RLock()
+
+
+@contextmanager
+def _as_if_alone() -> Iterator[None]:
+    """A file that loads in this block sees none of our arguments, and leaves no bytecode."""
+    with _ONE_AT_A_TIME, warnings.catch_warnings(action="ignore"):
+        before = sys.argv, sys.dont_write_bytecode
+        sys.argv, sys.dont_write_bytecode = sys.argv[:1], True
+        try:
+            yield
+        finally:
+            sys.argv, sys.dont_write_bytecode = before

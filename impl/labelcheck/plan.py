@@ -1,0 +1,165 @@
+"""From subjects and options to the searches to run, refusing what cannot be checked."""
+
+import os
+from collections.abc import Callable, Collection, Mapping
+from typing import Any, TypedDict
+
+from labelcheck.addresses import Address
+from labelcheck.bench import Bench
+from labelcheck.runner import Search
+from labelspec.data import Dataset
+from labelspec.fields import InputError, is_whole, require
+from labelspec.kind import Kind, kind_named
+from labelspec.kinds.rows import Rows
+from labelspec.law import Law
+from labelspec.laws import catalogue, law_named
+
+Need = str | Callable[[Any], object]
+
+Data = Dataset | tuple[Any, Any] | list[Rows]
+"""A user's table. In `(X, y)`, `X` is a matrix or a pandas or Polars frame, and may have gaps."""
+
+LONGEST_TIMEOUT = 1e6
+"""Seconds. A longer limit is taken as this one, since an alarm cannot be set for never."""
+
+
+class Options(TypedDict, total=False):
+    """The keywords that every door takes, besides `data`."""
+
+    needs: Collection[Need]
+    """The subject's preconditions: names such as "two-classes", or functions of a case."""
+
+    waive: Mapping[str, str]
+    """The laws that the subject is known to break, each with the reason."""
+
+    also: Collection[str]
+    """Opt-in laws to run as well."""
+
+    only: Collection[str]
+    """Run these laws and no others."""
+
+    examples: int | None
+    """How many cases to seek for every law, in place of its own number."""
+
+    seconds: float | None
+    """How long a law may search. One that is cut short is unchecked."""
+
+    timeout: float | None
+    """The seconds that one call of the subject may take, in place of its kind's limit."""
+
+    shrink: bool
+    """False reports the first failing case as it is, which is quicker."""
+
+    seed: int
+    """Another seed tries other cases."""
+
+    workers: int | None
+    """How many processes to use, in place of one a core. 0 runs the subject in this one."""
+
+
+def plan(
+    subjects: Mapping[str, Any],
+    *,
+    data: Data | None = None,
+    needs: Collection[Need] = (),
+    waive: Mapping[str, str] = {},
+    also: Collection[str] = (),
+    only: Collection[str] = (),
+    examples: int | None = None,
+    seconds: float | None = None,
+    timeout: float | None = None,
+    shrink: bool = True,
+    seed: int = 0,
+    workers: int | None = None,
+) -> list[Search]:
+    """A search for each law that applies. `subjects` maps a kind to a subject of that kind."""
+    for name, values in {"needs": needs, "also": also, "only": only}.items():
+        require(not isinstance(values, str), name, "a list", values)
+    require(isinstance(waive, Mapping), "waive", "a dict from law to reason", waive)
+    require(examples is None or is_whole(examples, 1), "examples", "at least 1", examples)
+    require(seconds is None or seconds >= 0, "seconds", "at least 0", seconds)
+    require(timeout is None or timeout > 0, "timeout", "above 0", timeout)
+    require(workers is None or is_whole(workers), "workers", "at least 0", workers)
+    for kind in map(kind_named, subjects):
+        if kind.only_case and data is not None:
+            raise InputError(f"a {kind.name} takes no table (--data)")
+    tables = _tables(data)
+    benches = {
+        kind.name: Bench(
+            kind,
+            _subject(subjects[kind.name], kind),
+            tables,
+            [_precondition(need, kind) for need in needs],
+            min(timeout or kind.timeout, LONGEST_TIMEOUT),
+        )
+        for kind in map(kind_named, subjects)
+    }
+    return [
+        Search(
+            law,
+            benches[law.kind],
+            waive.get(law.name, ""),
+            law.name in [*also, *only],
+            examples or law.examples,
+            seconds,
+            shrink,
+            seed,
+            workers,
+        )
+        for law in _laws(subjects, waive, also, only)
+    ]
+
+
+def _laws(
+    kinds: Collection[str], waive: Mapping[str, str], also: Collection[str], only: Collection[str]
+) -> list[Law]:
+    for name in [*also, *only, *waive]:
+        if (kind := law_named(name).kind) not in kinds:
+            raise InputError(f"{name} is a law of the kind {kind}, which is not being checked")
+    laws = [
+        law
+        for law in catalogue().values()
+        if law.kind in kinds
+        and (law.name in also or (law.name in only if only else not law.opt_in))
+    ]
+    if not laws:
+        raise InputError(f"there are no laws of the kind {' or '.join(kinds)}")
+    for name, reason in waive.items():
+        require(isinstance(reason, str) and reason.strip(), f"{name}'s waiver", "a reason", reason)
+        if law_named(name) not in laws:
+            raise InputError(f"{name} is waived, but is not among the laws being run")
+    return laws
+
+
+def _tables(data: Data | None) -> list[Rows]:
+    if data is None:
+        return []
+    if isinstance(data, Dataset):
+        tables = [Rows.of_dataset(data)]
+    elif isinstance(data, tuple) and len(data) == 2:
+        tables = Rows.of(*data)
+    else:
+        is_read = isinstance(data, list) and data and all(isinstance(one, Rows) for one in data)
+        require(is_read, "data", "a Dataset or (X, y)", type(data))
+        tables = data
+    require(len(tables[-1]) >= 2, "data", "at least 2 rows", len(tables[-1]))
+    return tables
+
+
+def _subject(subject: Any, kind: Kind) -> Any:
+    if not isinstance(subject, str | os.PathLike):
+        return subject
+    return (kind.load or Address.of)(os.fspath(subject))
+
+
+def _precondition(need: Need, kind: Kind) -> Callable[[Any], object]:
+    """A test of cases, given as one or by name."""
+    if callable(need):
+        return need
+    name, _, number = need.partition("=")
+    if number.isdecimal() and f"{name}=N" in kind.needs:
+        return lambda case: kind.needs[f"{name}=N"](case, int(number))
+    if need in kind.needs and not number:
+        return kind.needs[need]
+    known = ", ".join(kind.needs) or "none"
+    raise InputError(f"unknown precondition {need!r}; the kind {kind.name} has: {known}")

@@ -1,0 +1,1 @@
+"""The minimal implementation: the lesson's part of the spec, in plain NumPy."""

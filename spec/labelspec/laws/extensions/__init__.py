@@ -1,0 +1,1 @@
+"""Laws of what we add: groups, time, the search, the workflow, studies and audits."""

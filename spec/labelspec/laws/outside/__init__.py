@@ -1,0 +1,1 @@
+"""Laws of other people's queries, pipelines, learners, splitters and scripts."""
