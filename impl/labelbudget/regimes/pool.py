@@ -1,4 +1,4 @@
-"""The train rows, with the label-free work on them that regimes can share."""
+"""The unlabelled pool: the train rows, with cached shuffles and clusterings that regimes share."""
 
 from functools import cache, cached_property, partial
 
@@ -11,7 +11,7 @@ from labelbudget.learners.streams import MIXING, stream
 from labelspec.fields import Floats, Ints
 
 
-def _mixed(rows: int, seed: int, streams: str) -> Ints:
+def _permutation(rows: int, seed: int, streams: str) -> Ints:
     return stream(seed, MIXING, streams).permutation(rows)
 
 
@@ -21,18 +21,18 @@ class Pool:
         """The features as our learners take them, with a category as one column."""
 
         self.groups = groups
-        """Each row's entity, if rows share them."""
+        """Each row's group, or None if rows are independent."""
 
-        self.mixed = cache(partial(_mixed, len(self)))
-        """Of a seed and streams: the random order that every sample of the rows is the start of."""
+        self.mixed = cache(partial(_permutation, len(self)))
+        """`mixed(seed, streams)` is a permutation of the rows. Every sample is a prefix of it."""
 
         self.clustering = cache(partial(cluster, self.compact))
-        """Of settings, a seed and streams: the rows' clusters."""
+        """`clustering(settings, seed, streams)` clusters the rows."""
 
     def __len__(self) -> int:
         return len(self.compact)
 
     @cached_property
     def features(self) -> Floats:
-        """The plain matrix."""
+        """The features as a dense matrix, with a column for each level."""
         return np.asarray(self.compact)

@@ -1,4 +1,4 @@
-"""From scores to a round: which rows may be in it, and in which order they go."""
+"""Choosing a round from scores: eligibility, tie-breaking, and diversity by distance."""
 
 import numpy as np
 
@@ -6,32 +6,32 @@ from labelbudget.learners.features import Features
 from labelspec.fields import Floats, Ints
 from labelspec.search import Lean
 
-_GRID = 2**16  # On it sums are exact, so that no library's order of adding can settle a tie.
+_GRID = 2**16  # Sums are exact on it, so the order of addition cannot break a tie.
 
 
-class Lineup:
-    """Settles ties, and lets a group into a round only once."""
+class Ranker:
+    """Ranks rows by score, with seeded tie-breaking and at most one row of a group."""
 
     def __init__(self, shuffled: Ints, ties: str, groups: Ints | None) -> None:
         self._shuffled = shuffled
-        self.place = np.empty(len(shuffled))
-        """Each row's place in one shuffle of them all."""
+        self.position = np.empty(len(shuffled))
+        """Each row's position in one random permutation of all rows."""
 
-        self.place[shuffled] = np.arange(len(shuffled))
-        self._ties = self.place if ties == "random" else np.arange(len(shuffled), dtype=float)
-        self._groups = None if groups is None else np.unique_inverse(groups).inverse_indices
+        self.position[shuffled] = np.arange(len(shuffled))
+        self._ties = self.position if ties == "random" else np.arange(len(shuffled), dtype=float)
+        self._groups = None if groups is None else np.unique(groups, return_inverse=True)[1]
 
-    def free(self, alone: Ints, with_groups: Ints) -> Ints:
-        """The rows, shuffled, that are left without some alone and some with their groups."""
-        groups = np.arange(len(self.place)) if self._groups is None else self._groups
+    def eligible(self, exclude_rows: Ints, exclude_groups_of: Ints) -> Ints:
+        """The other rows, in random order."""
+        groups = np.arange(len(self.position)) if self._groups is None else self._groups
         is_open = np.ones(len(groups), bool)
-        is_open[groups[with_groups]] = False
-        is_free = is_open[groups]
-        is_free[alone] = False
-        return self._shuffled[is_free[self._shuffled]]
+        is_open[groups[exclude_groups_of]] = False
+        is_eligible = is_open[groups]
+        is_eligible[exclude_rows] = False
+        return self._shuffled[is_eligible[self._shuffled]]
 
-    def leaders(self, scores: Floats, rows: Ints) -> Ints:
-        """Those of the rows that are the best of their group among them."""
+    def best_per_group(self, scores: Floats, rows: Ints) -> Ints:
+        """Of these rows, the one with the highest score in each group."""
         if self._groups is not None:
             for key in (scores, -self._ties):
                 highest = np.full(len(key), -np.inf)
@@ -39,29 +39,32 @@ class Lineup:
                 rows = rows[key[rows] == highest[self._groups[rows]]]
         return rows
 
-    def best(self, scores: Floats, rows: Ints, count: int) -> Ints:
-        """So many of the leaders, best first."""
-        rows = self.leaders(scores, rows)
+    def top(self, scores: Floats, rows: Ints, count: int) -> Ints:
+        """The `count` highest-scoring of these rows, one to a group, best first."""
+        rows = self.best_per_group(scores, rows)
         own, count = scores[rows], min(count, len(rows))
         good: Ints = rows[own >= np.partition(own, -count)[-count]]
         return good[np.lexsort((self._ties[good], -scores[good]))[:count]]
 
 
-def joined(first: Ints, then: Ints) -> Ints:
+def ordered_union(first: Ints, then: Ints) -> Ints:
     """One list after another, with no row twice."""
     return np.append(first, then[~np.isin(then, first)])
 
 
-def placed(features: Features, lean: Lean, rows: Ints) -> Floats:
-    """Some rows, in the units in which distances are measured."""
+def coordinates(features: Features, lean: Lean, rows: Ints) -> Floats:
+    """These rows, standardised and clipped for measuring distances as `labelspec.search` says."""
     mean, scale = features.moments
     unit = np.where(np.isclose(scale**2, mean * (1 - mean)), lean.flag_unit, scale)
     cells = ((np.asarray(features.take(rows)) - mean) / unit).clip(-lean.clip, lean.clip)
     return np.asarray(np.round(cells / np.sqrt(2 * np.sum((scale / unit) ** 2)) * _GRID) / _GRID)
 
 
-def spread(rows: Floats, known: Floats, scores: Floats, weight: float, count: int) -> Ints:
-    """Take rows one by one, by score plus weighted distance from the nearest known or taken row."""
+def diverse(rows: Floats, known: Floats, scores: Floats, weight: float, count: int) -> Ints:
+    """Greedy selection by score plus weighted distance from the nearest known or selected row.
+
+    With equal scores this is farthest-first traversal.
+    """
 
     def distances(others: Floats) -> Floats:
         lengths = (others**2).sum(axis=1, keepdims=True) + (rows**2).sum(axis=1)

@@ -1,4 +1,4 @@
-"""Whom to visit next. A campaign in a study and the field loop both ask here."""
+"""The query strategy: which rows to visit next, for a simulated campaign and for `next`."""
 
 from collections.abc import Callable
 from functools import partial
@@ -12,7 +12,7 @@ from labelbudget.learners.fitting import fit
 from labelbudget.learners.streams import VISITS, stream
 from labelbudget.regimes.opening import first_round, later_round
 from labelbudget.regimes.pool import Pool
-from labelbudget.regimes.ranking import Lineup, joined, placed, spread
+from labelbudget.regimes.ranking import Ranker, coordinates, diverse, ordered_union
 from labelspec.fields import Floats, Ints
 from labelspec.learners import Committee
 from labelspec.regimes import ByRule, Reinforcement
@@ -28,80 +28,93 @@ class Choice(NamedTuple):
     """In the order of choice, so that a shorter round is the start of a longer one."""
 
     scorer: Scorer | None = None
-    """What scored them, if labels had a say."""
+    """The fitted model's scoring function. None if the rows were drawn or ranked by a rule."""
 
 
 class Scout:
-    """One campaign's chooser. It is shown the labels of visited rows, and no others."""
+    """Selects each round of one campaign. It sees the labels of visited rows only."""
 
     def __init__(self, regime: Reinforcement | ByRule, pool: Pool, seed: int) -> None:
         self._regime, self._features = regime, pool.compact
         self._draws = stream(seed, VISITS, regime.streams)
-        self._lineup = Lineup(self._draws.permutation(len(pool)), regime.ties, pool.groups)
+        self._ranker = Ranker(self._draws.permutation(len(pool)), regime.ties, pool.groups)
 
     def choose(
         self, visited: Ints, labels: Ints, count: int, taken: Ints = _NONE, skipped: Ints = _NONE
     ) -> Choice:
-        """So many rows, or all that may be visited. The `taken` are in the round already."""
-        regime, features, lineup = self._regime, self._features, self._lineup
+        """`count` rows, or all eligible ones. `taken` are in the round already, groups and all."""
+        regime, features, ranker = self._regime, self._features, self._ranker
         is_find = labels == regime.positive
-        free = lineup.free(np.append(visited, skipped), np.append(visited[is_find], taken))
-        if not (count and len(free)):
+        eligible = ranker.eligible(np.append(visited, skipped), np.append(visited[is_find], taken))
+        if not (count and len(eligible)):
             return Choice(_NONE)
         if isinstance(regime, ByRule):
-            return Choice(lineup.best(_by_rule(regime, features), free, count))
+            return Choice(ranker.top(_by_rule(regime, features), eligible, count))
 
         for_finds, rows = regime.aim == "finds", visited
         taught = is_find.astype(np.int64) if for_finds else labels
         if for_finds and regime.presumption:
-            rows, taught = self._with_stand_ins(regime.presumption, visited, taught, free)
+            rows, taught = self._with_pseudo_negatives(
+                regime.presumption, visited, taught, eligible
+            )
         if len(np.unique(taught)) < 2:
-            return Choice(self._opening(regime, visited, taught, free, count))
+            return Choice(self._opening(regime, visited, taught, eligible, count))
         model = fit(regime.scout, features.take(rows), taught, self._draws)
-        scorer = partial(_chance if for_finds else _doubt, model)
+        scorer = partial(_probability if for_finds else _uncertainty, model)
         scores, curiosity = scorer(features), regime.curiosity
-        best, has_stand_ins = lineup.best(scores, free, count), len(rows) > len(visited)
-        if for_finds and curiosity and not has_stand_ins and len(visited) < curiosity.until:
-            first = self._curious(curiosity, regime.lean, scores, visited, is_find.sum(), free)
-            best = joined(first, best)[:count]
+        best, presumes = ranker.top(scores, eligible, count), len(rows) > len(visited)
+        if for_finds and curiosity and not presumes and len(visited) < curiosity.until:
+            first = self._exploring(
+                curiosity, regime.lean, scores, visited, is_find.sum(), eligible
+            )
+            best = ordered_union(first, best)[:count]
         return Choice(best, scorer)
 
-    def _curious(
-        self, curiosity: Curiosity, lean: Lean, scores: Floats, seen: Ints, finds: int, free: Ints
+    def _exploring(
+        self,
+        curiosity: Curiosity,
+        lean: Lean,
+        scores: Floats,
+        seen: Ints,
+        finds: int,
+        eligible: Ints,
     ) -> Ints:
-        """The visits that go by score and distance together."""
-        free = self._lineup.leaders(scores, free)
-        best = self._lineup.best(scores, free, curiosity.best)
-        shortlist = joined(best, free[: curiosity.others])
-        rows, known = placed(self._features, lean, shortlist), placed(self._features, lean, seen)
+        """Exploration: select from a shortlist by score plus a bonus for distance from `seen`."""
+        eligible = self._ranker.best_per_group(scores, eligible)
+        best = self._ranker.top(scores, eligible, curiosity.best)
+        shortlist = ordered_union(best, eligible[: curiosity.others])
+        rows, known = (coordinates(self._features, lean, part) for part in (shortlist, seen))
         weight = curiosity.weight / (1 + finds)
-        return shortlist[spread(rows, known, scores[shortlist], weight, curiosity.visits)]
+        return shortlist[diverse(rows, known, scores[shortlist], weight, curiosity.visits)]
 
     def _opening(
-        self, regime: Reinforcement, visited: Ints, labels: Ints, free: Ints, count: int
+        self, regime: Reinforcement, visited: Ints, labels: Ints, eligible: Ints, count: int
     ) -> Ints:
-        """A draw, for want of two classes to learn from."""
-        features, lineup = self._features, self._lineup
+        """The cold start: a random draw, as a model needs two classes."""
+        features, ranker = self._features, self._ranker
         if regime.opening == "outlying":
             draw = later_round if len(visited) else first_round
-            return draw(regime.lean, features, lineup, free, count)
+            return draw(regime.lean, features, ranker, eligible, count)
         if not len(visited):
-            return lineup.best(-lineup.place, free, count)
+            return ranker.top(-ranker.position, eligible, count)
         if isinstance(regime.scout, Committee):  # It learns nothing, but the lesson's stream moves.
             fit_committee(regime.scout, features.take(visited), labels, self._draws)
-        return lineup.best(np.zeros(len(features)), free, count)
+        return ranker.top(np.zeros(len(features)), eligible, count)
 
-    def _with_stand_ins(
-        self, presumption: Presumption, visited: Ints, finds: Ints, free: Ints
+    def _with_pseudo_negatives(
+        self, presumption: Presumption, visited: Ints, finds: Ints, eligible: Ints
     ) -> tuple[Ints, Ints]:
-        """The rows to learn from and their labels, with unvisited rows taken for cleared ones."""
+        """Positive-unlabelled learning: add random unlabelled rows as negatives, until enough real
+        ones exist. Gives the rows to fit on and their labels."""
         found = int(finds.sum())
-        drawn = free[: presumption.count(found, len(finds) - found)]
+        drawn = eligible[: presumption.count(found, len(finds) - found)]
         if not len(drawn):
             return visited, finds
         rows, taught = np.append(visited, drawn), np.append(finds, np.zeros_like(drawn))
         doubter = fit(presumption.doubter, self._features.take(rows), taught, self._draws)
-        likeliest_first = np.argsort(-_chance(doubter, self._features.take(drawn)), stable=True)
+        likeliest_first = np.argsort(
+            -_probability(doubter, self._features.take(drawn)), kind="stable"
+        )
         doubted = len(visited) + likeliest_first[: int(presumption.doubted * len(drawn))]
         return np.delete(rows, doubted), np.delete(taught, doubted)
 
@@ -113,11 +126,11 @@ def _by_rule(rule: ByRule, features: Features) -> Floats:
     return scores if rule.gap is None else np.where(features.column(rule.gap), -np.inf, scores)
 
 
-def _chance(model: Any, rows: Features) -> Floats:
+def _probability(model: Any, rows: Features) -> Floats:
     return np.asarray(model.shares(rows)[:, 1])
 
 
-def _doubt(model: Any, rows: Features) -> Floats:
-    """How close the two likeliest classes are, from 0 to 1."""
+def _uncertainty(model: Any, rows: Features) -> Floats:
+    """Margin sampling: 1 less the margin between the two likeliest classes."""
     runner_up, best = np.sort(model.shares(rows))[:, -2:].T
     return np.asarray(1 - (best - runner_up))
