@@ -6,42 +6,36 @@ example. No share is written here: it is measured.
 
 from typing import Literal
 
-from attrs import field, frozen
+from attrs import field
 
-from labelspec.fields import must_be, one_of, require
+from labelspec.fields import must_be, require
+from labelspec.records import record
 
 DRAWS = 1000
 """How many independent draws a tendency's share is taken over."""
 
 _words = must_be("some text", lambda text: isinstance(text, str) and text.strip())
-_text = must_be("text", lambda text: isinstance(text, str))
 
 
-@frozen
+@record
 class Claim:
     """One statement, with its standing."""
 
     name: str = field(validator=must_be("an identifier", lambda name: str(name).isidentifier()))
     """The name of the law that it is, or else of its measurement or counterexample."""
 
-    standing: Literal["law", "tendency", "false"] = field(
-        validator=one_of("law", "tendency", "false")
-    )
+    standing: Literal["law", "tendency", "false"]
 
     says: str = field(validator=_words)
     """The statement. A tendency's is measured as a difference, and holds where that is above 0."""
 
-    ties_hold: bool = field(
-        default=False,
-        kw_only=True,
-        validator=must_be("a bool", lambda flag: isinstance(flag, bool)),
-    )
+    ties_hold: bool = field(default=False, kw_only=True)
     """Whether a tendency also holds where the difference is 0."""
 
-    truth: str = field(default="", kw_only=True, validator=_text)
+    truth: str = field(default="", kw_only=True)
     """What to say in place of a false claim."""
 
-    law: str = field(default="", kw_only=True, validator=_text)
+    law: str = field(default="", kw_only=True)
     """The law that states that truth, if one does."""
 
     def __attrs_post_init__(self) -> None:

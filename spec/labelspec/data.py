@@ -4,20 +4,19 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from attrs import converters, field, frozen, validators
+from attrs import converters, field, validators
 
 from labelspec.fields import (
     Floats,
     Ints,
-    Record,
     by_value,
     finite,
     floats,
     ints,
-    must_be,
     require,
     vector_from,
 )
+from labelspec.records import record
 
 
 def numbered_columns(features: Floats) -> tuple[str, ...]:
@@ -47,11 +46,12 @@ def _by_value_if_given(array: Any) -> object:
 
 
 def _names(names: Any) -> tuple[str, ...]:
+    require(not isinstance(names, str), "names", "a list of strings", names)
     return tuple(names)
 
 
-@frozen
-class Dataset(Record):
+@record
+class Dataset:
     """A table with every label known. A regime never sees one: it gets features and an oracle."""
 
     features: Floats = field(converter=floats, validator=finite(2), eq=by_value)
@@ -100,17 +100,15 @@ class Dataset(Record):
         return len(self.labels)
 
 
-@frozen
-class Split(Record):
+@record
+class Split:
     """A dataset with each row either in train or held out, never both.
 
     No group lies on both sides, and no held-out row is earlier than a train row. Where a dataset
     has both groups and time, that may take leaving some rows on neither side.
     """
 
-    dataset: Dataset = field(
-        validator=must_be("a Dataset", lambda given: isinstance(given, Dataset))
-    )
+    dataset: Dataset
     """The rows that are divided."""
 
     train: Ints = field(converter=ints, validator=vector_from(0), eq=by_value)

@@ -2,7 +2,9 @@
 
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from numbers import Integral, Real
+from types import MappingProxyType
 from typing import Any
 
 import attrs
@@ -29,8 +31,10 @@ def require(holds: object, name: str, requirement: str, value: object) -> None:
 
 def must_be(requirement: str, test: Callable[[Any], object]) -> Validator:
     def validate(record: Any, field: "attrs.Attribute[Any]", value: Any) -> None:
-        if not test(value):
-            require(False, f"{type(record).__name__}.{field.name}", requirement, value)
+        with suppress(TypeError, ValueError):  # A value of the wrong type may not even compare.
+            if test(value):
+                return
+        require(False, f"{type(record).__name__}.{field.name}", requirement, value)
 
     return validate
 
@@ -101,8 +105,9 @@ class Record:
     __slots__ = ()
 
     def __reduce__(self) -> tuple[Any, ...]:
-        fields = attrs.fields(type(self))  # type: ignore[arg-type]
-        return _rebuild, (type(self), {field.name: getattr(self, field.name) for field in fields})
+        values = attrs.asdict(self, recurse=False)  # type: ignore[arg-type]
+        thawed = {name: {**it} for name, it in values.items() if isinstance(it, MappingProxyType)}
+        return _rebuild, (type(self), values | thawed)
 
 
 def _rebuild(kind: type, values: dict[str, Any]) -> Any:

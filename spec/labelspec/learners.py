@@ -7,16 +7,17 @@ import pickle
 from types import FunctionType
 from typing import Any, Literal, Protocol, runtime_checkable
 
-from attrs import field, frozen
+from attrs import field
 from attrs.validators import optional
 
-from labelspec.fields import must_be, number_from, of_type, one_of, whole
+from labelspec.fields import must_be, number_from, whole
+from labelspec.records import record
 from labelspec.tree import TreeSettings
 
 _positive = must_be("a number above 0", lambda value: isinstance(value, int | float) and value > 0)
 
 
-@frozen(kw_only=True)
+@record(kw_only=True)
 class Linear:
     """A weight for each standardised column, and a constant.
 
@@ -35,19 +36,17 @@ class Linear:
     """A logistic model clips cells at so many deviations: one wild cell should not decide a row."""
 
 
-@frozen(kw_only=True)
+@record(kw_only=True)
 class Committee:
     """Trees fitted on resamples of the known rows, and a linear model, scoring rows together."""
 
     trees: int = field(default=30, validator=whole(1))
     """How many trees. Each is fitted on m rows drawn with replacement from the m known."""
 
-    tree: TreeSettings = field(
-        default=TreeSettings(depth=5, min_size=4), validator=of_type(TreeSettings)
-    )
+    tree: TreeSettings = TreeSettings(depth=5, min_size=4)
     """How far each may grow."""
 
-    columns: Literal["some", "all"] = field(default="some", validator=one_of("some", "all"))
+    columns: Literal["some", "all"] = "some"
     """Whether each node tries a random few of the columns that vary in it, or all of them."""
 
     column_factor: float = field(default=1.5, validator=number_from(0))
@@ -57,18 +56,16 @@ class Committee:
     """A column with more values than this is cut into so many runs of about as many rows each, and
     is split only between them."""
 
-    thresholds: Literal["value", "midway"] = field(
-        default="value", validator=one_of("value", "midway")
-    )
+    thresholds: Literal["value", "midway"] = "value"
     """Whether a threshold is a value in the column, as a tree's is, or midway between two."""
 
     most_rows: int = field(default=50_000, validator=whole(1))
     """No tree draws more rows than this, however many are known."""
 
-    votes: Literal["shared", "whole"] = field(default="shared", validator=one_of("shared", "whole"))
+    votes: Literal["shared", "whole"] = "shared"
     """Whether a tree divides its vote as its leaf's classes are divided, or gives it to one."""
 
-    linear: Linear = field(default=Linear(ridge=6), validator=of_type(Linear))
+    linear: Linear = Linear(ridge=6)
     """With few labels most columns are noise, so it is held back."""
 
     linear_weight: float = field(default=0.5, validator=number_from(0, 1))
@@ -98,7 +95,7 @@ FINAL = Committee(
 """What every regime ends with by default, so that regimes differ only in their labels."""
 
 
-@frozen(kw_only=True)
+@record(kw_only=True)
 class KMeans:
     """Lloyd's k-means, on columns standardised by train's mean and population deviation.
 
@@ -112,9 +109,7 @@ class KMeans:
     rounds: int = field(default=20, validator=whole(0))
     """How many times rows go to their nearest centre and centres move to their members' mean."""
 
-    start: Literal["distinct", "any"] = field(
-        default="distinct", validator=one_of("distinct", "any")
-    )
+    start: Literal["distinct", "any"] = "distinct"
     """The first centres are random rows. With "any" they may repeat, which wastes a cluster."""
 
 

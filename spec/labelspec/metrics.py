@@ -3,12 +3,11 @@
 import math
 
 import numpy as np
-from attrs import field, frozen
+from attrs import field
 
 from labelspec.fields import (
     Floats,
     Ints,
-    Record,
     by_value,
     finite,
     floats,
@@ -16,6 +15,7 @@ from labelspec.fields import (
     is_whole,
     require,
 )
+from labelspec.records import record
 
 TOP = 10
 """Lift is measured on the highest-scored one in this many rows."""
@@ -31,8 +31,8 @@ def _root_mean_square(values: Floats) -> float:
     return unit and unit * math.sqrt(np.mean((values / unit) ** 2))
 
 
-@frozen
-class ConfusionMatrix(Record):
+@record
+class ConfusionMatrix:
     """Which classes were taken for which. The positive class is the last."""
 
     counts: Ints = field(converter=ints, eq=by_value)
@@ -86,8 +86,8 @@ class ConfusionMatrix(Record):
         return label
 
 
-@frozen
-class Ranking(Record):
+@record
+class Ranking:
     """How well scores put the positive rows first, whatever the threshold."""
 
     truth: Ints = field(converter=ints, eq=by_value)
@@ -124,8 +124,8 @@ class Ranking(Record):
         return np.bincount(place), np.bincount(place[self.truth == 1], minlength=len(distinct))
 
 
-@frozen
-class Residuals(Record):
+@record
+class Residuals:
     """How far the estimates of a number were from it."""
 
     truth: Floats = field(converter=floats, validator=finite(1), eq=by_value)

@@ -3,19 +3,19 @@
 from collections.abc import Iterable
 
 import numpy as np
-from attrs import field, frozen
+from attrs import field
 from numpy.typing import ArrayLike
 
 from labelspec.fields import (
     InputError,
     Ints,
-    Record,
     by_value,
     ints,
     is_whole,
     require,
     vector_from,
 )
+from labelspec.records import record
 
 
 class RefusedSale(InputError):
@@ -26,8 +26,8 @@ def _sizes(rounds: Iterable[int]) -> tuple[int, ...]:
     return tuple(rounds)
 
 
-@frozen
-class Ledger(Record):
+@record
+class Ledger:
     """Every label that was paid for, in the order of sale. Its length is the labels spent."""
 
     rows: Ints = field(default=(), converter=ints, validator=vector_from(0), eq=by_value)

@@ -3,8 +3,7 @@
 from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
-from attrs import field, frozen
-from attrs.validators import optional
+from attrs import field
 from numpy.typing import ArrayLike, NDArray
 
 from labelspec.fields import (
@@ -12,18 +11,17 @@ from labelspec.fields import (
     Floats,
     InputError,
     Ints,
-    Record,
     by_value,
     finite,
     floats,
     ints,
     must_be,
-    of_type,
     require,
     vector_from,
     whole,
 )
 from labelspec.oracle import Ledger
+from labelspec.records import record
 
 
 class TooFewDistinctRows(InputError):
@@ -40,8 +38,8 @@ class Model(Protocol):
     def predict(self, features: ArrayLike, /) -> NDArray[Any]: ...
 
 
-@frozen
-class Clustering(Record):
+@record
+class Clustering:
     """The structure that k-means found in some rows."""
 
     mean: Floats = field(converter=floats, validator=finite(1), eq=by_value)
@@ -74,8 +72,8 @@ class Clustering(Record):
         require(filled, "Clustering.members", f"spread over all {clusters} clusters", self.members)
 
 
-@frozen
-class Outcome(Record):
+@record
+class Outcome:
     """One run of one regime. It holds no score: scoring needs labels that the regime never saw."""
 
     model: Model = field(
@@ -83,10 +81,10 @@ class Outcome(Record):
     )
     """Predicts a class for any row."""
 
-    ledger: Ledger = field(validator=of_type(Ledger))
+    ledger: Ledger
     """What was paid for."""
 
-    clustering: Clustering | None = field(default=None, validator=optional(of_type(Clustering)))
+    clustering: Clustering | None = None
     """The structure behind an unsupervised or semi-supervised model."""
 
     pseudo_labels: Ints = field(

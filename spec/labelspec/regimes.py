@@ -12,15 +12,16 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable
 from typing import Any, ClassVar, Literal, Self
 
-from attrs import evolve, field, fields_dict, frozen, validators
+from attrs import evolve, field, fields_dict, validators
 
-from labelspec.fields import Validator, is_whole, of_type, one_of, require, whole
+from labelspec.fields import is_whole, require, whole
 from labelspec.learners import Committee, KMeans, Learner, learner_field
+from labelspec.records import record
 from labelspec.search import Curiosity, Lean, Presumption
 from labelspec.tree import TreeSettings
 
 
-@frozen(kw_only=True)
+@record(kw_only=True)
 class Regime(ABC):
     """A way to turn train features, and the labels that it pays for, into a model."""
 
@@ -29,9 +30,7 @@ class Regime(ABC):
     nested: ClassVar[bool] = False
     """Whether a smaller budget buys the start of the same rows, and fits on those alone."""
 
-    streams: Literal["independent", "lesson"] = field(
-        default="independent", validator=one_of("independent", "lesson")
-    )
+    streams: Literal["independent", "lesson"] = "independent"
     """Where its random draws come from. The lesson's streams are keyed by seed + offset, so
     neighbouring seeds share them and are not independent repeats."""
 
@@ -73,7 +72,7 @@ class Regime(ABC):
         return self
 
 
-@frozen(kw_only=True)
+@record(kw_only=True)
 class Supervised(Regime):
     """Every example's label is known, and the mapping from features to label is sought directly.
 
@@ -99,7 +98,7 @@ BASELINE = Supervised(learner=TreeSettings(depth=0))
 """Predict train's commonest class. It reads every train label: a yardstick, not a free regime."""
 
 
-@frozen(kw_only=True)
+@record(kw_only=True)
 class Unsupervised(Regime):
     """No label is read. The result is a structure; making it a decision is a second job, which
     costs labels.
@@ -110,12 +109,10 @@ class Unsupervised(Regime):
 
     name: ClassVar[str] = "unsupervised"
 
-    clustering: KMeans = field(default=KMeans(), validator=of_type(KMeans))
+    clustering: KMeans = KMeans()
     """How the structure is found."""
 
-    named_by: Literal["central", "random"] = field(
-        default="central", validator=one_of("central", "random")
-    )
+    named_by: Literal["central", "random"] = "central"
     """Which member's label names a cluster: the one nearest its centre, or a random one."""
 
     learner: Learner = learner_field()
@@ -130,7 +127,7 @@ class Unsupervised(Regime):
         )
 
 
-@frozen(kw_only=True)
+@record(kw_only=True)
 class SemiSupervised(Regime):
     """Few labelled rows plus many unlabelled ones; what the unlabelled rows add is a measurable
     number.
@@ -145,12 +142,10 @@ class SemiSupervised(Regime):
     budget: int = field(default=120, validator=whole(1))
     """How many labels it buys; all, if there are fewer rows."""
 
-    clustering: KMeans = field(default=KMeans(), validator=of_type(KMeans))
+    clustering: KMeans = KMeans()
     """How labels spread to unbought rows."""
 
-    unbought_cluster: Literal["commonest", "zero"] = field(
-        default="commonest", validator=one_of("commonest", "zero")
-    )
+    unbought_cluster: Literal["commonest", "zero"] = "commonest"
     """The name of a cluster with no bought member: the commonest class bought, or class 0."""
 
     most_guesses: int | None = field(default=None, validator=validators.optional(whole(0)))
@@ -169,11 +164,7 @@ class SemiSupervised(Regime):
         return Supervised(budget=self.budget, learner=learner, streams=self.streams)
 
 
-def _unless_none(kind: type) -> Validator:
-    return validators.optional(of_type(kind))
-
-
-@frozen(kw_only=True)
+@record(kw_only=True)
 class Campaign(Regime):
     """Visits in rounds, judged by their return, the positives found, against random visits.
     Accuracy is reported beside it.
@@ -198,7 +189,7 @@ class Campaign(Regime):
     """How many positives, drawn uniformly, the oracle names before the first round; all, if there
     are fewer. They are free, and neither they nor their groups are visited or count as finds."""
 
-    ties: Literal["random", "first"] = field(default="random", validator=one_of("random", "first"))
+    ties: Literal["random", "first"] = "random"
     """Which of equally scored rows goes first. With "first" the return follows the file's order."""
 
     learner: Learner = learner_field()
@@ -222,7 +213,7 @@ class Campaign(Regime):
         return ByRule(column=column, descending=descending, **terms)
 
 
-@frozen(kw_only=True)
+@record(kw_only=True)
 class Reinforcement(Campaign):
     """A label is the return on an action. Only the visited row's label opens, and it informs the
     next choice. The field calls this active search, or active learning if the aim is accuracy.
@@ -233,27 +224,23 @@ class Reinforcement(Campaign):
 
     name: ClassVar[str] = "reinforcement"
 
-    aim: Literal["finds", "accuracy"] = field(
-        default="finds", validator=one_of("finds", "accuracy")
-    )
+    aim: Literal["finds", "accuracy"] = "finds"
     """What scores highest: the likeliest positive, or the row whose class is most in doubt."""
 
-    opening: Literal["outlying", "uniform"] = field(validator=one_of("outlying", "uniform"))
+    opening: Literal["outlying", "uniform"] = field()
     """How it draws rows until it has something to learn from. Rare cases tend to be unusual, so a
     search for finds leans to rows far from the centre. That is no sample of the population."""
 
-    lean: Lean = field(default=Lean(), validator=of_type(Lean))
+    lean: Lean = Lean()
     """How an outlying opening is drawn."""
 
     scout: Learner = learner_field(Committee(thresholds="midway"))
     """What scores the unvisited rows."""
 
-    presumption: Presumption | None = field(
-        default=Presumption(), validator=_unless_none(Presumption)
-    )
+    presumption: Presumption | None = Presumption()
     """How a search for finds learns from cases with few cleared rows beside them, if it does."""
 
-    curiosity: Curiosity | None = field(default=Curiosity(), validator=_unless_none(Curiosity))
+    curiosity: Curiosity | None = Curiosity()
     """How a search for finds keeps from settling on its first luck, if it does."""
 
     @opening.default
@@ -261,7 +248,7 @@ class Reinforcement(Campaign):
         return "outlying" if self.aim == "finds" else "uniform"
 
 
-@frozen(kw_only=True)
+@record(kw_only=True)
 class ByRule(Campaign):
     """Visits in the order of one column, learning nothing: the rule that a search would replace."""
 
@@ -270,7 +257,7 @@ class ByRule(Campaign):
     column: int | None = field(validator=validators.optional(whole(0)))
     """The column to rank by. With None, all rows tie."""
 
-    descending: bool = field(default=True, validator=of_type(bool))
+    descending: bool = True
     """Whether the highest values go first."""
 
     gap: int | None = field(default=None, validator=validators.optional(whole(0)))
@@ -287,7 +274,7 @@ def _positions(columns: Iterable[int]) -> tuple[int, ...]:
     return tuple(columns)
 
 
-@frozen(kw_only=True)
+@record(kw_only=True)
 class SelfSupervised(Regime):
     """A pretext task, which needs no label, gives the main task extra features.
 

@@ -1,91 +1,94 @@
-"""What decides a search for finds, besides its scout.
+"""Settings of active search: its cold start, positive-unlabelled learning, and exploration.
 
-The distance between two rows is over standardised columns, clipped at the lean's `clip`. A column
-of 0 and 1 is instead divided by its `flag_unit`: standardised, a rare flag would outweigh all else.
-Distances are then scaled so that, but for the clip, two random rows are 1 apart in the mean square.
+Distances are Euclidean, over standardised columns clipped at `Lean.clip`. A 0/1 column is divided
+by `Lean.flag_unit` instead, as a rare flag would otherwise outweigh every other column. They are
+scaled so that, without the clip, the mean squared distance between two random rows is 1.
 """
 
-from attrs import field, frozen
+from attrs import field
 
-from labelspec.fields import number_from, of_type, whole
+from labelspec.fields import number_from, whole
 from labelspec.learners import Linear
+from labelspec.records import record
 
 
-@frozen(kw_only=True)
+@record(kw_only=True)
 class Lean:
-    """How far an outlying opening favours unusual rows. Each row is drawn by its weight."""
+    """Cold start: until there are two classes to learn from, sample with a bias to outliers."""
 
     power: float = field(default=5, validator=number_from(0, 20))
-    """A row's weight is this power of its squared distance from the centre, in deviations."""
+    """A row's sampling weight is this power of its squared distance from the mean."""
 
     clip: float = field(default=3, validator=number_from(0, 100))
-    """No column counts for more deviations than this, so that one wild cell is not enough."""
+    """Standardised values are clipped at this, so that one extreme cell makes no outlier."""
 
     flag_unit: float = field(default=0.7, validator=number_from(0.01))
-    """What stands for the deviation of a column of 0 and 1, in the distance between two rows."""
+    """Used in place of the standard deviation of a 0/1 column, in distances between rows."""
 
     even_share: float = field(default=0.4, validator=number_from(0))
-    """Positives may be ordinary rows, so each row also gets this share of the mean weight."""
+    """This share of the mean weight is added to every weight, as positives may be ordinary rows."""
 
     later_even_share: float = field(default=1.5, validator=number_from(0))
-    """The same, once a round of leaning has seen only one class."""
+    """The same for later rounds, once a biased round has found only one class."""
 
     drawn: int = field(default=60, validator=whole(1))
-    """Unusual rows are often alike, so a first round is chosen among the first so many drawn."""
+    """The first round is chosen from a weighted sample of this size."""
 
     spread: int = field(default=16, validator=whole(0))
-    """Its first so many visits each go to the one farthest from the visits before it."""
+    """So many of its visits are chosen farthest-first, since outliers are often alike."""
 
     ordinary: int = field(default=4, validator=whole(0))
-    """The next so many are drawn uniformly, as spreading shuns the centre. The rest go as drawn."""
+    """The next so many are drawn uniformly, to cover the centre. The rest follow the sample."""
 
 
-@frozen(kw_only=True)
+@record(kw_only=True)
 class Presumption:
-    """Most rows are no find, so random unvisited ones can stand in where cleared rows are lacking.
+    """Positive-unlabelled learning: treat random unlabelled rows as negatives until enough real
+    ones exist.
 
-    They do so for one fit. They are not labelled, and may be visited like any other.
+    These pseudo-negatives serve for one fit. They stay unlabelled, and may be visited.
     """
 
     rows: int = field(default=400, validator=whole(1))
-    """How many stand in while no row is cleared."""
+    """The number of pseudo-negatives while no real negative is known."""
 
     few: int = field(default=10, validator=whole(1))
-    """They dwindle evenly to none as this many rows are cleared."""
+    """That number falls linearly, to none at this many real negatives."""
 
     least: int = field(default=40, validator=whole(0))
-    """But while finds outnumber cleared rows, this many stand in, or the difference if more."""
+    """While positives outnumber negatives, there are at least this many, or the difference."""
 
     doubted: float = field(default=0.15, validator=number_from(0, 0.9))
-    """This share of them, the likeliest to be finds, is then left out."""
+    """This share of the pseudo-negatives, the likeliest to be positive, is dropped."""
 
-    doubter: Linear = field(default=Linear(ridge=6), validator=of_type(Linear))
-    """What picks those, fitted on the known rows and all stand-ins."""
+    doubter: Linear = Linear(ridge=6)
+    """The model that ranks them for that. It is fitted on them and the labelled rows."""
 
     def count(self, finds: int, cleared: int) -> int:
-        """How many stand in. With no find there is nothing to set them against."""
+        """The number of pseudo-negatives, given the known positives and negatives."""
         balancing = max(self.least, finds - cleared) if finds > cleared else 0
         return max(round(self.rows * (1 - cleared / self.few)), balancing) if finds else 0
 
 
-@frozen(kw_only=True)
+@record(kw_only=True)
 class Curiosity:
-    """A scout that has seen few finds sends every visit to rows like them, and may never learn of
-    better ones. So a row's score gains a bonus for its distance from the nearest known row, or row
-    chosen before it in the round. A fit with stand-ins gets no bonus, which would drown its scores.
+    """An exploration bonus, so that a few lucky finds do not trap a search in a poor cluster.
+
+    A row's score gains a multiple of its distance from the nearest row that is labelled or already
+    in the round. A fit with pseudo-negatives gets no bonus, which would outweigh its scores.
     """
 
     weight: float = field(default=2, validator=number_from(0))
-    """The bonus is the distance times this, over one more than the finds."""
+    """The bonus is weight * distance / (1 + finds)."""
 
     best: int = field(default=40, validator=whole(1))
-    """How many of the best scored rows may get it."""
+    """How many of the highest-scored rows are candidates for it."""
 
     others: int = field(default=128, validator=whole(0))
-    """How many rows drawn at random may get it too."""
+    """How many random rows are candidates too."""
 
     visits: int = field(default=20, validator=whole(1))
-    """How many visits of a round are so chosen. The rest go by score alone."""
+    """How many visits of a round are chosen with the bonus. The rest go by score alone."""
 
     until: int = field(default=300, validator=whole(1))
-    """There is no bonus once this many rows are known."""
+    """There is no bonus once this many rows are labelled."""

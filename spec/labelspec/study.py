@@ -1,13 +1,15 @@
-"""A study: regimes side by side over many draws, since one draw can be lucky."""
+"""A study: a paired comparison of regimes over repeated random splits."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from itertools import combinations
+from types import MappingProxyType
 from typing import Literal, NamedTuple, Protocol, runtime_checkable
 
-from attrs import field, frozen
+from attrs import field
 
 from labelspec.fields import Ints, is_whole, must_be, require
+from labelspec.records import record
 from labelspec.regimes import BASELINE, Regime
 
 HELD_OUT = 0.3
@@ -52,7 +54,7 @@ def _ascending(budgets: int | Iterable[int]) -> tuple[int, ...]:
     return tuple(sorted({*map(int, listed)}))
 
 
-@frozen
+@record
 class Plan:
     """What to run. Each repeat has its own split and seed, which all its regimes share."""
 
@@ -69,7 +71,7 @@ class Plan:
     """How many independent draws of the split and of every random choice."""
 
     seed: int = field(default=0, validator=must_be("whole", lambda seed: is_whole(seed, -(2**128))))
-    """Settles each repeat, whatever else is planned. Neighbouring seeds share nothing."""
+    """Determines each repeat, whatever else is planned. Neighbouring seeds are independent."""
 
     held_out: float = field(
         default=HELD_OUT, validator=must_be("between 0 and 1", lambda share: 0 < share < 1)
@@ -84,7 +86,7 @@ class Plan:
         return max([*self.budgets, *(regime.chosen_budget or 0 for regime in self.regimes)])
 
     @cached_property
-    def arms(self) -> dict[Arm, Regime]:
+    def arms(self) -> Mapping[Arm, Regime]:
         """All that a repeat runs: the baseline, and each regime and control at each budget."""
         arms: dict[Arm, Regime] = {Arm("baseline"): BASELINE}
         for planned in self.regimes:
@@ -93,15 +95,17 @@ class Plan:
                 arms[Arm(planned.name, False, budget)] = regime
                 if control := regime.control():
                     arms[Arm(planned.name, True, budget)] = control
-        return arms
+        return MappingProxyType(arms)
 
     @cached_property
-    def campaigns(self) -> dict[str, int]:
+    def campaigns(self) -> Mapping[str, int]:
         """The regimes that are judged by their finds, each with the class that it seeks."""
-        return {one.name: one.sought for one in self.regimes if one.sought is not None}
+        return MappingProxyType(
+            {one.name: one.sought for one in self.regimes if one.sought is not None}
+        )
 
     @cached_property
-    def comparisons(self) -> dict[tuple[str, str], Comparison]:
+    def comparisons(self) -> Mapping[tuple[str, str], Comparison]:
         """What gets an interval, by regime and score, as in `("reinforcement", "found")`.
 
         Each regime is set against its control. Campaigns that seek one class and share a control
@@ -119,7 +123,7 @@ class Plan:
         for one, other in combinations(terms, 2):
             if terms[one] == terms[other]:
                 comparisons[one, f"found_over_{other}"] = Comparison(Arm(one), Arm(other), "found")
-        return comparisons
+        return MappingProxyType(comparisons)
 
 
 class Attempt(NamedTuple):
@@ -142,36 +146,35 @@ class Repeat(NamedTuple):
     attempts: Mapping[Arm, Attempt]
 
 
-@frozen(kw_only=True, eq=False)
+@record(kw_only=True)
 class Interval:
-    """How wide a difference's interval is.
+    """The confidence interval of a paired difference, corrected for repeats that share one table.
 
-    More repeats average away the luck of the draw, but not the luck of which rows the table has.
-    A *unit* is a group or, with no groups, a row. With R repeats whose differences have the
-    variance V, the margin is Student's quantile, at one less than the fewer of the repeats and the
-    units, times the root of the sum of five variances:
+    The laws ask only for its coverage. Ours is a Student's t interval, whose unit of observation
+    is a group or, with no groups, a row. With R repeats whose differences have the variance V, it
+    has min(R, units) - 1 degrees of freedom, and its variance is the sum of five terms:
 
-    - the draws': V / R.
-    - the units': `roles` times the sum of their squared sways. A difference is a sum of parts, one
-      for each row scored or visited. A row's sway is its part less the mean part (of its class, for
-      balanced accuracy; of its arm's visits, for finds), averaged over all R repeats.
-    - the shared labels': `model_share` * V * p / (1 - p). The overlap p is the share of the rows
-      bought in one repeat that another buys too.
-    - one label's, as one that is always bought shows no luck in V: p * (`label_sway` / labels)^2.
-    - one unit's, as arms that never differed here may on the next: the square of one find, or of
-      the sum of the units' squared weights in the score on the whole table.
+    - Monte Carlo error: V / R.
+    - Sampling of units: `roles` times the sum of their squared influences. A difference is a sum
+      over the rows scored or visited. A row's influence is its term less the mean term (of its
+      class, for balanced accuracy; of its arm's visits, for finds), averaged over all R repeats.
+    - Labels that repeats share: `model_share` * V * p / (1 - p). The overlap p is the share of the
+      rows bought in one repeat that another buys too.
+    - A label that is always bought, and so adds nothing to V: p * (`label_sway` / labels)^2.
+    - A floor, for arms that never differed on this table: the square of one find, or of the sum of
+      the units' squared weights in the score on the whole table.
 
     The three weights were chosen so that it covers on simulated populations with rare positives.
     """
 
     confidence: float = 0.95
-    """How often, at least, it is meant to hold the truth."""
+    """The least coverage that it is meant to have."""
 
     fewest_repeats: int = 5
-    """With fewer, V says too little, and the margin is infinite."""
+    """With fewer repeats V cannot be estimated, and the margin is infinite."""
 
     roles: float = 2
-    """A unit sways a score by being scored and, about as much again, by being learned from."""
+    """A unit influences a score as a test row and, about as much again, as a training row."""
 
     model_share: float = 0.5
     """How much of V is taken to come from the labels bought, and not from the rows scored."""
@@ -179,14 +182,16 @@ class Interval:
     most_overlap: float = 0.9
     """A higher overlap counts as this."""
 
-    label_sway: Mapping[Score, float] = {"accuracy": 0.5, "balanced_accuracy": 1, "found": 0}
+    label_sway: Mapping[Score, float] = MappingProxyType(
+        {"accuracy": 0.5, "balanced_accuracy": 1, "found": 0}
+    )
     """How far a model's labels, all together, can move each score."""
 
 
 INTERVAL = Interval()
 
 
-@frozen
+@record
 class Difference:
     """One arm's score less another's, paired: the same splits and as many labels.
 

@@ -3,10 +3,11 @@
 import math
 from collections.abc import Sequence
 
-from attrs import field, frozen
+from attrs import field
 
 from labelcheck.text import plain
 from labelspec.fields import Floats, must_be, require, whole
+from labelspec.records import record
 
 TOLERANCE = 1e-9
 """A split replaces the best so far only when it costs less by more than this."""
@@ -17,7 +18,7 @@ _a_number = must_be(
 _a_node = must_be("a Leaf or a Branch", lambda node: isinstance(node, Leaf | Branch))
 
 
-@frozen
+@record
 class TreeSettings:
     """How far a tree may grow.
 
@@ -33,7 +34,7 @@ class TreeSettings:
     """A node with fewer rows is not split. Its children may be of any size."""
 
 
-@frozen
+@record
 class Leaf:
     """The end of a path."""
 
@@ -41,7 +42,7 @@ class Leaf:
     """Its rows' commonest class, the lowest on a tie; for a numeric target, their mean."""
 
 
-@frozen
+@record
 class Branch:
     """A question about one column. Its two sides differ, or it would not be worth asking."""
 

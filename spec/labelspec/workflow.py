@@ -7,10 +7,11 @@ from numbers import Real
 from typing import Any, Literal
 
 import numpy as np
-from attrs import field, frozen, validators
+from attrs import field, validators
 
-from labelspec.fields import is_whole, must_be, one_of, require, whole
+from labelspec.fields import is_whole, must_be, require, whole
 from labelspec.learners import FINAL, Committee, Estimator, Learner, Linear, identity_of
+from labelspec.records import record
 from labelspec.tree import TreeSettings
 
 Technique = Literal["baseline", "linear"] | Learner
@@ -101,10 +102,7 @@ def _is_share(value: object) -> bool:
     return isinstance(value, Real) and not isinstance(value, bool) and 0 <= float(value) <= 1
 
 
-_a_switch = must_be("True or False", lambda switch: isinstance(switch, bool))
-
-
-@frozen(kw_only=True)
+@record(kw_only=True)
 class Workflow:
     """How a model is chosen and scored. Where a field is None, the table settles it.
 
@@ -128,15 +126,13 @@ class Workflow:
     )
     """The share of rows kept for the test, to the nearest row. By default, see `MUCH_DATA`."""
 
-    stratify: bool = field(default=True, validator=_a_switch)
+    stratify: bool = True
     """Whether each class gives that share of its own rows. A numeric target has no classes."""
 
     folds: int = field(default=5, validator=whole(2))
     """Train is cut into this many parts, and each is predicted by a model fitted on the others."""
 
-    metric: Metric | None = field(
-        default=None, validator=validators.optional(one_of("squared-error", "error-rate"))
-    )
+    metric: Metric | None = None
     """The loss by which techniques are compared, and the winner diagnosed.
 
     For classes, squared error is the Brier score: half the squared distance from a row's predicted
@@ -150,7 +146,7 @@ class Workflow:
     """For two classes: a score at or above this, by default 0.5, is positive. It moves the
     winner's decisions, and has no say in which technique wins or in the diagnosis."""
 
-    standardise: bool = field(default=True, validator=_a_switch)
+    standardise: bool = True
     """Whether an estimator gets standardised columns. One that singles columns out never does."""
 
     seed: int = field(

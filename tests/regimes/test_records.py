@@ -1,7 +1,9 @@
 """Records are valid, immutable and compared by value."""
 
 import copy
+import importlib
 import pickle
+import pkgutil
 
 import attrs
 import numpy as np
@@ -9,6 +11,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import labelspec
 from labelbudget import fit_tree
 from labelspec import (
     Branch,
@@ -30,7 +33,7 @@ from labelspec import (
     Unsupervised,
 )  # fmt: skip
 from labelspec import strategies as ours
-from labelspec.study import Plan
+from labelspec.study import INTERVAL, Plan
 
 TWO = Dataset([[0], [1]], [0, 1])
 
@@ -109,3 +112,42 @@ def test_arrays_are_not_shared_with_the_caller():
 def test_an_invalid_record_cannot_be_built(build, cause):
     with pytest.raises(InputError, match=cause):
         build()
+
+
+def test_mappings_are_read_only():
+    plan = Plan([Reinforcement()])
+    for mapping in INTERVAL.label_sway, plan.arms, plan.campaigns, plan.comparisons:
+        with pytest.raises(TypeError):
+            mapping[next(iter(mapping))] = 9
+    assert pickle.loads(pickle.dumps(INTERVAL)) == INTERVAL
+    assert hash(copy.deepcopy(plan)) == hash(plan)
+
+
+def _constants():
+    """Each record that a module of the spec holds, and one of each kind that none holds."""
+    for module in pkgutil.iter_modules(labelspec.__path__):
+        for value in vars(importlib.import_module(f"labelspec.{module.name}")).values():
+            yield from value if isinstance(value, tuple) else [value]
+    yield from (TWO, Split(TWO, [0], [1]), Ledger(), Plan([Supervised()]), labelspec.Workflow())
+    yield from (labelspec.Lean(), labelspec.Presumption(), labelspec.Curiosity(), KMeans())
+    yield from (labelspec.Ranking([1], [1]), labelspec.Residuals([1], [1]), labelspec.Linear())
+    yield from (labelspec.ConfusionMatrix([[1]]), SelfSupervised(series=[0, 1]), labelspec.Audit())
+    yield from (Clustering([0], [1], [[0]], [0], [0]), Reinforcement().by_rule(0), Leaf(0))
+    yield from (labelspec.Skill(0, 0, 1), labelspec.Diagnosis(None, None))
+
+
+EXAMPLES = {
+    type(one): one
+    for one in _constants()
+    if attrs.has(type(one))
+    and not isinstance(one, labelspec.Kind)
+    and "lesson" not in one.__module__
+}
+
+
+@pytest.mark.parametrize("example", EXAMPLES.values(), ids=lambda one: type(one).__name__)
+def test_a_wrong_type_is_refused_by_the_name_of_its_field(example):
+    for field in attrs.fields(type(example)):
+        for wrong in object(), [object()], {object(): object()}:
+            with pytest.raises(InputError, match=rf"\.{field.name}\b"):
+                attrs.evolve(example, **{field.name: wrong})
