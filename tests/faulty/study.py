@@ -9,7 +9,7 @@ from attrs import evolve
 from faulty import caught_by
 from labelbudget.checks.subjects import study
 from labelspec.kinds.study import StudyCase
-from labelspec.probes.studies import scored, total
+from labelspec.probes.studies import paired_differences
 from labelspec.study import Repeat
 
 
@@ -98,10 +98,17 @@ def always_has_an_interval(dataset, plan, workers):
 def takes_repeats_as_independent(dataset, plan, workers):
     ours, differences = study(dataset, plan, workers), {}
     for key, difference in ours.differences.items():
-        each = [total(parts) for _, parts in scored(StudyCase(dataset, plan), ours, key)]
+        each = paired_differences(StudyCase(dataset, plan), ours, key)
         margin = 2 * stdev(each) / math.sqrt(len(each)) if len(each) >= 5 else math.inf
         differences[key] = evolve(difference, margin=margin)
     return Result(ours.each_repeat, differences)
+
+
+@caught_by("a_clear_difference_gets_a_verdict")
+def can_never_tell(dataset, plan, workers):
+    ours = study(dataset, plan, workers)
+    widened = {key: evolve(one, margin=one.margin + 1) for key, one in ours.differences.items()}
+    return Result(ours.each_repeat, widened)
 
 
 @caught_by("workers_change_nothing")

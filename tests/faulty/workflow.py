@@ -243,3 +243,8 @@ def keeps_a_running_mean(table, **options):
         return result.model.predict(dict(zip(rows, shifted.T, strict=True)))
 
     return evolve(result, model=SimpleNamespace(predict=predict))
+
+
+@instead_of("evaluate", "a_trees_loss_ignores_its_rivals")
+def never_cuts_the_deepest_tree(table, techniques, **options):
+    return ours.evaluate(table, techniques=techniques[-1:], **options)

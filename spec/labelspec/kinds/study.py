@@ -7,7 +7,7 @@ from labelspec.data import Dataset
 from labelspec.kind import Kind, takes
 from labelspec.study import Plan, StudyResult
 
-Subject = Callable[[Dataset, Plan, int], StudyResult]
+StudyRunner = Callable[[Dataset, Plan, int], StudyResult]
 
 
 class StudyCase(NamedTuple):

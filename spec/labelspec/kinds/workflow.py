@@ -11,7 +11,7 @@ from labelspec.metrics import ConfusionMatrix, Residuals
 from labelspec.outcome import Model
 
 
-class Candidate(Protocol):
+class ScoredTechnique(Protocol):
     """A technique, with its cross-validated losses."""
 
     name: str
@@ -19,10 +19,10 @@ class Candidate(Protocol):
     error_rate: float | None
 
 
-class Evaluation(Protocol):
+class EvaluationResult(Protocol):
     train_rows: Ints
     test_rows: Ints
-    candidates: Sequence[Candidate]
+    candidates: Sequence[ScoredTechnique]
     winner: str
 
     model: Model
@@ -32,7 +32,7 @@ class Evaluation(Protocol):
     """The model's `ConfusionMatrix` or `Residuals` on the test rows."""
 
 
-class Subject(Protocol):
+class Evaluator(Protocol):
     """What a subject of the kind "workflow" offers. A module will do.
 
     It may also offer `ranking(truth, scores)`, a `Ranking`, and `skill(losses, baseline, groups)`,
@@ -44,7 +44,7 @@ class Subject(Protocol):
     def decide(self, scores: Floats, threshold: float, /) -> Ints: ...
     def least_squares(self, features: Floats, target: Floats, /) -> Model: ...
 
-    def evaluate(self, dataset: Dataset, /, **options: Any) -> Evaluation:
+    def evaluate(self, dataset: Dataset, /, **options: Any) -> EvaluationResult:
         """The options are a `Workflow`'s fields. With task="regression", labels are numbers."""
 
 

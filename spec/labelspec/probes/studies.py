@@ -1,99 +1,45 @@
-"""A study's scores, worked out plainly from what each arm bought and predicted."""
+"""A study's scores, recomputed from what each arm bought and predicted."""
 
-from collections.abc import Hashable, Iterable
 from statistics import fmean
 
-import numpy as np
-
 from labelspec.data import Dataset
-from labelspec.kinds.study import StudyCase, Subject
+from labelspec.kinds.study import StudyCase, StudyRunner
 from labelspec.law import expect
-from labelspec.study import Attempt, Comparison, Repeat, Score, StudyResult
-
-Parts = dict[Hashable, dict[int, float]]
-"""What each row adds to a difference, by stratum: all rows, a class, or an arm's visits."""
+from labelspec.study import Arm, Repeat, Score, StudyResult
 
 
-def studied(subject: Subject, case: StudyCase) -> StudyResult:
+def studied(subject: StudyRunner, case: StudyCase) -> StudyResult:
+    """The subject's result on this case, which must have the shape of a study."""
     result = subject(*case)
     expect(isinstance(result, StudyResult), observed=result, expected="repeats and differences")
     return result
 
 
 def unit_of(dataset: Dataset, row: int) -> int:
+    """The unit of observation: the row's group or, with no groups, the row."""
     return row if dataset.groups is None else int(dataset.groups[row])
 
 
-def weights(dataset: Dataset, rows: list[int], score: Score) -> Parts:
-    """What each of these rows counts for in an accuracy. Balanced, each class counts alike."""
-    strata: dict[int, list[int]] = {}
-    for row in rows:
-        strata.setdefault(dataset.labels[row] if score == "balanced_accuracy" else 0, []).append(
-            row
-        )
-    return {key: dict.fromkeys(some, 1 / len(some) / len(strata)) for key, some in strata.items()}
+def paired_differences(case: StudyCase, study: StudyResult, key: tuple[str, str]) -> list[float]:
+    """One arm's score less the other's, in each repeat in which that score is defined."""
+    arm, against, score = case.plan.comparisons[key]
+    pairs = (
+        (_score(case, repeat, arm, score), _score(case, repeat, against, score))
+        for repeat in study.each_repeat
+    )
+    return [round(one - other, 12) for one, other in pairs if one is not None and other is not None]
 
 
-def finds(dataset: Dataset, attempt: Attempt, sought: int) -> dict[int, float]:
-    """1 for each visit that turned up a positive in a unit with none known before, and else 0."""
-    closed, found = {unit_of(dataset, row) for row in attempt.known}, {}
-    for row in attempt.bought.tolist():
-        found[row] = float(dataset.labels[row] == sought and unit_of(dataset, row) not in closed)
-        if found[row]:
-            closed.add(unit_of(dataset, row))
-    return found
-
-
-def parts(case: StudyCase, repeat: Repeat, comparison: Comparison) -> Parts | None:
-    """None for a balanced accuracy, unless positives are held out and others too."""
-    dataset, rows = case.dataset, repeat.held_out.tolist()
-    one, other = repeat.attempts[comparison.arm], repeat.attempts[comparison.against]
-    if comparison.score == "found":
-        sought = case.plan.campaigns[comparison.arm.name]
-        lost = {row: -found for row, found in finds(dataset, other, sought).items()}
-        return {"arm": finds(dataset, one, sought), "against": lost}
-    truth = dataset.labels[rows]
-    positives = np.count_nonzero(truth == len(dataset.classes) - 1)
-    if comparison.score == "balanced_accuracy" and not 0 < positives < len(rows):
+def _score(case: StudyCase, repeat: Repeat, arm: Arm, score: Score) -> float | None:
+    """None for a balanced accuracy, unless the held-out rows have positives and others."""
+    dataset, (bought, predicted, known) = case.dataset, repeat.attempts[arm]
+    if score == "found":
+        finds = bought[dataset.labels[bought] == case.plan.campaigns[arm.name]]
+        found, given = ({unit_of(dataset, row) for row in rows} for rows in (finds, known))
+        return len(found - given)
+    truth = dataset.labels[repeat.held_out]
+    if score == "accuracy":
+        return fmean(predicted == truth)
+    if {*(truth == len(dataset.classes) - 1)} != {True, False}:
         return None
-    ahead = dict(zip(rows, 1 * (one.predicted == truth) - (other.predicted == truth), strict=True))
-    return {
-        key: {row: weight * ahead[row] for row, weight in stratum.items()}
-        for key, stratum in weights(dataset, rows, comparison.score).items()
-    }
-
-
-def scored(case: StudyCase, study: StudyResult, key: tuple[str, str]) -> list[tuple[Repeat, Parts]]:
-    """The repeats in which a comparison can be made, each with its parts."""
-    each = [(one, parts(case, one, case.plan.comparisons[key])) for one in study.each_repeat]
-    return [(repeat, made) for repeat, made in each if made is not None]
-
-
-def total(made: Parts) -> float:
-    return round(sum(sum(stratum.values()) for stratum in made.values()), 12)
-
-
-def centred(made: Parts) -> Parts:
-    """Each part less the mean of its stratum's."""
-    means = {key: fmean(stratum.values()) for key, stratum in made.items() if stratum}
-    return {key: {row: part - means[key] for row, part in made[key].items()} for key in means}
-
-
-def by_unit(dataset: Dataset, several: Iterable[Parts]) -> list[float]:
-    """The sum of each unit's parts."""
-    sums = {unit_of(dataset, row): 0.0 for row in range(len(dataset))}
-    for made in several:
-        for stratum in made.values():
-            for row, part in stratum.items():
-                sums[unit_of(dataset, row)] += part
-    return [*sums.values()]
-
-
-def student_share(point: float, freedom: int) -> float:
-    """The share of Student's distribution within so far of 0, by summing its density in angle."""
-    steps = (np.arange(2000) + 0.5) / 2000
-
-    def area(angle: float) -> float:
-        return float(angle * np.mean(np.cos(angle * steps) ** (freedom - 1)))
-
-    return area(np.arctan(point / np.sqrt(freedom))) / area(np.pi / 2)
+    return fmean(fmean(predicted[truth == label] == label) for label in {*truth})

@@ -47,3 +47,38 @@ def studies(draw: st.DrawFn, tables: st.SearchStrategy[Dataset]) -> StudyCase:
         budgets=rng.integers(1, 2 + budget, rng.choice([0, 0, 1])),
     )
     return StudyCase(dataset, plan)
+
+
+def studies_of_noise(_: st.SearchStrategy[Dataset]) -> st.SearchStrategy[StudyCase]:
+    """Many repeats on a small table whose labels are noise, with or without groups."""
+
+    def case(seed: int, group_size: int) -> StudyCase:
+        rows = np.arange(30 * group_size)
+        shape = Dataset(
+            np.c_[rows], rows % 2, groups=rows // group_size if group_size > 1 else None
+        )
+        plan = Plan([Supervised(learner=_TREE)], repeats=16, seed=seed)
+        return StudyCase(redrawn(shape, np.random.default_rng(seed)), plan)
+
+    return st.builds(case, seeds(), st.sampled_from([1, 3]))
+
+
+def redrawn(dataset: Dataset, rng: np.random.Generator) -> Dataset:
+    """A fresh table of this shape. Each group, or row, has random features and a random label."""
+    units = np.arange(len(dataset)) if dataset.groups is None else dataset.groups
+    features = rng.normal(size=(units.max() + 1, len(dataset.columns)))
+    return evolve(
+        dataset, features=features[units], labels=rng.integers(2, size=len(features))[units]
+    )
+
+
+def separable_studies(_: st.SearchStrategy[Dataset]) -> st.SearchStrategy[StudyCase]:
+    """A tree on every label, of a table whose first column separates two equally common classes."""
+
+    def case(seed: int) -> StudyCase:
+        labels = np.arange(200) % 2
+        features = np.random.default_rng(seed).random((200, 2)) + np.outer(labels, [2, 0])
+        plan = Plan([Supervised(learner=_TREE)], repeats=20, seed=seed)
+        return StudyCase(Dataset(features, labels), plan)
+
+    return st.builds(case, seeds())

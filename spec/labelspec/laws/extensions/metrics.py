@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from labelspec.fields import Floats, Ints
-from labelspec.kinds.workflow import Subject, optional
+from labelspec.kinds.workflow import Evaluator, optional
 from labelspec.law import expect, expect_equal, given_that, law
 from labelspec.metrics import ConfusionMatrix, Residuals
 from labelspec.strategies.workflow import (
@@ -24,7 +24,7 @@ Scored = tuple[Ints, Floats]
 Losses = tuple[Floats, Floats, Ints]
 
 
-def _tally(subject: Subject, truth: Ints, predicted: Ints) -> ConfusionMatrix:
+def _tally(subject: Evaluator, truth: Ints, predicted: Ints) -> ConfusionMatrix:
     return subject.confusion(truth, predicted, int(max(1, truth.max(), predicted.max())) + 1)
 
 
@@ -46,7 +46,7 @@ def _expect_figure(observed: float | None, expected: float | None, **context: ob
 
 
 @law("workflow", cases=predictions)
-def cells_count_every_row_once(subject: Subject, case: Guesses) -> None:
+def cells_count_every_row_once(subject: Evaluator, case: Guesses) -> None:
     """Each row is counted in one cell, in its prediction's row and its truth's column.
 
     So the cells sum to the number of rows. scikit-learn's matrix is the transpose, and mistaking
@@ -60,7 +60,7 @@ def cells_count_every_row_once(subject: Subject, case: Guesses) -> None:
 
 
 @law("workflow", cases=predictions)
-def matrix_has_room_for_every_class(subject: Subject, case: Guesses) -> None:
+def matrix_has_room_for_every_class(subject: Evaluator, case: Guesses) -> None:
     """The matrix has a row and a column for each class that is declared, predicted or true.
 
     So a class that a few test rows lack keeps its place, and none is ever dropped.
@@ -72,7 +72,7 @@ def matrix_has_room_for_every_class(subject: Subject, case: Guesses) -> None:
 
 
 @law("workflow", cases=predictions)
-def accuracy_and_error_rate_sum_to_one(subject: Subject, case: Guesses) -> None:
+def accuracy_and_error_rate_sum_to_one(subject: Evaluator, case: Guesses) -> None:
     """Accuracy is the share of rows predicted rightly, and the error rate is the rest."""
     truth, predicted = case
     matrix = _tally(subject, truth, predicted)
@@ -81,7 +81,7 @@ def accuracy_and_error_rate_sum_to_one(subject: Subject, case: Guesses) -> None:
 
 
 @law("workflow", cases=predictions)
-def precision_and_recall_are_of_one_class(subject: Subject, case: Guesses) -> None:
+def precision_and_recall_are_of_one_class(subject: Evaluator, case: Guesses) -> None:
     """Precision is the share right of the rows called a class, and recall of the rows in it.
 
     Where there are no such rows the ratio is undefined. A 0 would say that the model had tried.
@@ -97,7 +97,7 @@ def precision_and_recall_are_of_one_class(subject: Subject, case: Guesses) -> No
 
 
 @law("workflow", cases=predictions)
-def balanced_accuracy_is_the_mean_recall(subject: Subject, case: Guesses) -> None:
+def balanced_accuracy_is_the_mean_recall(subject: Evaluator, case: Guesses) -> None:
     """Balanced accuracy is the mean, over the classes that occur, of the share predicted rightly.
 
     It says little unless both the positive class and another occur, so the matrix tells if they do.
@@ -110,7 +110,7 @@ def balanced_accuracy_is_the_mean_recall(subject: Subject, case: Guesses) -> Non
 
 
 @law("workflow", cases=predictions)
-def renaming_classes_permutes_the_matrix(subject: Subject, case: Guesses) -> None:
+def renaming_classes_permutes_the_matrix(subject: Evaluator, case: Guesses) -> None:
     """Renaming the classes moves the matrix's rows and columns alike, and changes no overall score.
 
     No class is special for being first, last or absent.
@@ -125,7 +125,9 @@ def renaming_classes_permutes_the_matrix(subject: Subject, case: Guesses) -> Non
 
 
 @law("workflow", cases=scores_and_thresholds)
-def higher_threshold_adds_no_positive(subject: Subject, case: tuple[Floats, float, float]) -> None:
+def higher_threshold_adds_no_positive(
+    subject: Evaluator, case: tuple[Floats, float, float]
+) -> None:
     """A row that is positive at one threshold is positive at every lower one.
 
     So raising the threshold misses as many positives or more. It is caution about false alarms.
@@ -136,14 +138,14 @@ def higher_threshold_adds_no_positive(subject: Subject, case: tuple[Floats, floa
 
 
 @law("workflow", cases=scores_and_thresholds)
-def score_at_threshold_is_positive(subject: Subject, case: tuple[Floats, float, float]) -> None:
+def score_at_threshold_is_positive(subject: Evaluator, case: tuple[Floats, float, float]) -> None:
     """A row is positive exactly when its score is at or above the threshold."""
     scores, threshold, _ = case
     expect_equal(subject.decide(scores, threshold), scores >= threshold)
 
 
 @law("workflow", cases=scored_rows)
-def auc_is_the_share_of_pairs_in_order(subject: Subject, case: Scored) -> None:
+def auc_is_the_share_of_pairs_in_order(subject: Evaluator, case: Scored) -> None:
     """AUC is the share of pairs of a positive row and another in which the positive scores higher.
 
     A tie counts as half. With no such pair it is undefined.
@@ -155,7 +157,7 @@ def auc_is_the_share_of_pairs_in_order(subject: Subject, case: Scored) -> None:
 
 
 @law("workflow", cases=scored_rows)
-def lift_is_the_top_tenths_rate_over_the_whole(subject: Subject, case: Scored) -> None:
+def lift_is_the_top_tenths_rate_over_the_whole(subject: Evaluator, case: Scored) -> None:
     """Lift is the positives' share of the best-scored tenth, rounded up, over their share of all.
 
     Each place counts as the mean of the rows tied for it, so the order of the rows has no say, and
@@ -170,7 +172,7 @@ def lift_is_the_top_tenths_rate_over_the_whole(subject: Subject, case: Scored) -
 
 
 @law("workflow", cases=residuals_and_units)
-def rmse_is_the_root_of_the_mean_square(subject: Subject, case: tuple[Residuals, float]) -> None:
+def rmse_is_the_root_of_the_mean_square(subject: Evaluator, case: tuple[Residuals, float]) -> None:
     """An error is the truth less its estimate, MSE is their mean square, and RMSE is its root.
 
     So RMSE lies between the mean size of the errors and the largest.
@@ -183,7 +185,7 @@ def rmse_is_the_root_of_the_mean_square(subject: Subject, case: tuple[Residuals,
 
 
 @law("workflow", cases=residuals_and_units)
-def rmse_ratios_are_to_size_and_spread(subject: Subject, case: tuple[Residuals, float]) -> None:
+def rmse_ratios_are_to_size_and_spread(subject: Evaluator, case: tuple[Residuals, float]) -> None:
     """RMSE's ratios are to the mean size of the truth, and to its population standard deviation.
 
     Each is undefined where that is 0. Always predicting the mean gives a ratio to the spread of 1.
@@ -195,7 +197,7 @@ def rmse_ratios_are_to_size_and_spread(subject: Subject, case: tuple[Residuals, 
 
 
 @law("workflow", cases=residuals_and_units)
-def rmse_scales_with_the_unit(subject: Subject, case: tuple[Residuals, float]) -> None:
+def rmse_scales_with_the_unit(subject: Evaluator, case: tuple[Residuals, float]) -> None:
     """RMSE is in the target's unit, and its ratio to the target's size has none.
 
     So an RMSE is neither large nor small until it is read against the target.
@@ -208,7 +210,7 @@ def rmse_scales_with_the_unit(subject: Subject, case: tuple[Residuals, float]) -
 
 
 @law("workflow", cases=residuals_and_units)
-def rmse_is_zero_only_if_perfect(subject: Subject, case: tuple[Residuals, float]) -> None:
+def rmse_is_zero_only_if_perfect(subject: Evaluator, case: tuple[Residuals, float]) -> None:
     """RMSE is 0 when every estimate is exact, and above 0 otherwise.
 
     Errors of opposite sign do not cancel, and tiny ones do not vanish.
@@ -221,7 +223,7 @@ def rmse_is_zero_only_if_perfect(subject: Subject, case: tuple[Residuals, float]
 
 
 @law("workflow", cases=grouped_losses)
-def skill_is_the_share_of_loss_removed(subject: Subject, case: Losses) -> None:
+def skill_is_the_share_of_loss_removed(subject: Evaluator, case: Losses) -> None:
     """Skill is 1 less the model's loss over the baseline's, and undefined if the baseline has none.
 
     So the baseline's own is 0, and a perfect model's is 1.
@@ -232,7 +234,7 @@ def skill_is_the_share_of_loss_removed(subject: Subject, case: Losses) -> None:
 
 
 @law("workflow", cases=grouped_losses)
-def margin_is_two_standard_errors(subject: Subject, case: Losses) -> None:
+def margin_is_two_standard_errors(subject: Evaluator, case: Losses) -> None:
     """Skill's margin is two standard errors, and at least 3/k if k rows bear the baseline's loss.
 
     A model that misses none of k rows has not shown that it never misses. Where the loss is
@@ -248,7 +250,7 @@ def margin_is_two_standard_errors(subject: Subject, case: Losses) -> None:
 
 
 @law("workflow", cases=grouped_losses)
-def a_group_is_one_observation(subject: Subject, case: Losses) -> None:
+def a_group_is_one_observation(subject: Evaluator, case: Losses) -> None:
     """With groups, skill and its margin are those of one row for each group, with its total loss.
 
     So more rows of the same entities cannot make a result seem surer.

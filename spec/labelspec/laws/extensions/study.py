@@ -1,29 +1,20 @@
 """Laws of a study: the pairing, the controls, the difference and its interval."""
 
 import math
-from itertools import permutations
-from statistics import fmean, variance
+from statistics import fmean
 
+import numpy as np
 from attrs import evolve
 
-from labelspec.kinds.study import STUDY, StudyCase, Subject
+from labelspec.kinds.study import STUDY, StudyCase, StudyRunner
 from labelspec.law import expect, expect_close, expect_equal, given_that, law
-from labelspec.probes.studies import (
-    by_unit,
-    centred,
-    scored,
-    student_share,
-    studied,
-    total,
-    unit_of,
-    weights,
-)
-from labelspec.strategies.studies import studies
+from labelspec.probes.studies import paired_differences, studied, unit_of
+from labelspec.strategies.studies import redrawn, separable_studies, studies, studies_of_noise
 from labelspec.study import INTERVAL, Arm
 
 
 @law(STUDY, cases=studies, examples=12)
-def a_study_runs_its_plan(subject: Subject, case: StudyCase) -> None:
+def a_study_runs_its_plan(subject: StudyRunner, case: StudyCase) -> None:
     """A study has as many repeats as planned, and each runs every regime and control at every
     budget."""
     arms = [{*repeat.attempts} for repeat in studied(subject, case).each_repeat]
@@ -31,7 +22,7 @@ def a_study_runs_its_plan(subject: Subject, case: StudyCase) -> None:
 
 
 @law(STUDY, cases=studies, examples=12)
-def arms_share_each_split(subject: Subject, case: StudyCase) -> None:
+def arms_share_each_split(subject: StudyRunner, case: StudyCase) -> None:
     """In a repeat all arms are scored on the same rows, and none has a label from those rows or
     from their groups.
 
@@ -46,7 +37,7 @@ def arms_share_each_split(subject: Subject, case: StudyCase) -> None:
 
 
 @law(STUDY, cases=studies, examples=12)
-def repeats_are_drawn_afresh(subject: Subject, case: StudyCase) -> None:
+def repeats_are_drawn_afresh(subject: StudyRunner, case: StudyCase) -> None:
     """Repeats hold out different rows, where rows are held out at random.
 
     Copies of one draw would agree with each other, and prove nothing.
@@ -58,7 +49,7 @@ def repeats_are_drawn_afresh(subject: Subject, case: StudyCase) -> None:
 
 
 @law(STUDY, cases=studies, examples=12)
-def compared_arms_start_and_spend_alike(subject: Subject, case: StudyCase) -> None:
+def compared_arms_start_and_spend_alike(subject: StudyRunner, case: StudyCase) -> None:
     """Two arms that are compared start from the same known cases, and buy as many labels.
 
     Only where groups leave a campaign no row to visit does it buy fewer.
@@ -72,7 +63,7 @@ def compared_arms_start_and_spend_alike(subject: Subject, case: StudyCase) -> No
 
 
 @law(STUDY, cases=studies, examples=12)
-def an_arm_is_its_regime_run_alone(subject: Subject, case: StudyCase) -> None:
+def an_arm_is_its_regime_run_alone(subject: StudyRunner, case: StudyCase) -> None:
     """Each control, and each regime at each budget, does in a study just what its record does in a
     study of its own.
 
@@ -89,7 +80,7 @@ def an_arm_is_its_regime_run_alone(subject: Subject, case: StudyCase) -> None:
 
 
 @law(STUDY, cases=studies, examples=30)
-def a_difference_is_the_mean_of_paired_ones(subject: Subject, case: StudyCase) -> None:
+def a_difference_is_the_mean_of_paired_ones(subject: StudyRunner, case: StudyCase) -> None:
     """Each comparison gives the mean, over the repeats, of one arm's score less the other's, and
     the share of repeats in which that is above 0.
 
@@ -97,7 +88,7 @@ def a_difference_is_the_mean_of_paired_ones(subject: Subject, case: StudyCase) -
     """
     study, expected = studied(subject, case), {}
     for key in case.plan.comparisons:
-        if each := [total(parts) for _, parts in scored(case, study, key)]:
+        if each := paired_differences(case, study, key):
             expected[key] = fmean(each), fmean(difference > 0 for difference in each)
     expect_equal({*study.differences}, {*expected})
     for key, difference in study.differences.items():
@@ -105,50 +96,49 @@ def a_difference_is_the_mean_of_paired_ones(subject: Subject, case: StudyCase) -
 
 
 @law(STUDY, cases=studies, examples=12)
-def too_few_repeats_give_no_verdict(subject: Subject, case: StudyCase) -> None:
+def too_few_repeats_give_no_verdict(subject: StudyRunner, case: StudyCase) -> None:
     """An interval is infinite just where fewer than five repeats could be scored."""
     study = studied(subject, case)
     given_that(study.differences)
     for key, difference in study.differences.items():
-        few = len(scored(case, study, key)) < INTERVAL.fewest_repeats
+        few = len(paired_differences(case, study, key)) < INTERVAL.fewest_repeats
         expect_equal(math.isinf(difference.margin), few, comparison=key, margin=difference.margin)
 
 
-@law(STUDY, cases=studies, examples=30)
-def an_interval_allows_for_shared_rows(subject: Subject, case: StudyCase) -> None:
-    """An interval holds 95% of Student's distribution about the five variances of `Interval`, with
-    the group as its unit.
+_TABLES, _MOST_MISSES = 100, 15
+"""A 95% interval misses more often than this 4 times in 100,000, and an 80% one 7 times in 8."""
 
-    Repeats share one table, so their own spread alone would promise far too much.
+
+@law(STUDY, cases=studies_of_noise, examples=2)
+def an_interval_allows_for_shared_rows(subject: StudyRunner, case: StudyCase) -> None:
+    """On 95% of fresh tables from one population, the interval covers the mean difference.
+
+    Repeats share one table, so an interval from their spread alone is far too narrow. Here the
+    labels are noise, and the population's difference is the mean over all of the tables.
     """
-    study, dataset = studied(subject, case), case.dataset
-    margins = {key: one.margin for key, one in study.differences.items() if one.margin < math.inf}
-    given_that(margins)
-    rows = [*range(len(dataset))]
-    for key, margin in margins.items():
-        (arm, _, score), repeats = case.plan.comparisons[key], scored(case, study, key)
-        spread = variance(total(parts) for _, parts in repeats)
-        sways = by_unit(dataset, (centred(parts) for _, parts in repeats))
-        purchases = [{*repeat.attempts[arm].bought} for repeat, _ in repeats]
-        labels = fmean(map(len, purchases))
-        shared = fmean(len(one & other) for one, other in permutations(purchases, 2))
-        overlap = labels and min(shared / labels, INTERVAL.most_overlap)
-        one_unit = sum(weight**2 for weight in by_unit(dataset, [weights(dataset, rows, score)]))
-        variances = (
-            spread / len(repeats),
-            INTERVAL.roles * sum((sway / len(repeats)) ** 2 for sway in sways),
-            INTERVAL.model_share * spread * overlap / (1 - overlap),
-            overlap and overlap * (INTERVAL.label_sway[score] / labels) ** 2,
-            1 if score == "found" else one_unit**2,
-        )
-        freedom = min(len(repeats), len(sways)) - 1
-        held = student_share(margin / math.sqrt(sum(variances)), freedom)
-        close = math.isclose(held, INTERVAL.confidence, abs_tol=1e-6)
-        expect(close, observed=held, expected=INTERVAL.confidence, comparison=key, margin=margin)
+    rng = np.random.default_rng(case.plan.seed)
+    tables = (redrawn(case.dataset, rng) for _ in range(_TABLES))
+    results = [studied(subject, case._replace(dataset=table)).differences for table in tables]
+    for key in case.plan.comparisons:
+        intervals = [result[key] for result in results if key in result]
+        truth = fmean(interval.mean for interval in intervals)
+        misses = sum(abs(interval.mean - truth) > interval.margin for interval in intervals)
+        observed = f"{misses} of {len(intervals)} intervals miss"
+        expect(misses <= _MOST_MISSES, observed=observed, expected="about 5%", comparison=key)
+
+
+@law(STUDY, cases=separable_studies, examples=5)
+def a_clear_difference_gets_a_verdict(subject: StudyRunner, case: StudyCase) -> None:
+    """Where one column separates two equally common classes, a tree is "better" than the baseline.
+
+    An interval that is wide enough always covers, and says nothing.
+    """
+    difference = studied(subject, case).differences["supervised", "accuracy"]
+    expect_equal(difference.verdict, "better", difference=difference)
 
 
 @law(STUDY, cases=studies, examples=12)
-def workers_change_nothing(subject: Subject, case: StudyCase) -> None:
+def workers_change_nothing(subject: StudyRunner, case: StudyCase) -> None:
     """A study's results are identical for any number of workers.
 
     A figure from a cluster must be one that a laptop can reproduce.

@@ -7,7 +7,7 @@ from attrs import asdict, evolve
 
 from labelspec.data import Dataset
 from labelspec.fields import Floats, Ints
-from labelspec.kinds.workflow import Evaluation, Subject, optional
+from labelspec.kinds.workflow import EvaluationResult, Evaluator, optional
 from labelspec.law import expect, expect_close, expect_equal, given_that, law
 from labelspec.strategies.workflow import (
     evaluations,
@@ -17,12 +17,15 @@ from labelspec.strategies.workflow import (
     regressions,
     rows_to_remember,
 )
+from labelspec.tree import TreeSettings
 from labelspec.workflow import Workflow
 
 Job = tuple[Dataset, Workflow]
 
 
-def _evaluate(subject: Subject, table: Dataset, workflow: Workflow, **more: Any) -> Evaluation:
+def _evaluate(
+    subject: Evaluator, table: Dataset, workflow: Workflow, **more: Any
+) -> EvaluationResult:
     return subject.evaluate(table, **asdict(workflow, recurse=False) | more)
 
 
@@ -30,11 +33,11 @@ def _by_name(table: Dataset) -> Any:
     return dict(zip(table.columns, table.features.T, strict=True))
 
 
-def _predicted(result: Evaluation, table: Dataset) -> Ints:
+def _predicted(result: EvaluationResult, table: Dataset) -> Ints:
     return np.array([table.classes.index(name) for name in result.model.predict(_by_name(table))])
 
 
-def _shares(result: Evaluation, table: Dataset) -> Floats:
+def _shares(result: EvaluationResult, table: Dataset) -> Floats:
     return np.asarray(optional(result.model, "shares")(_by_name(table)))
 
 
@@ -56,7 +59,7 @@ def _class_shares(table: Dataset, rows: Ints) -> Floats:
 
 
 @law("workflow", cases=regressions)
-def residuals_are_orthogonal_to_features(subject: Subject, case: tuple[Floats, Floats]) -> None:
+def residuals_are_orthogonal_to_features(subject: Evaluator, case: tuple[Floats, Floats]) -> None:
     """Least-squares residuals sum to 0 and are orthogonal to every column, collinear or not.
 
     Were they not, moving along that column would lower the squared error.
@@ -69,7 +72,7 @@ def residuals_are_orthogonal_to_features(subject: Subject, case: tuple[Floats, F
 
 
 @law("workflow", cases=evaluations, examples=40)
-def partition_holds_out_its_share(subject: Subject, case: Job) -> None:
+def partition_holds_out_its_share(subject: Evaluator, case: Job) -> None:
     """Every row is in train or in test, and test has its share to the nearest row.
 
     If the partition is stratified, each class gives its part of the test to within a row.
@@ -87,14 +90,14 @@ def partition_holds_out_its_share(subject: Subject, case: Job) -> None:
 
 
 @law("workflow", cases=evaluations_in_groups, examples=20)
-def no_group_is_in_train_and_test(subject: Subject, case: Job) -> None:
+def no_group_is_in_train_and_test(subject: Evaluator, case: Job) -> None:
     """If rows come in groups, no group has rows both in train and in test."""
     result, groups = _evaluate(subject, *case), np.asarray(case[0].groups)
     expect_equal({*groups[result.train_rows]} & {*groups[result.test_rows]}, set())
 
 
 @law("workflow", cases=evaluations_in_time, examples=20)
-def latest_rows_are_the_test(subject: Subject, case: Job) -> None:
+def latest_rows_are_the_test(subject: Evaluator, case: Job) -> None:
     """If rows have a time, no test row is earlier than a train row."""
     result, time = _evaluate(subject, *case), np.asarray(case[0].time)
     first, last = time[result.test_rows].min(), time[result.train_rows].max()
@@ -102,7 +105,7 @@ def latest_rows_are_the_test(subject: Subject, case: Job) -> None:
 
 
 @law("workflow", cases=group_noise, examples=20)
-def remembering_a_group_wins_nothing(subject: Subject, case: Job) -> None:
+def remembering_a_group_wins_nothing(subject: Evaluator, case: Job) -> None:
     """A technique gains nothing, in the folds or the test, from a number that belongs to a group.
 
     Each group, or each moment, has a number of its own as its target. A deep tree can store them
@@ -114,7 +117,7 @@ def remembering_a_group_wins_nothing(subject: Subject, case: Job) -> None:
 
 
 @law("workflow", cases=evaluations, examples=40)
-def winner_has_the_lowest_loss(subject: Subject, case: Job) -> None:
+def winner_has_the_lowest_loss(subject: Evaluator, case: Job) -> None:
     """No technique has a lower cross-validated loss than the winner."""
     result = _evaluate(subject, *case)
     loss = (case[1].metric or "squared-error").replace("-", "_")
@@ -124,7 +127,7 @@ def winner_has_the_lowest_loss(subject: Subject, case: Job) -> None:
 
 
 @law("workflow", cases=evaluations, examples=40)
-def loss_is_the_mean_over_unseen_rows(subject: Subject, case: Job) -> None:
+def loss_is_the_mean_over_unseen_rows(subject: Evaluator, case: Job) -> None:
     """A technique's losses are the means of each train row's, as predicted from the other folds.
 
     With a fold for each row, the baseline's can be worked out by hand. For classes, a row's squared
@@ -144,7 +147,7 @@ def loss_is_the_mean_over_unseen_rows(subject: Subject, case: Job) -> None:
 
 
 @law("workflow", cases=evaluations, examples=40)
-def loss_of_a_number_is_in_its_unit(subject: Subject, case: Job) -> None:
+def loss_of_a_number_is_in_its_unit(subject: Evaluator, case: Job) -> None:
     """For a number, a technique's loss is its mean squared error on unseen rows."""
     table, workflow = case
     alone = Workflow(techniques=["baseline"], folds=len(table), held_out=0.5, seed=workflow.seed)
@@ -155,8 +158,8 @@ def loss_of_a_number_is_in_its_unit(subject: Subject, case: Job) -> None:
 
 
 @law("workflow", cases=rows_to_remember, examples=20)
-def techniques_are_judged_on_unseen_rows(subject: Subject, case: Job) -> None:
-    """A technique gains nothing in the contest by remembering the rows that it was fitted on.
+def techniques_are_judged_on_unseen_rows(subject: Evaluator, case: Job) -> None:
+    """A technique gains nothing in model selection by remembering the rows that it was fitted on.
 
     Each row has a number of its own as its target. A deep tree can store them all, yet is wrong
     on any row that it has not seen. Scoring on fitted rows is resubstitution, not validation.
@@ -166,7 +169,7 @@ def techniques_are_judged_on_unseen_rows(subject: Subject, case: Job) -> None:
 
 
 @law("workflow", cases=evaluations, examples=40)
-def held_out_rows_cannot_change_the_winner(subject: Subject, case: Job) -> None:
+def held_out_rows_cannot_change_the_winner(subject: Evaluator, case: Job) -> None:
     """Changing the test rows changes no technique's loss, nor the winner, nor what it predicts.
 
     So they have no part in standardising, choosing or fitting. Their labels are changed too,
@@ -185,7 +188,7 @@ def held_out_rows_cannot_change_the_winner(subject: Subject, case: Job) -> None:
 
 
 @law("workflow", cases=evaluations, examples=40)
-def reported_score_is_the_models(subject: Subject, case: Job) -> None:
+def reported_score_is_the_models(subject: Evaluator, case: Job) -> None:
     """The test score is what the model that is handed back scores on the test rows."""
     table, _ = case
     result = _evaluate(subject, *case)
@@ -194,7 +197,7 @@ def reported_score_is_the_models(subject: Subject, case: Job) -> None:
 
 
 @law("workflow", cases=evaluations, examples=40)
-def predicted_class_follows_the_shares(subject: Subject, case: Job) -> None:
+def predicted_class_follows_the_shares(subject: Evaluator, case: Job) -> None:
     """Of two classes the threshold decides, and of more the first with the largest share."""
     table, workflow = case
     result = _evaluate(subject, *case)
@@ -203,7 +206,7 @@ def predicted_class_follows_the_shares(subject: Subject, case: Job) -> None:
 
 
 @law("workflow", cases=evaluations, examples=40)
-def reported_ranking_is_the_models(subject: Subject, case: Job) -> None:
+def reported_ranking_is_the_models(subject: Evaluator, case: Job) -> None:
     """AUC and lift are of the test rows, scored by the model's share for the positive class."""
     table, _ = case
     result = _evaluate(subject, *case)
@@ -213,7 +216,7 @@ def reported_ranking_is_the_models(subject: Subject, case: Job) -> None:
 
 
 @law("workflow", cases=evaluations, examples=40)
-def reported_skill_is_the_models(subject: Subject, case: Job) -> None:
+def reported_skill_is_the_models(subject: Evaluator, case: Job) -> None:
     """On each side, skill sets the model's loss against that of the baseline fitted on train.
 
     The threshold has no part in it. A side with only one class allows no such comparison.
@@ -232,7 +235,7 @@ def reported_skill_is_the_models(subject: Subject, case: Job) -> None:
 
 
 @law("workflow", cases=evaluations, examples=40)
-def threshold_cannot_change_the_winner(subject: Subject, case: Job) -> None:
+def threshold_cannot_change_the_winner(subject: Evaluator, case: Job) -> None:
     """The threshold has no say in which technique wins.
 
     So results at two thresholds show one model's trade between missed positives and false alarms.
@@ -244,7 +247,7 @@ def threshold_cannot_change_the_winner(subject: Subject, case: Job) -> None:
 
 
 @law("workflow", cases=evaluations, examples=40)
-def evaluation_repeats_with_its_seed(subject: Subject, case: Job) -> None:
+def evaluation_repeats_with_its_seed(subject: Evaluator, case: Job) -> None:
     """The same table and settings give the same partition, losses and predictions."""
     first, second = _evaluate(subject, *case), _evaluate(subject, *case)
     expect_equal(second.test_rows, first.test_rows)
@@ -253,7 +256,7 @@ def evaluation_repeats_with_its_seed(subject: Subject, case: Job) -> None:
 
 
 @law("workflow", cases=evaluations, examples=40)
-def predicting_teaches_the_model_nothing(subject: Subject, case: Job) -> None:
+def predicting_teaches_the_model_nothing(subject: Evaluator, case: Job) -> None:
     """A fitted model gives the same answers whatever it has been asked in between.
 
     It changes only when it is fitted again.
@@ -263,3 +266,17 @@ def predicting_teaches_the_model_nothing(subject: Subject, case: Job) -> None:
     before = _predicted(result, table)
     _predicted(result, evolve(table, features=100 - 7 * table.features))
     expect_equal(_predicted(result, table), before)
+
+
+@law("workflow", cases=evaluations, examples=20)
+def a_trees_loss_ignores_its_rivals(subject: Evaluator, case: Job) -> None:
+    """A tree has the same cross-validated loss whether or not a deeper one is tried beside it.
+
+    Work that is shared between candidates must not change their results.
+    """
+    tree = TreeSettings(depth=1, min_size=1)
+    alone, beside = (
+        _evaluate(subject, *case, techniques=[tree, *rivals], metric=None).candidates[0]
+        for rivals in ([], [evolve(tree, depth=4)])
+    )
+    expect_close(beside.squared_error, alone.squared_error)

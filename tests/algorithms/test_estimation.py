@@ -1,20 +1,25 @@
-"""Laws of the linear model and the committee where the target is a number."""
+"""The linear model and the committee, where the target is a number."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
 from attrs import evolve
 from hypothesis import strategies as st
 
+from algorithms import for_all
+from labelbudget import evaluation
 from labelspec.data import Dataset
 from labelspec.fields import Floats
 from labelspec.kinds.implementation import CommitteeCase
-from labelspec.kinds.workflow import Subject
-from labelspec.law import expect, expect_close, given_that, law
+from labelspec.kinds.workflow import Evaluator
+from labelspec.law import expect, expect_close, given_that
 from labelspec.learners import Learner, Linear
 from labelspec.strategies.implementation import Tables, committee_cases
 from labelspec.strategies.records import tree_settings
 from labelspec.tree import TreeSettings
+
+for_our_workflow = partial(for_all, subject=evaluation)
 
 
 def _long_enough(tables: Tables) -> Tables:
@@ -30,8 +35,8 @@ _CASES = committee_cases(
 )
 
 
-@law("workflow", cases=_CASES, examples=25)
-def a_ridge_holds_weights_back(subject: Subject, case: CommitteeCase) -> None:
+@for_our_workflow(_CASES, examples=25)
+def test_a_ridge_holds_weights_back(subject, case):
     """Each weight, times the ridge, is the sum over rows of its scaled column times the error.
 
     That is so where squared error and ridge together are lowest. The constant is not held back.
@@ -54,8 +59,8 @@ def _with_a_twin(tables: Tables) -> Tables:
     )
 
 
-@law("workflow", cases=_with_a_twin, examples=25)
-def twin_columns_share_their_weight(subject: Subject, case: Dataset) -> None:
+@for_our_workflow(_with_a_twin, examples=25)
+def test_twin_columns_share_their_weight(subject, case):
     """Of two columns that say the same, each moves an estimate as much as the other.
 
     Least squares alone leaves that open, and rounding would fill it with huge weights that cancel.
@@ -67,8 +72,8 @@ def twin_columns_share_their_weight(subject: Subject, case: Dataset) -> None:
     expect(np.isclose(by_first, by_last, 1e-6, 1e-6), observed=by_last, expected=by_first)
 
 
-@law("workflow", cases=_CASES, examples=15)
-def an_estimate_blends_trees_and_a_line(subject: Subject, case: CommitteeCase) -> None:
+@for_our_workflow(_CASES, examples=15)
+def test_an_estimate_blends_trees_and_a_line(subject, case):
     """A committee's estimate is its line's times the line's part, and its trees' times the rest."""
     part, line = case.settings.linear_weight, _fitted(subject, case, case.settings.linear)[2]
     trees = _fitted(subject, case, evolve(case.settings, linear_weight=0))[2]
@@ -82,34 +87,19 @@ def _steps(_: Tables) -> Tables:
     return numbers.map(lambda each: Dataset(np.c_[column], np.array(each)[column]))
 
 
-@law(
-    "workflow",
-    cases=committee_cases(
-        _steps, trees=st.integers(1, 4), tree=TreeSettings(2, 1), linear_weight=0
-    ),
+@for_our_workflow(
+    committee_cases(_steps, trees=st.integers(1, 4), tree=TreeSettings(2, 1), linear_weight=0),
     examples=10,
 )
-def trees_estimate_by_their_mean(subject: Subject, case: CommitteeCase) -> None:
+def test_trees_estimate_by_their_mean(subject, case):
     """Where every tree can learn the target exactly, so does a committee of any size."""
     _, y, estimates = _fitted(subject, case, case.settings)
     expect_close(estimates, y)
 
 
-@law("workflow", cases=_CASES, examples=20)
-def a_trees_loss_ignores_its_rivals(subject: Subject, case: CommitteeCase) -> None:
-    """A tree has the same cross-validated loss whether or not a deeper one is tried beside it.
-
-    A shallow tree is the top of a deeper one, and it must be cut from it at the right level.
-    """
-    tree, terms = case.settings.tree, {"task": "regression", "folds": 2, "seed": case.seed}
-    alone, beside = (
-        subject.evaluate(case.dataset, techniques=[tree, *rivals], **terms).candidates[0]
-        for rivals in ([], [evolve(tree, depth=tree.depth + 3)])
-    )
-    expect_close(beside.squared_error, alone.squared_error)
-
-
-def _fitted(subject: Subject, case: CommitteeCase, learner: Learner) -> tuple[Floats, Any, Floats]:
+def _fitted(
+    subject: Evaluator, case: CommitteeCase, learner: Learner
+) -> tuple[Floats, Any, Floats]:
     """The train rows, their labels taken as numbers, and this learner's estimates of those."""
     table = case.dataset
     result = subject.evaluate(

@@ -1,11 +1,11 @@
-"""Laws of the logistic model, as a committee that gives it all the say."""
+"""The logistic model, as a committee that gives it all the weight."""
 
 import numpy as np
 from attrs import evolve
 from hypothesis import strategies as st
 
-from labelspec.kinds.implementation import CommitteeCase, Implementation
-from labelspec.law import expect, expect_close, given_that, law
+from algorithms import for_all
+from labelspec.law import expect, expect_close, given_that
 from labelspec.learners import Linear
 from labelspec.strategies.implementation import committee_cases
 from labelspec.tree import TreeSettings
@@ -22,8 +22,8 @@ _CONVERGED = 0.03
 """How far log odds may be from those at the very lowest loss."""
 
 
-@law("implementation", cases=_CASES, examples=40)
-def log_odds_have_the_lowest_loss(subject: Implementation, case: CommitteeCase) -> None:
+@for_all(_CASES, examples=40)
+def test_log_odds_have_the_lowest_loss(subject, case):
     """Each weight, times the ridge, is the sum over rows of its column times the row's error.
 
     That is so where log loss and ridge together are lowest, and nowhere else. Columns are
@@ -39,8 +39,8 @@ def log_odds_have_the_lowest_loss(subject: Implementation, case: CommitteeCase) 
     expect(np.allclose(observed, expected, 0, _CONVERGED), observed=observed, expected=expected)
 
 
-@law("implementation", cases=_CASES, examples=15)
-def each_class_stands_against_the_rest(subject: Implementation, case: CommitteeCase) -> None:
+@for_all(_CASES, examples=15)
+def test_each_class_stands_against_the_rest(subject, case):
     """With more than two classes, the shares are each one's chance against the rest, scaled to 1.
 
     No class is special for being first.
@@ -52,8 +52,8 @@ def each_class_stands_against_the_rest(subject: Implementation, case: CommitteeC
     expect_close(case.shares(subject), chances / chances.sum(axis=1, keepdims=True))
 
 
-@law("implementation", cases=_CASES, examples=15)
-def a_line_alone_is_the_committees_line(subject: Implementation, case: CommitteeCase) -> None:
+@for_all(_CASES, examples=15)
+def test_a_line_alone_is_the_committees_line(subject, case):
     """`Linear` as a learner scores as that committee does, and predicts the likeliest class.
 
     A row's shares sum to 1.
