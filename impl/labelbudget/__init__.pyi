@@ -4,9 +4,9 @@ from .evaluation.loading import load_model as load_model
 from .fieldwork.visits import next_visits as next_visits
 from .learners.kmeans import cluster as cluster
 from .learners.tree import fit_tree as fit_tree
+from .lesson import lesson_split as lesson_split
+from .lesson import subscriber_table as subscriber_table
 from .lesson.figures import run_lesson as run_lesson
-from .lesson.subscribers import lesson_split as lesson_split
-from .lesson.subscribers import subscriber_table as subscriber_table
 from .regimes.splitting import fold_rows as fold_rows
 from .regimes.splitting import split_rows as split_rows
 from .regimes.steps import learn as learn

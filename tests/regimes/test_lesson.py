@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 from labelbudget import run_lesson, subscriber_table
-from labelbudget.learners.streams import LessonStream
 from labelspec import lesson_figures as published
 from labelspec.lesson import SEED
 from labelspec.lesson_figures import DECIMALS, Scored
+from labelspec.streams import LessonStream
 
 
 @pytest.fixture(scope="module")

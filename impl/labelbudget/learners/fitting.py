@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from attrs import evolve
 from numpy.typing import ArrayLike
 
 from labelbudget.learners.committee import fit_committee
@@ -19,8 +20,10 @@ def fit(learner: Learner, features: ArrayLike, target: ArrayLike, draws: Stream)
     """A model with `predict` and, if the target is of classes, `shares`."""
     rows = as_features(features)
     target = as_target(target, len(rows))
-    if target.min() == target.max():  # Many estimators refuse one class, and a budget can buy one.
-        return fit_tree(rows, target, TreeSettings(depth=0))
+    if target.min() == target.max():  # A budget can buy one class, which only trees can fit.
+        if not isinstance(learner, Committee):
+            return fit_tree(rows, target, TreeSettings(depth=0))
+        learner = evolve(learner, linear_weight=0)
     match learner:
         case TreeSettings():
             return fit_tree(rows, target, learner)

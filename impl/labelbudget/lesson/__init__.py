@@ -1,1 +1,5 @@
-"""The built-in lesson: its subscribers, its figures, and its claims put to the test."""
+"""The built-in lesson: its tables for any seed, and its claims put to the test."""
+
+from labelspec.lesson_data import lesson_split, subscriber_table
+
+__all__ = ["lesson_split", "subscriber_table"]

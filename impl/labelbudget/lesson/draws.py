@@ -6,11 +6,11 @@ from typing import Literal
 import numpy as np
 from attrs import evolve
 
-from labelbudget.lesson.subscribers import lesson_split
 from labelbudget.regimes.steps import run
 from labelspec import lesson
 from labelspec.data import Split
 from labelspec.fields import Ints
+from labelspec.lesson_data import lesson_split
 from labelspec.lesson_figures import Scored
 from labelspec.outcome import Outcome
 from labelspec.regimes import BASELINE, Regime, Supervised

@@ -6,13 +6,13 @@ import numpy as np
 from attrs import asdict, frozen
 
 from labelbudget.lesson.draws import Draw
-from labelbudget.lesson.subscribers import lesson_split
 from labelbudget.regimes.scoring import tally
 from labelbudget.report.sections import Chart, Curve, Section, matrix_section, settings_section
 from labelbudget.report.shown import Shown
 from labelspec import lesson as settings
 from labelspec.data import Split
 from labelspec.fields import UNKNOWN, Ints
+from labelspec.lesson_data import lesson_split
 from labelspec.lesson_figures import DECIMALS, Scored
 from labelspec.outcome import Outcome
 from labelspec.regimes import BASELINE

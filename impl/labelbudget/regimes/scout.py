@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from labelbudget.learners.committee import fit_committee
 from labelbudget.learners.features import Features
 from labelbudget.learners.fitting import fit
 from labelbudget.learners.streams import VISITS, stream
@@ -14,7 +13,6 @@ from labelbudget.regimes.opening import first_round, later_round
 from labelbudget.regimes.pool import Pool
 from labelbudget.regimes.ranking import Ranker, coordinates, diverse, ordered_union
 from labelspec.fields import Floats, Ints
-from labelspec.learners import Committee
 from labelspec.regimes import ByRule, Reinforcement
 from labelspec.search import Curiosity, Lean, Presumption
 
@@ -57,12 +55,18 @@ class Scout:
             rows, taught = self._with_pseudo_negatives(
                 regime.presumption, visited, taught, eligible
             )
-        if len(np.unique(taught)) < 2:
-            return Choice(self._opening(regime, visited, taught, eligible, count))
+        has_two_classes = len(np.unique(taught)) > 1
+        if regime.opening == "outlying" and not has_two_classes:
+            draw = later_round if len(visited) else first_round
+            return Choice(draw(regime.lean, features, ranker, eligible, count))
+        if not len(visited):
+            return Choice(ranker.top(-ranker.position, eligible, count))
         model = fit(regime.scout, features.take(rows), taught, self._draws)
         scorer = partial(_probability if for_finds else _uncertainty, model)
         scores, curiosity = scorer(features), regime.curiosity
         best, presumes = ranker.top(scores, eligible, count), len(rows) > len(visited)
+        if not has_two_classes:  # The model scores all rows alike, so `ties` chose them.
+            return Choice(best)
         if for_finds and curiosity and not presumes and len(visited) < curiosity.until:
             first = self._exploring(
                 curiosity, regime.lean, scores, visited, is_find.sum(), eligible
@@ -86,20 +90,6 @@ class Scout:
         rows, known = (coordinates(self._features, lean, part) for part in (shortlist, seen))
         weight = curiosity.weight / (1 + finds)
         return shortlist[diverse(rows, known, scores[shortlist], weight, curiosity.visits)]
-
-    def _opening(
-        self, regime: Reinforcement, visited: Ints, labels: Ints, eligible: Ints, count: int
-    ) -> Ints:
-        """The cold start: a random draw, as a model needs two classes."""
-        features, ranker = self._features, self._ranker
-        if regime.opening == "outlying":
-            draw = later_round if len(visited) else first_round
-            return draw(regime.lean, features, ranker, eligible, count)
-        if not len(visited):
-            return ranker.top(-ranker.position, eligible, count)
-        if isinstance(regime.scout, Committee):  # It learns nothing, but the lesson's stream moves.
-            fit_committee(regime.scout, features.take(visited), labels, self._draws)
-        return ranker.top(np.zeros(len(features)), eligible, count)
 
     def _with_pseudo_negatives(
         self, presumption: Presumption, visited: Ints, finds: Ints, eligible: Ints
@@ -127,10 +117,15 @@ def _by_rule(rule: ByRule, features: Features) -> Floats:
 
 
 def _probability(model: Any, rows: Features) -> Floats:
-    return np.asarray(model.shares(rows)[:, 1])
+    return np.asarray(_two_classes_or_more(model.shares(rows))[:, 1])
 
 
 def _uncertainty(model: Any, rows: Features) -> Floats:
     """Margin sampling: 1 less the margin between the two likeliest classes."""
-    runner_up, best = np.sort(model.shares(rows))[:, -2:].T
+    runner_up, best = np.sort(_two_classes_or_more(model.shares(rows)))[:, -2:].T
     return np.asarray(1 - (best - runner_up))
+
+
+def _two_classes_or_more(shares: Floats) -> Floats:
+    """A model that has seen only class 0 has no column for class 1."""
+    return shares if shares.shape[1] > 1 else np.pad(shares, [(0, 0), (0, 1)])

@@ -5,12 +5,12 @@ from typing import Any
 import numpy as np
 from attrs import evolve
 
-from labelbudget.lesson.subscribers import subscriber_table
 from labelbudget.tables import Table, read_table
 from labelcheck.text import Names
 from labelspec import lesson_data
 from labelspec.data import Dataset
 from labelspec.fields import require
+from labelspec.lesson_data import subscriber_table
 
 
 def table_of(data: Any, options: dict[str, Any], with_readings: bool) -> Table:
