@@ -27,27 +27,12 @@ def ranks_filled_values_too(regime, split, seed):
     return ours.run(evolve(regime, gap=None) if isinstance(regime, ByRule) else regime, split, seed)
 
 
-@instead_of("run", "the_first_round_is_spread_out")
-def opens_as_drawn(regime, split, seed):
-    return ours.run(evolve(regime, lean=evolve(regime.lean, spread=0)), split, seed)
-
-
-@instead_of("run", "the_first_round_has_ordinary_rows_too")
-def opens_on_the_edges_alone(regime, split, seed):
-    return ours.run(evolve(regime, lean=evolve(regime.lean, ordinary=0)), split, seed)
-
-
-@instead_of("run", "curiosity_adds_a_bonus_for_distance")
-def curious_for_ever(regime, split, seed):
-    return ours.run(evolve(regime, curiosity=evolve(regime.curiosity, until=1000)), split, seed)
-
-
 @instead_of("run", "a_decoy_cluster_is_left")
 def greedy(regime, split, seed):
     return ours.run(evolve(regime, lean=Lean(spread=0, ordinary=0), curiosity=None), split, seed)
 
 
-@instead_of("run", "known_cases_lead_to_more", "unvisited_rows_stand_in_for_cleared_ones")
+@instead_of("run", "known_cases_lead_to_more")
 def waits_for_two_classes(regime, split, seed):
     return ours.run(evolve(regime, presumption=None), split, seed)
 

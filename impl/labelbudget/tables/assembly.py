@@ -13,6 +13,7 @@ from labelbudget.tables.opening import open_source
 from labelbudget.tables.request import Request
 from labelbudget.tables.rows import data_rows, read_ids
 from labelbudget.tables.selection import Selection
+from labelbudget.tables.sheet import Sheet
 from labelbudget.tables.table import Table, Unsettled
 from labelbudget.tables.target import Target, read_target
 from labelcheck.text import counted, listed, natural, plain, quoted
@@ -23,7 +24,10 @@ FEW_BLANK = 0.05
 
 
 def assemble(source: Any, request: Request) -> Table:
-    sheet, target_place = open_source(source, request)
+    return assemble_sheet(*open_source(source, request), request)
+
+
+def assemble_sheet(sheet: Sheet, target_place: int, request: Request) -> Table:
     id_place, group, time = (
         None if name is None else sheet.find(name, role)
         for role, name in [("id", request.id), ("group", request.group), ("time", request.time)]
@@ -46,7 +50,8 @@ def assemble(source: Any, request: Request) -> Table:
     labels, ids, own_ids = target.values[rows], None, None
     all_ids: Any = np.arange(len(target.values))
     if id_place is not None:
-        ids, all_ids = read_ids(sheet.cells(id_place, used)), sheet.cells(id_place, present).series
+        ids = read_ids(sheet.cells(id_place, used))
+        all_ids = sheet.cells(id_place, present).series
         if request.unvisited and not sheet.origin:
             own_ids = sheet.own(id_place).filter(used)
 

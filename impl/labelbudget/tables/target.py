@@ -28,7 +28,14 @@ MOST_SPELLINGS = 10 * MOST_CLASSES
 SLIP_BESIDE, SLIP_INSTEAD = 0.8, 0.65
 """How like the positive value a class is, to be a slip for it: if both occur, and if not."""
 
-_DOUBTFUL = TYPED_BLANKS | {"none", "unknown", "pending", "tbd", "todo", "not visited", "unvisited"}
+_DOUBTFUL = TYPED_BLANKS | {"none", "unknown", "pending", "tbd", "todo", "to do", "unk", "unkn", "ukn"}
+_DOUBTFUL |= {
+    prefix + done
+    for prefix in ("un", "not ", "not_", "not yet ")
+    for done in ("visited", "checked", "inspected", "reviewed", "labelled", "labeled", "known")
+}
+"""Words that may mean either an outcome or that there is none yet."""
+
 _YES, _NO = {"yes", "y", "true", "t", "1"}, {"no", "n", "false", "f", "0"}
 _PLACE_CODE = r"^([A-Z]{2}|EMEA|APAC|LATAM)$"
 _NEXT = "; `labelbudget next` lists the rows to label"
