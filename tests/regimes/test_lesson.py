@@ -1,93 +1,81 @@
-"""Every published figure of the lesson."""
+"""Every published figure of the lesson, from both implementations and from the command."""
 
-import numpy as np
 import pytest
 
-from labelbudget import run_lesson, subscriber_table
+import labelbudget
+import labelminimal
+from labelbudget import lesson_split, run_lesson, subscriber_table
+from labelspec import Branch, Committee, KMeans, Leaf, Reinforcement, SelfSupervised, Split, lesson
 from labelspec import lesson_figures as published
-from labelspec.lesson import SEED
-from labelspec.lesson_figures import DECIMALS, Scored
+from labelspec.lesson_scoring import LessonRun
 from labelspec.streams import LessonStream
 
-
-@pytest.fixture(scope="module")
-def lesson():
-    return run_lesson()
-
-
-def rounded(*rows):
-    return tuple(
-        Scored(row.labels, round(row.train, DECIMALS), round(row.held_out, DECIMALS))
-        for row in rows
-    )
-
-
-def gains(lesson, rows):
-    return tuple(round(row.held_out - lesson.baseline.held_out, DECIMALS) for row in rows)
+both = pytest.mark.parametrize("subject", [labelminimal, labelbudget], ids=["minimal", "tuned"])
 
 
 def test_the_stream():
-    assert (*LessonStream(SEED).random(3),) == published.FIRST_DRAWS
-    draws = LessonStream(SEED)
-    assert (*draws.random(1), *draws.random(0), *draws.random(2)) == published.FIRST_DRAWS
+    assert (*LessonStream(lesson.SEED).random(3),) == published.FIRST_DRAWS
+    draws = LessonStream(lesson.SEED)
+    assert (draws.draw(), *draws.random(0), *draws.random(2)) == published.FIRST_DRAWS
 
 
-def test_the_data(lesson):
-    split = lesson.split
+def test_the_data():
+    split = lesson_split()
     assert len(split.dataset) == published.SUBSCRIBERS
     assert (len(split.train), len(split.held_out)) == (published.TRAIN, published.HELD_OUT)
     assert split.dataset.labels.sum() == published.SUSPICIOUS
     first = {name: column[0] for name, column in subscriber_table().items()}
-    assert first.items() >= published.FIRST_SUBSCRIBER.items()
+    assert first.items() >= {
+        "id": 10001, "region": "central", "reading_1": 30.09, "reading_2": 24.65,
+        "reading_count": 2, "household_size": 3, "satisfaction": 4, "suspicion": 0,
+    }.items()  # fmt: skip
 
 
-def test_supervised(lesson):
-    assert rounded(lesson.baseline, *lesson.budgeted) == (published.BASELINE, *published.BUDGETED)
-    assert gains(lesson, lesson.budgeted) == published.BUDGETED_GAINS
-    root = lesson.outcomes["supervised"].model.root
-    assert (lesson.split.dataset.columns[root.column], root.threshold) == published.ROOT
+def test_the_minimal_split_is_the_lessons():
+    train, held_out = labelminimal.split_rows(published.SUBSCRIBERS, 0.3, lesson.SEED)
+    assert lesson_split() == Split(lesson_split().dataset, train, held_out)
 
 
-def test_unsupervised(lesson):
-    assert rounded(*lesson.clustered) == published.CLUSTERED
-    assert gains(lesson, lesson.clustered) == published.CLUSTERED_GAINS
-    outcome = lesson.outcomes["unsupervised"]
-    named = zip(np.bincount(outcome.clustering.members), outcome.ledger.labels, strict=True)
-    assert dict(named) == published.SIX_CLUSTERS
+@both
+def test_every_figure(subject):
+    run = LessonRun(subject.run, lesson_split(), lesson.SEED)
+    compared = [one for name in published.REGIMES for one in published.figures(run, name)]
+    assert [one for one in compared if one.observed != one.published] == []
+    root = run.outcome(lesson.SUPERVISED).model.root
+    assert (run.split.dataset.columns[root.column], root.threshold) == ("drop", 0.4613851519681116)
+    assert run.outcome(lesson.SEMI_SUPERVISED).model.root == Branch(3, 1, Leaf(0), Leaf(1))
 
 
-def test_semi_supervised(lesson):
-    assert lesson.pseudo_labels_right == (published.PSEUDO_LABELS_RIGHT, published.PSEUDO_LABELS)
-    assert rounded(lesson.labelled_alone) == (published.LABELLED_ALONE,)
-    gain = lesson.regimes["semi-supervised"].held_out - lesson.labelled_alone.held_out
-    assert gain == pytest.approx(published.PSEUDO_LABEL_GAIN)
-    assert lesson.outcomes["semi-supervised"].model.root == published.SEMI_SUPERVISED_TREE
-
-
-def test_reinforcement(lesson):
-    outcome = lesson.outcomes["reinforcement"]
-    assert (*outcome.returns,) == published.RETURNS
-    assert lesson.random_returns[-1] == published.RANDOM_RETURN
-    visited = subscriber_table()["id"][lesson.split.train[outcome.ledger.rows]]
-    assert (*visited[:5],) == published.FIRST_VISITS
-
-
-def test_the_closing_table(lesson):
-    assert [*lesson.regimes] == [*published.REGIMES]
-    assert rounded(*lesson.regimes.values()) == (*published.REGIMES.values(),)
-
-
-def test_the_command_prints_the_gains(command):
+def test_the_command_prints_the_tables(command):
     code, out, _ = command("lesson")
-    shown = *published.BUDGETED_GAINS, *published.CLUSTERED_GAINS, published.PSEUDO_LABEL_GAIN
+    rows = published.BASELINE, published.LABELLED_ALONE, *published.BUDGETED, *published.CLUSTERED
+    scores = [f"{row.train:.4f} {row.held_out:.4f}" for row in (*rows, *published.REGIMES.values())]
+    gains = "+0.0212", "+0.0308", "+0.0340", "+0.0886", "+0.1061", "+0.0584", "+0.0186"
+    notes = "633 are right (0.7691)", "268, 157, 147, 131, 102, 78", "Found 73, against 25"
     assert code == 0
-    assert [gain for gain in shown if f"{gain:+.4f}" not in out] == []
-    assert f"{published.PSEUDO_LABELS_RIGHT / published.PSEUDO_LABELS:.4f}" in out
+    assert [one for one in (*scores, *gains, *notes) if one not in " ".join(out.split())] == []
+
+
+@pytest.mark.parametrize(
+    "regime",
+    [
+        Reinforcement(),
+        SelfSupervised(series=(0, 1)),
+        lesson.SUPERVISED.having(learner=Committee()),
+        lesson.UNSUPERVISED.having(named_by="central"),
+        lesson.SEMI_SUPERVISED.having(clustering=KMeans()),
+        lesson.REINFORCEMENT.having(scout=Committee()),
+        lesson.REINFORCEMENT.having(known_cases=1),
+    ],
+)
+def test_the_minimal_implementation_refuses_what_the_lesson_lacks(regime):
+    with pytest.raises(NotImplementedError):
+        labelminimal.run(regime, lesson_split(), 0)
 
 
 @pytest.mark.parametrize("seed", [0, 1, -5, 2**32 - 100, 2**70])
 def test_any_seed_gives_a_lesson(seed):
-    lesson = run_lesson(seed)
-    assert [row.labels for row in lesson.regimes.values()] == [len(lesson.split.train), 6, 60, 120]
-    assert lesson.budgeted[-1].labels == min(883, len(lesson.split.train))
-    assert lesson.regimes == run_lesson(seed + 2**32).regimes
+    tables = run_lesson(seed)
+    assert [row.labels for row in tables.regimes.values()] == [len(tables.split.train), 6, 60, 120]
+    assert tables.budgeted[-1].labels == min(883, len(tables.split.train))
+    assert tables.regimes == run_lesson(seed + 2**32).regimes

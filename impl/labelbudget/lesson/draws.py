@@ -1,4 +1,4 @@
-"""One draw of the lesson, and its scoring: the published one, or one with something afresh."""
+"""One draw of the lesson: the published one, or one with new labels or a new population."""
 
 from functools import cached_property
 from typing import Literal
@@ -9,11 +9,9 @@ from attrs import evolve
 from labelbudget.regimes.steps import run
 from labelspec import lesson
 from labelspec.data import Split
-from labelspec.fields import Ints
 from labelspec.lesson_data import lesson_split
-from labelspec.lesson_figures import Scored
-from labelspec.outcome import Outcome
-from labelspec.regimes import BASELINE, Regime, Supervised
+from labelspec.lesson_scoring import LessonRun
+from labelspec.regimes import BASELINE, Regime
 
 Afresh = Literal["labels", "population"]
 
@@ -24,45 +22,14 @@ MOST_DRAWS = 2**32 // STRIDE - 1
 """With more, the 32-bit keys would wrap round."""
 
 
-class Draw:
-    """One split and one seed. Each regime is run at most once, when first asked about."""
+class Draw(LessonRun):
+    """The lesson's regimes on one split and seed, as our implementation runs them."""
 
     def __init__(self, split: Split, seed: int) -> None:
-        self.split, self.seed = split, seed
-        self._outcomes: dict[tuple[Regime, int], Outcome] = {}
-
-    def outcome(self, regime: Regime, repeat: int = 0) -> Outcome:
-        if (regime, repeat) not in self._outcomes:
-            self._outcomes[regime, repeat] = run(regime, self.split, self.seed + repeat)
-        return self._outcomes[regime, repeat]
-
-    def score(self, regime: Regime) -> Scored:
-        return self._score(self.outcome(regime), self.split.train)
-
-    def row(self, regime: Supervised) -> Scored:
-        """A row of the supervised table: means of five purchases, with train the bought rows."""
-        outcomes = [self.outcome(regime, repeat) for repeat in range(lesson.DRAWS)]
-        each = [self._score(bought, self.split.train[bought.ledger.rows]) for bought in outcomes]
-        train, held_out = np.mean([(one.train, one.held_out) for one in each], axis=0).tolist()
-        return Scored(each[0].labels, train, held_out)
-
-    def _score(self, outcome: Outcome, train: Ints) -> Scored:
-        dataset, held_out = self.split.dataset, self.split.held_out
-        right = outcome.model.predict(dataset.features) == dataset.labels
-        return Scored(
-            len(outcome.ledger), right[train].mean().item(), right[held_out].mean().item()
-        )
+        super().__init__(run, split, seed)
 
     def accuracy(self, regime: Regime) -> float:
         return self.score(regime).held_out
-
-    @cached_property
-    def random_returns(self) -> tuple[int, ...]:
-        """Reinforcement's control: positives among the first rows of its pool, round by round."""
-        campaign = lesson.REINFORCEMENT
-        in_one_round = self.outcome(evolve(campaign, batch=campaign.budget)).ledger
-        by_round = evolve(in_one_round, rounds=self.outcome(campaign).ledger.rounds)
-        return by_round.returns(campaign.positive)
 
     @cached_property
     def baseline(self) -> float:

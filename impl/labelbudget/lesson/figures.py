@@ -11,9 +11,10 @@ from labelbudget.report.sections import Chart, Curve, Section, matrix_section, s
 from labelbudget.report.shown import Shown
 from labelspec import lesson as settings
 from labelspec.data import Split
-from labelspec.fields import UNKNOWN, Ints
+from labelspec.fields import Ints
 from labelspec.lesson_data import lesson_split
-from labelspec.lesson_figures import DECIMALS, Scored
+from labelspec.lesson_figures import DECIMALS
+from labelspec.lesson_scoring import Scored
 from labelspec.outcome import Outcome
 from labelspec.regimes import BASELINE
 
@@ -32,12 +33,8 @@ class Lesson(Shown):
     """The semi-supervised regime's control."""
     random_returns: tuple[int, ...]
     """Reinforcement's control: positives among the first rows of its pool, round by round."""
-
-    @property
-    def pseudo_labels_right(self) -> tuple[int, int]:
-        """How many pseudo-labels are right, and out of how many."""
-        guessed = self.outcomes["semi-supervised"].pseudo_labels
-        return int((guessed == self.split.train_labels).sum()), int((guessed != UNKNOWN).sum())
+    pseudo_labels_right: tuple[int, int]
+    """How many pseudo-labels are right, and out of how many."""
 
     def title(self) -> str:
         return "Types of learning, on a water utility's subscribers"
@@ -161,5 +158,6 @@ def run_lesson(seed: int = settings.SEED) -> Lesson:
         regimes={regime.name: draw.score(regime) for regime in settings.REGIMES},
         outcomes={regime.name: draw.outcome(regime) for regime in settings.REGIMES},
         labelled_alone=draw.score(settings.SEMI_SUPERVISED.control()),
-        random_returns=draw.random_returns,
+        random_returns=draw.random_returns(),
+        pseudo_labels_right=draw.pseudo_labels_right(),
     )

@@ -62,7 +62,7 @@ def unlabelled_rows_help(draw: Draw) -> float:
 
 
 def directed_visits_find_more(draw: Draw) -> float:
-    return float(draw.outcome(REINFORCEMENT).returns[-1] - draw.random_returns[-1])
+    return float(draw.outcome(REINFORCEMENT).returns[-1] - draw.random_returns()[-1])
 
 
 def last_round_finds_more(draw: Draw) -> float:
