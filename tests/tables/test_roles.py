@@ -289,3 +289,47 @@ def test_zero_padded_account_numbers_are_no_feature(tmp_path):
     rows = (f"{it:08},{x},{bad}" for it, x, bad in zip(accounts, NOISE, BAD, strict=True))
     (file := tmp_path / "table.csv").write_text("\n".join(["account,x,bad", *rows]))
     assert [column.name for column in read_table(file, target="bad").columns] == ["x"]
+
+
+@pytest.mark.parametrize(
+    "rentals",
+    [
+        np.where(BAD, 0, (400 + 50 * NOISE).round()),
+        np.where(BAD, 0, np.exp(3 + NOISE).round() + 1),
+        np.where(BAD, 0, 1 + np.arange(ROWS) % 9),
+        np.where(BAD, np.arange(ROWS) % 4, (400 + 50 * NOISE).round()),
+    ],
+)
+@pytest.mark.parametrize("cells", [np.where(BAD, "No", "Yes"), 1 - BAD])
+def test_a_switch_that_turns_a_count_off_is_no_copy_of_it(rentals, cells):
+    assert beside("open", cells, rentals, task=None)[0]
+
+
+@pytest.mark.parametrize("cuts", [[0], [-1, 0, 1]])
+def test_a_band_of_a_number_target_is_left_out(cuts):
+    price = rng.normal(size=ROWS)
+    assert not beside("band", np.digitize(price, cuts), price, task=None)[0]
+
+
+@pytest.mark.parametrize("options", [{"positive": "ill"}, {}])
+@pytest.mark.parametrize("third", ["invalid", "other"])
+@pytest.mark.parametrize("theirs", [45, 27])
+def test_a_rare_third_class_does_not_silence_the_warning(options, third, theirs):
+    rare = np.arange(ROWS) < 8
+    result = np.where(rare, third, np.where(BAD, "ill", "negative"))
+    cycles = np.where(rare, theirs, np.where(BAD, 27 + 3 * NOISE, 45))
+    assert "cycles alone all but gives" in beside("cycles", cycles, result, **options)[1]
+
+
+@pytest.mark.parametrize("first", [202401010000000001, 8 * 10**18])
+@pytest.mark.parametrize("kind", [int, str])
+@pytest.mark.parametrize("repeats", [1, 40])
+def test_numbers_too_long_to_be_measured_are_ids(first, kind, repeats):
+    used, notes = beside("w", [kind(first + row // repeats) for row in range(ROWS)])
+    assert not used
+    assert "a row number or an id: w" in notes
+
+
+def test_an_id_with_more_values_than_rows_to_a_value_is_no_feature():
+    assert not beside("record_id", np.arange(ROWS) // 5)[0]
+    assert beside("plan_id", np.arange(ROWS) % 8)[0]

@@ -1,7 +1,7 @@
-"""Columns that tell the target, and so would make any model look good."""
+"""Target leakage: columns that give the target away, and so make any model look good."""
 
 import math
-from itertools import pairwise
+from collections.abc import Iterator
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -26,9 +26,18 @@ many rows to a level. Numbers with so many rows to a value are taken as a catego
 STRAYS = 50
 """Classes lie apart in a number though one row in so many lies among another class."""
 
+RARE = 0.1
+"""A class under this share of the commonest one's size need not be told from the positive class."""
+
+WIDE_GAP = 0.25
+"""A stretch of a numeric target with no rows in it, as a share of the target's range."""
+
+MOST_GRADES = 5
+"""More classes than this, named 0, 1, 2 and so on, are a count and not the grades of an outcome."""
+
 
 class Giveaways:
-    """Sets columns against the target, with the labelled rows in the target's order."""
+    """Compares columns with the target. It holds the labelled rows in the target's order."""
 
     def __init__(self, target: Target, used: Ints, width: int) -> None:
         self.luck = math.log(max(width, 1) / LUCK)
@@ -38,6 +47,9 @@ class Giveaways:
         self.rows = rows[np.argsort(self.target[rows])]
         edges = np.flatnonzero(np.diff(self.target[self.rows])) + 1
         groups = np.split(self.rows, edges) if self.classes else [self.rows]
+        self.sizes = np.array([*map(len, groups)])
+        is_count = all(map(str.isdigit, target.classes)) and target.classes[:1] == ("0",)
+        self.is_quantity = not self.classes or (is_count and len(groups) > MOST_GRADES)
         self.samples = [rows[:: 1 + len(rows) * len(groups) // GLANCE] for rows in groups]
         self.glance = np.concatenate(self.samples)
         self.enough = self._beyond_luck(self.target[self.glance])
@@ -48,7 +60,7 @@ class Giveaways:
             values = np.where(values, 1.0, np.nan)
         if len(self.rows) and len(self.unvisited) and self._marks_visits(values):
             return "filled in for visited rows only"
-        if self._follows(values, column.kind == "category"):
+        if self._follows(values, column.kind == "category") and not self._is_switch(values):
             return COPY
         if self.classes and (gaps := np.isnan(values)).any() and self._follows(gaps * 1.0, True):
             return "blank for some classes only, which gives the target away"
@@ -57,26 +69,57 @@ class Giveaways:
         return None
 
     def nearly_tells(self, column: Column, values: Floats) -> bool:
-        """Whether the column alone all but settles the target."""
+        """Whether the column alone almost determines the number, or the class of interest."""
         if not self.enough:
             return False
-        if not self.classes:
-            cells = values[self.glance][~np.isnan(values[self.glance])]
-            if column.kind == "category" or len(cells) < FEWEST_RANKED or not np.ptp(cells):
-                return False
-            ranks = np.searchsorted(np.sort(cells), cells)
-            return bool(abs(np.corrcoef(ranks, np.arange(len(ranks)))[0, 1]) > NEARLY_MONOTONE)
-        levels = np.unique(values[self.glance])
-        if column.kind == "category" or ROWS_A_CODE * len(levels) <= len(self.glance):
-            codes = [np.searchsorted(levels, values[rows]) for rows in self.samples]
-            counts = np.array([np.bincount(group, minlength=len(levels)) for group in codes])
-            errors, blind = counts.sum() - counts.max(0).sum(), counts.sum() - counts.sum(1).max()
-            return bool(
-                errors <= ERRORS_LEFT * blind and ROWS_A_LEVEL * len(levels) <= counts.sum()
+        if self.classes:
+            return any(
+                all(self._separates(column, values, sought, other) for other in others)
+                for sought, others in self._contrasts()
             )
-        ordered = [np.sort(np.nan_to_num(values[rows], nan=np.inf)) for rows in self.samples]
-        spans = sorted((by[len(by) // STRAYS], by[~(len(by) // STRAYS)]) for by in ordered)
-        return all(below[1] < above[0] for below, above in pairwise(spans))
+        cells = values[self.glance][~np.isnan(values[self.glance])]
+        if column.kind == "category" or len(cells) < FEWEST_RANKED or not np.ptp(cells):
+            return False
+        ranks = np.searchsorted(np.sort(cells), cells)
+        correlation = np.corrcoef(ranks, np.arange(len(ranks)))[0, 1]
+        return bool(abs(correlation) > NEARLY_MONOTONE)
+
+    def _contrasts(self) -> Iterator[tuple[Ints, list[Ints]]]:
+        """Rows of each class of interest, with those of the other classes that are not rare.
+
+        The positive class is last. If the user named none, it may as well be the second commonest.
+        """
+        common = np.flatnonzero(self.sizes >= RARE * self.sizes.max())
+        last, by_size = len(self.sizes) - 1, np.argsort(-self.sizes, kind="stable")
+        for sought in {last, *(by_size[1:2] if len(common) <= 2 else ())}:
+            others = [self.samples[other] for other in common if other != sought]
+            rows = np.concatenate([self.samples[sought], *others])
+            if others and self._beyond_luck(self.target[rows] == self.target[rows[0]]):
+                yield self.samples[sought], others
+
+    def _separates(self, column: Column, values: Floats, *classes: Ints) -> bool:
+        """Whether the column tells the rows of one class from those of another."""
+        levels, rows = np.unique(values[np.concatenate(classes)]), sum(map(len, classes))
+        if column.kind == "category" or ROWS_A_CODE * len(levels) <= rows:
+            codes = [np.searchsorted(levels, values[one]) for one in classes]
+            counts = np.array([np.bincount(one, minlength=len(levels)) for one in codes])
+            errors, blind = counts.min(axis=0).sum(), min(map(len, classes))
+            return bool(errors <= ERRORS_LEFT * blind and ROWS_A_LEVEL * len(levels) <= rows)
+        ordered = [np.sort(np.nan_to_num(values[one], nan=np.inf)) for one in classes]
+        below, above = sorted((by[len(by) // STRAYS], by[~(len(by) // STRAYS)]) for by in ordered)
+        return bool(below[1] < above[0])
+
+    def _is_switch(self, values: Floats) -> bool:
+        """Whether two values part a count at its zeros, or at a wide gap, as "open" parts sales.
+
+        Such a column causes the target. A band that is made from the target cuts it anywhere.
+        """
+        rows = self.rows[~np.isnan(values[self.rows])]
+        cuts, target = np.flatnonzero(np.diff(values[rows])), self.target[rows]
+        if not self.is_quantity or len(cuts) != 1 or len(np.unique(target)) < 3:
+            return False
+        below, above = target[cuts[0] : cuts[0] + 2]
+        return bool(below == target[0] or above - below > WIDE_GAP * np.ptp(target))
 
     def _marks_visits(self, values: Floats) -> bool:
         """Whether the unvisited rows are all blank, or share a value that no visited row has."""
@@ -108,7 +151,7 @@ class Giveaways:
         return self._beyond_luck(values[rows])
 
     def _beyond_luck(self, cells: ArrayLike) -> bool:
-        """Whether these cells can be put in so many orders that a telling one is no accident."""
+        """Whether these cells have so many permutations that a perfect match is no accident."""
         counts = np.unique(cells, return_counts=True)[1]
         ties = sum(math.lgamma(count + 1) for count in counts[counts > 1])
         return math.lgamma(counts.sum() + 1) - ties > self.luck

@@ -1,4 +1,4 @@
-"""Columns that name rows rather than describe them, and so teach nothing about another row."""
+"""Columns that are no features: ids, constants, and text with too many values."""
 
 import re
 
@@ -56,7 +56,7 @@ def says_nothing(column: Column, values: Floats) -> str | None:
         scattered = counts[-MOST_LEVELS:].sum() < LEAST_COVER * len(filled)
         reason = too_varied(int(np.count_nonzero(counts)), len(filled))
         return reason or (SCATTERED if scattered else None)
-    return SERIAL if column.kind == "number" and _is_handed_out(column.name, filled) else None
+    return SERIAL if column.kind == "number" and _is_id(column.name, filled) else None
 
 
 def too_varied(distinct: int, rows: int) -> str | None:
@@ -64,8 +64,8 @@ def too_varied(distinct: int, rows: int) -> str | None:
     return VARIED if many or distinct == rows >= SHORTEST_COUNT else None
 
 
-def _is_handed_out(name: str, numbers: Floats) -> bool:
-    """Whether these numbers were handed out rather than measured."""
+def _is_id(name: str, numbers: Floats) -> bool:
+    """Whether these numbers are ids rather than measurements."""
     id_name, glance = ID_NAME.search(name) or ROW_NAME.search(name), numbers[:GLANCE]
     named = id_name or _SERIAL_NAME.search(name)
     if (glance % 1).any() or (not named and len(np.unique(glance)) < len(glance)):
@@ -76,11 +76,16 @@ def _is_handed_out(name: str, numbers: Floats) -> bool:
     if len(distinct) == rows:
         return bool(named) or _is_serial(distinct)
     mostly_distinct = len(distinct) > max(MOSTLY_DISTINCT * rows, MOSTLY_DISTINCT_FROM)
-    return bool((id_name and len(distinct) > MOST_LEVELS) or (named and mostly_distinct))
+    return bool((id_name and names_entities(len(distinct), rows)) or (named and mostly_distinct))
+
+
+def names_entities(distinct: int, rows: int) -> bool:
+    """Whether a column that is called an id has too many values to be a category's codes."""
+    return distinct > min(MOST_LEVELS, max(rows**0.5, LEVELS_ALWAYS_ALLOWED))
 
 
 def _is_serial(numbers: Floats) -> bool:
-    """Whether these sorted, different whole numbers show it without a name to go by."""
+    """Whether sorted, distinct whole numbers are ids, going by their values alone."""
     rows, low, high = len(numbers), numbers[0], numbers[-1]
     if high - low == rows - 1:
         return rows >= (SHORTEST_COUNT if low in (0, 1) else SHORTEST_RUN)

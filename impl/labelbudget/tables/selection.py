@@ -10,7 +10,7 @@ from labelbudget.tables.cells import Cells, repeats
 from labelbudget.tables.encoder import MOST_LEVELS
 from labelbudget.tables.features import BLANK_CELLS, Feature, as_feature, filled
 from labelbudget.tables.giveaways import COPY, Giveaways
-from labelbudget.tables.screening import CONSTANT, SCATTERED, SERIAL, VARIED, says_nothing
+from labelbudget.tables.screening import CONSTANT, GLANCE, SCATTERED, SERIAL, VARIED, says_nothing
 from labelbudget.tables.spelling import Spelling
 from labelbudget.tables.table import Column, Key
 from labelbudget.tables.target import Target
@@ -19,6 +19,10 @@ from labelspec.fields import Floats, InputError, Ints
 
 MOSTLY_BLANK = 0.5
 """Of text that is no category, with over this share of blanks, it is kept whether it is filled."""
+
+_LONG_ID = r"^-?\d{16,}$"
+_CODE = r"^\pL.*\d|\d{5}|^[\da-fA-F-]{16,}$"
+"""How ids are written: `P017`, `12-34567`, a hash. Measurements (`114/72`, `12 kg`) are not."""
 
 
 class Selection:
@@ -88,6 +92,8 @@ class Selection:
         read = as_feature(cells, self.spelling, kept)
         feature = read if isinstance(read, Feature) else None
         reason = says_nothing(feature.column, feature.values) if feature else str(read)
+        if feature and _has_long_ids(cells, feature):
+            reason = SERIAL
         if self.scored and not kept and reason in (SERIAL, VARIED, SCATTERED):
             if repeats(cells.series):
                 self.keys.append(_entities(cells))
@@ -101,11 +107,19 @@ class Selection:
         self.columns.append(evolve(feature.column, blank_share=blank_share))
 
 
+def _has_long_ids(cells: Cells, feature: Feature) -> bool:
+    """Whether most cells have more digits than a float holds. Nothing is measured so finely."""
+    if feature.column.kind != "number" or cells.series.dtype.is_float():
+        return False
+    first = evolve(cells, series=cells.series.drop_nulls()[:GLANCE]).as_text(BLANK_CELLS).series
+    return bool(first.str.contains(_LONG_ID).sum() > first.count() / 2)
+
+
 def _entities(cells: Cells) -> Key:
-    """From the text, since a long id loses digits as a number."""
+    """Code each distinct cell by its text, since a long id loses digits as a number."""
     words = cells.words(BLANK_CELLS)
     codes = words.series.str.to_lowercase().rank("dense").cast(pl.Float64)
-    is_code = words.series.str.contains(r"\d").sum() > words.series.count() / 2
+    is_code = words.series.str.contains(_CODE).sum() > words.series.count() / 2
     return Key(Column(cells.name, "category"), words.spread(codes), is_code)
 
 
