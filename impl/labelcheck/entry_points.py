@@ -33,7 +33,7 @@ def parametrize_with_laws(
     def test(search: Search) -> None:
         [verdict] = verdicts([search])
         if not verdict.applies:
-            pytest.skip("the law does not apply to this subject")
+            pytest.skip(verdict.doubt or "the law does not apply to this subject")
         if verdict.failure or verdict.doubt:
             pytest.fail(describe(verdict), pytrace=False)
 

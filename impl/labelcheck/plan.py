@@ -2,29 +2,32 @@
 
 import os
 from collections.abc import Callable, Collection, Mapping
-from typing import Any, TypedDict
+from typing import Any, TypedDict, get_args
 
 from labelcheck.addresses import Address
-from labelcheck.bench import Bench
+from labelcheck.harness import Harness
 from labelcheck.runner import Search
+from labelcheck.text import check_keywords
 from labelspec.data import Dataset
 from labelspec.fields import InputError, is_whole, require
 from labelspec.kind import Kind, kind_named
 from labelspec.kinds.rows import Rows
-from labelspec.law import Law
-from labelspec.laws import catalogue, law_named
+from labelspec.law import Law, Profile
+from labelspec.laws import SECTIONS, catalogue, law_named
 
 Need = str | Callable[[Any], object]
 
 Data = Dataset | tuple[Any, Any] | list[Rows]
 """A user's table. In `(X, y)`, `X` is a matrix or a pandas or Polars frame, and may have gaps."""
 
+_CORE = "headline", "core"
+
 LONGEST_TIMEOUT = 1e6
 """Seconds. A longer limit is taken as this one, since an alarm cannot be set for never."""
 
 
 class Options(TypedDict, total=False):
-    """The keywords that every door takes, besides `data`."""
+    """The keywords that every entry point takes, besides `data`."""
 
     needs: Collection[Need]
     """The subject's preconditions: names such as "two-classes", or functions of a case."""
@@ -56,6 +59,27 @@ class Options(TypedDict, total=False):
     workers: int | None
     """How many processes to use, in place of one a core. 0 runs the subject in this one."""
 
+    profile: Profile | None
+    """With "lesson", it runs only the core laws, on the settings that the lesson's rules need."""
+
+    budget: int | None
+    """For a script: the most train labels that a reported score may rest on."""
+
+    group: str | None
+    """For a script: the column of entities in the table that it loads."""
+
+    time: str | None
+    """For a script: that table's column of moments."""
+
+    independent: bool
+    """For a script: states that the table's rows are independent."""
+
+    unconfined: bool
+    """For a script: runs it though the system cannot protect other files from it."""
+
+
+SCRIPT_OPTIONS = "budget", "group", "time", "independent", "unconfined"
+
 
 def plan(
     subjects: Mapping[str, Any],
@@ -71,6 +95,8 @@ def plan(
     shrink: bool = True,
     seed: int = 0,
     workers: int | None = None,
+    profile: Profile | None = None,
+    **script_options: Any,
 ) -> list[Search]:
     """A search for each law that applies. `subjects` maps a kind to a subject of that kind."""
     for name, values in {"needs": needs, "also": also, "only": only}.items():
@@ -80,47 +106,66 @@ def plan(
     require(seconds is None or seconds >= 0, "seconds", "at least 0", seconds)
     require(timeout is None or timeout > 0, "timeout", "above 0", timeout)
     require(workers is None or is_whole(workers), "workers", "at least 0", workers)
+    profile = profile or "full"
+    require(profile in get_args(Profile), "profile", '"full" or "lesson"', profile)
+    check_keywords(script_options, Options.__annotations__)
+    given = {name: one for name, one in script_options.items() if not (one is None or one is False)}
+    if given and [*subjects] != ["script"]:
+        raise InputError(f"{min(given)} (--{min(given)}) is an option of the kind script only")
     for kind in map(kind_named, subjects):
         if kind.only_case and data is not None:
             raise InputError(f"a {kind.name} takes no table (--data)")
     tables = _tables(data)
-    benches = {
-        kind.name: Bench(
+    harnesses = {
+        kind.name: Harness(
             kind,
             _subject(subjects[kind.name], kind),
             tables,
             [_precondition(need, kind) for need in needs],
             min(timeout or kind.timeout, LONGEST_TIMEOUT),
+            profile,
+            given,
         )
         for kind in map(kind_named, subjects)
     }
+    laws = _laws(subjects, waive, also, only, profile)
+    has_sections = not only and laws[0].section in _CORE
     return [
         Search(
-            law,
-            benches[law.kind],
-            waive.get(law.name, ""),
-            law.name in [*also, *only],
-            examples or law.examples,
-            seconds,
-            shrink,
-            seed,
-            workers,
+            law=law,
+            harness=harnesses[law.kind],
+            waiver=waive.get(law.name, ""),
+            heading=SECTIONS[law.section] if has_sections else "",
+            is_asked_for=law.name in [*also, *only],
+            examples=examples or law.examples,
+            seconds=seconds,
+            shrink=shrink,
+            seed=seed,
+            workers=workers,
         )
-        for law in _laws(subjects, waive, also, only)
+        for law in laws
     ]
 
 
 def _laws(
-    kinds: Collection[str], waive: Mapping[str, str], also: Collection[str], only: Collection[str]
+    kinds: Collection[str],
+    waive: Mapping[str, str],
+    also: Collection[str],
+    only: Collection[str],
+    profile: Profile,
 ) -> list[Law]:
     for name in [*also, *only, *waive]:
         if (kind := law_named(name).kind) not in kinds:
             raise InputError(f"{name} is a law of the kind {kind}, which is not being checked")
+    of_kind = [law for law in catalogue().values() if law.kind in kinds]
+    if profile == "lesson" and not any(law.section in _CORE for law in of_kind):
+        raise InputError("the profile lesson (--profile) is for the kind implementation")
+
+    def is_usual(law: Law) -> bool:
+        return not law.opt_in and (profile == "full" or law.section in (*_CORE, "user"))
+
     laws = [
-        law
-        for law in catalogue().values()
-        if law.kind in kinds
-        and (law.name in also or (law.name in only if only else not law.opt_in))
+        law for law in of_kind if law.name in also or (law.name in only if only else is_usual(law))
     ]
     if not laws:
         raise InputError(f"there are no laws of the kind {' or '.join(kinds)}")

@@ -11,10 +11,10 @@ from contextlib import contextmanager
 import loky
 
 from labelcheck.addresses import Address
-from labelcheck.parcel import Parcel, Unsendable
+from labelcheck.payload import Payload, Unsendable
 from labelcheck.runner import Search
 from labelcheck.text import plain
-from labelcheck.verdict import Finding, Verdict
+from labelcheck.verdict import SearchResult, Verdict
 from labelcheck.worker import HUNG, Worker
 from labelspec.strategies.records import REGIME_STRATEGIES
 
@@ -27,7 +27,7 @@ _LOCK = threading.Lock()
 def verdicts(searches: Sequence[Search]) -> Iterator[Verdict]:
     """The verdict of each search of one check, in order."""
     done, workers = 0, searches[0].workers
-    if workers != 0 and not any(search.bench.kind.only_case for search in searches):
+    if workers != 0 and not any(search.harness.kind.only_case for search in searches):
         try:
             for verdict in _apart(searches, workers or loky.cpu_count()):
                 done += 1
@@ -46,22 +46,24 @@ def _apart(searches: Sequence[Search], workers: int) -> Iterator[Verdict]:
     regimes = [regime for regime in REGIME_STRATEGIES if any(map(_draws_cases, searches))]
     if any(regime.__module__ == "__main__" or "<" in regime.__qualname__ for regime in regimes):
         raise Unsendable("a regime is defined outside any module")
-    parcel, stop = Parcel.of((searches, regimes)), threading.Event()
+    payload, stop = Payload.of((searches, regimes)), threading.Event()
     surroundings = _surroundings(searches)
 
-    def find(place: int) -> Finding:
-        with _worker(surroundings, parcel) as worker:
-            return worker.find(searches[place], parcel, place, stop)
+    def run(place: int) -> SearchResult:
+        with _worker(surroundings, payload) as worker:
+            return worker.search(searches[place], payload, place, stop)
 
     threads = ThreadPoolExecutor(workers)
     try:
-        for place, finding in enumerate(threads.map(find, range(len(searches)))):
-            yield (verdict := searches[place].verdict(finding))
-            has_hung = finding.failure and finding.failure.crash == HUNG
+        for place, result in enumerate(threads.map(run, range(len(searches)))):
+            yield (verdict := searches[place].verdict(result))
+            has_hung = result.failure and result.failure.crash == HUNG
             # Every other law would wait as long, or lose a new worker to the same trial.
-            if verdict.status == "violated" and (has_hung or finding.is_trial):
+            if verdict.status == "violated" and (has_hung or result.is_probe):
                 how = "hung" if has_hung else "ended its process"
-                untried = Finding(doubt=f"not tried, as the subject {how} in {verdict.law.name}")
+                untried = SearchResult(
+                    doubt=f"not tried, as the subject {how} in {verdict.law.name}"
+                )
                 yield from (search.verdict(untried) for search in searches[place + 1 :])
                 return
     finally:
@@ -75,17 +77,17 @@ def _draws_cases(search: Search) -> bool:
 
 def _surroundings(searches: Sequence[Search]) -> object:
     """All that a new process would take from this one, and that a check leaves in a worker."""
-    subjects = [search.bench.subject for search in searches]
+    subjects = [search.harness.subject for search in searches]
     folders = {subject.file.parent for subject in subjects if isinstance(subject, Address)}
     environment = {**os.environ, "PYTEST_CURRENT_TEST": ""}
     return os.getpid(), os.getcwd(), [*sys.path], environment, folders, [*REGIME_STRATEGIES]
 
 
 @contextmanager
-def _worker(surroundings: object, parcel: Parcel) -> Iterator[Worker]:
+def _worker(surroundings: object, payload: Payload) -> Iterator[Worker]:
     with _LOCK:
         fit = [worker for worker, started_in in _IDLE.items() if started_in == surroundings]
-        worker = next((one for one in fit[::-1] if one.is_current(parcel.files)), None) or Worker()
+        worker = next((one for one in fit[::-1] if one.is_current(payload.files)), None) or Worker()
         _IDLE.pop(worker, None)
     try:
         yield worker

@@ -4,16 +4,15 @@ import json
 import textwrap
 from collections import Counter
 from collections.abc import Iterable
+from functools import partial
 from typing import Any, Self
 
 import attrs
-from tabulate import tabulate
 
 from labelcheck.reproduction import reproduction
 from labelcheck.showing import as_json, case_lines
 from labelcheck.text import counted, plain
 from labelcheck.verdict import Verdict
-from labelspec.kind import kind_named
 
 
 @attrs.frozen(repr=False)
@@ -51,38 +50,69 @@ class Report:
         return self.ok
 
     def __repr__(self) -> str:
-        rows, details = [], []
-        first_to_crash: dict[str, str] = {}
+        table = VerdictTable([verdict.law.name for verdict in self.verdicts])
+        return "\n".join([*map(table.add, self.verdicts), self.ending()])
+
+    def ending(self) -> str:
+        """What follows the table: the laws that do not apply, each failure, and the counts."""
+        by_reason: dict[str, list[str]] = {}
+        for verdict in self.inapplicable:
+            by_reason.setdefault(verdict.doubt, []).append(verdict.law.name)
+        skipped = [
+            textwrap.fill(f"Not about such a subject{why and f' ({why})'}: {', '.join(names)}", 100)
+            for why, names in by_reason.items()
+        ]
+        first_of_each: dict[object, Verdict] = {}
         for verdict in self.verdicts:
-            name, note = verdict.law.name, _note(verdict)
             if verdict.failure and verdict.status == "violated":
-                if (
-                    first := first_to_crash.setdefault(verdict.failure.crash or name, name)
-                ) == name:
-                    details.append(describe(verdict))
-                else:
-                    note = f"the same exception as {first}"
-            rows.append([verdict.status.ljust(len("unchecked")), name, plain(note)])
-        table = tabulate(rows, tablefmt="plain", disable_numparse=True, preserve_whitespace=True)
-        if self.inapplicable:
-            names = ", ".join(verdict.law.name for verdict in self.inapplicable)
-            table += "\n\n" + textwrap.fill(f"Not about such a subject: {names}", 100)
+                first_of_each.setdefault(verdict.failure.crash or id(verdict), verdict)
         counts = Counter(verdict.status for verdict in self.verdicts)
         summary = ", ".join(f"{count} {status}" for status, count in sorted(counts.items()))
-        return "\n\n".join([table, *details, summary])
+        return "\n" + "\n\n".join([*skipped, *map(describe, first_of_each.values()), summary])
 
     def to_json(self) -> str:
         """Each law's verdict and, if a case failed, that case and its reproduction."""
         laws = [_entry(verdict) for verdict in self.verdicts]
         inapplicable = [verdict.law.name for verdict in self.inapplicable]
-        return json.dumps({"ok": self.ok, "laws": laws, "inapplicable": inapplicable})
+        more = getattr(_only_case(self.verdicts[0]), "json", {}) if self.verdicts else {}
+        return json.dumps({"ok": self.ok, "laws": laws, "inapplicable": inapplicable, **more})
+
+
+class VerdictTable:
+    """A report's table, written a row at a time so that each can be shown as it comes."""
+
+    def __init__(self, names: Iterable[str]) -> None:
+        self._width = max(map(len, names), default=0)
+        self._heading: str | None = None
+        self._first_to_crash: dict[str, str] = {}
+
+    def add(self, verdict: Verdict) -> str:
+        """The verdict's row, after any preamble or heading that is due."""
+        name, note, lines = verdict.law.name, _note(verdict), []
+        if self._heading is None and (preamble := getattr(_only_case(verdict), "preamble", "")):
+            lines += [*map(plain, preamble.split("\n")), ""]
+        if verdict.heading and verdict.heading != self._heading:
+            lines += [verdict.heading] if self._heading is None else ["", verdict.heading]
+        self._heading = verdict.heading
+        if verdict.failure and verdict.failure.crash and verdict.status == "violated":
+            first = self._first_to_crash.setdefault(verdict.failure.crash, name)
+            note = note if first == name else f"the same exception as {first}"
+        row = f"{verdict.status:9}  {name:{self._width}}  {plain(note)}"
+        return "\n".join([*lines, row.rstrip()])
+
+
+def _only_case(verdict: Verdict) -> Any:
+    return verdict.harness.only_case if verdict.harness.kind.only_case else None
 
 
 def _note(verdict: Verdict) -> str:
     if verdict.status != "held":
         return verdict.waiver or verdict.doubt or verdict.law.claim
-    has_one_case = kind_named(verdict.law.kind).only_case
-    notes = [] if has_one_case else [counted(verdict.bites, "case")]
+    notes = [] if verdict.harness.kind.only_case else [counted(verdict.cases, "case")]
+    if verdict.coverage:
+        notes[0] += ": " + ", ".join(f"{name} {count}" for name, count in verdict.coverage.items())
+    if verdict.unimplemented:
+        notes.append(f"not implemented: {', '.join(verdict.unimplemented)}")
     if verdict.raised:
         notes.append(f"the subject raised on {verdict.raised} more")
     if verdict.waiver:
@@ -95,15 +125,24 @@ def _entry(verdict: Verdict) -> dict[str, Any]:
     return {
         "law": law.name,
         "kind": law.kind,
+        "section": verdict.heading or None,
         "claim": law.claim,
         "verdict": verdict.status,
-        "cases": verdict.bites,
+        "cases": verdict.cases,
+        "coverage": {**verdict.coverage, **dict.fromkeys(verdict.unimplemented, 0)} or None,
         "doubt": verdict.doubt or None,
         "waiver": verdict.waiver or None,
-        "case": failure and as_json(failure.case),
+        "case": failure and ({} if _only_case(verdict) else as_json(failure.case)),
         "evidence": failure and failure.evidence,
-        "reproduction": failure and reproduction(law, verdict.subject, failure.case),
+        "reproduction": failure and _reproduction(verdict, failure.case),
     }
+
+
+def _reproduction(verdict: Verdict, case: Any) -> str:
+    harness = verdict.harness
+    if harness.kind.only_case:
+        case = partial(harness.make_only_case, harness.subject, harness.timeout, **harness.options)
+    return reproduction(verdict.law, harness.subject, case)
 
 
 def describe(verdict: Verdict) -> str:
@@ -111,14 +150,14 @@ def describe(verdict: Verdict) -> str:
     law, failure = verdict.law, verdict.failure
     if failure is None:
         return plain(f"{law.name} is unchecked: {verdict.doubt}")
-    show = kind_named(law.kind).show
+    show = verdict.harness.kind.show
     happened = [f"{name.replace('_', ' ')}: {text}" for name, text in failure.evidence.items()]
     sections = {
         "Claim": textwrap.fill(law.claim, 96),
         "Simplest case found": show(failure.case) if show else "\n".join(case_lines(failure.case)),
         "What happened": "\n".join(happened),
         "Why it matters": textwrap.fill(law.why, 96),
-        "To reproduce": reproduction(law, verdict.subject, failure.case),
+        "To reproduce": _reproduction(verdict, failure.case),
     }
     parts = [f"{name}:\n{_indented(text)}" for name, text in sections.items() if text]
     return "\n\n".join([f"--- {law.name} ".ljust(80, "-"), *parts])
@@ -126,4 +165,4 @@ def describe(verdict: Verdict) -> str:
 
 def _indented(text: str) -> str:
     """It may quote the subject or the user's table, so nothing in it may steer a terminal."""
-    return textwrap.indent("\n".join(map(plain, text.split("\n"))), "    ")
+    return textwrap.indent("\n".join(plain(line).rstrip() for line in text.split("\n")), "    ")

@@ -3,6 +3,8 @@
 import enum
 import math
 import sys
+from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
 from types import ModuleType, SimpleNamespace
 from typing import Any
@@ -11,18 +13,18 @@ import attrs
 import numpy as np
 
 from labelcheck.addresses import Address, is_installed
-from labelcheck.parcel import OUR_PACKAGES
+from labelcheck.payload import OUR_PACKAGES
 from labelspec.kind import kind_named
 from labelspec.law import Law
 
 
 def reproduction(law: Law, subject: Any, case: Any) -> str:
+    """`case` may be a `functools.partial` that makes the case."""
     script = _Script()
     kind = kind_named(law.kind)
-    if kind.only_case:
-        made = f"{script.name(kind.only_case)}({script.source(subject)}, {kind.timeout})"
-    else:
-        made = script.source(case)
+    made = script.call(case) if isinstance(case, partial) else script.source(case)
+    if "in_another_process" in law.statement.__code__.co_names:
+        script.imports.add("import labelcheck.fresh_process")
     named = script.source(subject) if kind.load else script.name(subject)
     body = [
         f"case = {made}",
@@ -65,7 +67,7 @@ class _Script:
             return f"{self.name(type(value))}.{value.name}"
         if isinstance(value, float) and not math.isfinite(value):
             return f"float('{value}')"
-        if isinstance(value, dict):
+        if isinstance(value, Mapping):
             pairs = (f"{self.source(key)}: {self.source(value[key], indent)}" for key in value)
             return f"{{{', '.join(pairs)}}}"
         if isinstance(value, list | tuple | set | frozenset):
@@ -82,6 +84,10 @@ class _Script:
         elif value is not None and type(value).__module__ != "builtins":
             self.name(type(value))
         return repr(value)
+
+    def call(self, call: partial[Any]) -> str:
+        keywords = [f"{name}={self.source(value)}" for name, value in call.keywords.items()]
+        return f"{self.name(call.func)}({', '.join([*map(self.source, call.args), *keywords])})"
 
     def array(self, array: Any) -> str:
         self.imports.add("import numpy as np")

@@ -1,55 +1,55 @@
 """Try one law on one subject, in this process: search for a failing case, and shrink it."""
 
 import math
-import random
-import tempfile
-import threading
 import time
-import warnings
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from typing import Any
-from unittest import mock
 
 import hypothesis
-import numpy as np
 from attrs import Factory, asdict, define, frozen
-from hypothesis.configuration import set_hypothesis_home_dir, storage_directory
 from hypothesis.errors import Flaky, Unsatisfiable
-from hypothesis.internal.conjecture import providers
+from hypothesis.strategies import SearchStrategy
 
-from labelcheck.bench import Bench, Candidate
-from labelcheck.text import plain
-from labelcheck.verdict import Failure, Finding, Verdict
+import labelcheck.fresh_process  # noqa: F401  It lets laws call `in_another_process`.
+from labelcheck.blame import is_the_laws_mistake, mistake_in
+from labelcheck.harness import Example, Harness
+from labelcheck.seeding import isolated_hypothesis, run_seeded
+from labelcheck.verdict import Failure, SearchResult, Verdict
 from labelcheck.watchdog import watched
 from labelspec.fields import InputError, require
-from labelspec.law import DoesNotBite, Law
+from labelspec.law import Law, NotApplicable, UnmetCondition
 
-ENOUGH_BITES = 10
-"""A law that bit less often than this, and than it asked to, is unchecked."""
+ENOUGH_CASES = 10
+"""A law is unchecked if fewer cases of a stratum met its conditions, unless it sought fewer."""
 
 TRIES_PER_EXAMPLE, SPARE_TRIES = 2, 300
 """A search tries at most so many cases for each that it seeks, and so many more."""
 
 FRUITLESS_TRIES = 60
-"""A search gives up once the subject has been given so many cases, and not one bit."""
+"""A stratum is given up once the subject was given so many cases, and none met the conditions."""
 
 SHRINKING_RUNS, LEAST_SHRINKING_SECONDS, MOST_SHRINKING_SECONDS = 60, 2, 20
 """Shrinking may take as long as so many runs of the failing case, within these bounds."""
 
-Journal = Callable[[Finding, Any], None]
-"""Is told what has been found and which case is next, in case that case ends the process."""
+NOT_IMPLEMENTED = "the subject does not implement it"
+
+Journal = Callable[[SearchResult, Any], None]
+"""Is told the result so far and the next case, since that case may end the process."""
 
 
-@frozen
+@frozen(kw_only=True)
 class Search:
-    """One law, one subject, and the terms on which they meet."""
+    """One law to try on one subject, with the user's options."""
 
     law: Law
-    bench: Bench
+    harness: Harness
     waiver: str
+
+    heading: str
+    """The title under which a report lists the law. Empty if it has no sections."""
 
     is_asked_for: bool
     """Whether the user named the law, which is then tried even if it seems not to apply."""
@@ -65,30 +65,35 @@ class Search:
     workers: int | None
     """How many processes the check may use. None is one a core, and 0 none but its own."""
 
+    def verdict(self, result: SearchResult) -> Verdict:
+        found = asdict(result, recurse=False)
+        return Verdict(
+            **found, law=self.law, harness=self.harness, waiver=self.waiver, heading=self.heading
+        )
+
     def run(self) -> Verdict:
-        """In this process. `pool.verdicts` is the safe way."""
-        return self.verdict(self.find())
+        """Search in this process. `pool.verdicts` does it in workers."""
+        return self.verdict(self.result())
 
-    def verdict(self, finding: Finding) -> Verdict:
-        found = asdict(finding, recurse=False)
-        return Verdict(**found, law=self.law, subject=self.bench.subject, waiver=self.waiver)
-
-    def find(self, journal: Journal = lambda finding, case: None) -> Finding:
-        progress = _Progress(self, journal)
-        if self.bench.kind.only_case:
-            return progress.judge(self.bench.only_case)
-        with _without_trace():
-            candidates = self.bench.candidates(self.law, partial(journal, Finding(is_trial=True)))
-            try:
-                progress.explore(candidates)
-                progress.simplify()
-            except Exception as error:  # Not the subject's: those are failures by now.
-                raise InputError(plain(f"{self.law.name} could not be run: {error!r}")) from error
-        return progress.finding()
+    def result(self, journal: Journal = lambda result, case: None) -> SearchResult:
+        state = _SearchState(self, journal)
+        try:
+            if self.harness.kind.only_case:
+                return state.try_only(self.harness.only_case)
+            with isolated_hypothesis():
+                return state.try_all()
+        except _LawError as error:
+            raise mistake_in(self.law, error.__cause__ or error) from error.__cause__
+        except NotApplicable as reason:
+            return SearchResult(doubt=str(reason), applies=self.is_asked_for)
 
 
 class _Stop(BaseException):
     """Ends a run of Hypothesis, which would take a mere Exception for a failure."""
+
+
+class _LawError(BaseException):
+    """Carries a mistake in the user's law past Hypothesis, which would shrink it."""
 
 
 class _Failed(Exception):
@@ -96,153 +101,184 @@ class _Failed(Exception):
 
 
 @define
-class _Progress:
+class _Stratum:
+    """The counts of one group of cases."""
+
+    name: str
+    sought: int
+    attempts: int = 0
+    cases: int = 0
+    skipped: Counter[str] = Factory(Counter)
+    """By reason."""
+
+    @property
+    def tries(self) -> int:
+        return self.cases + self.skipped.total()
+
+    @property
+    def is_exhausted(self) -> bool:
+        is_fruitless = not self.cases and self.attempts >= FRUITLESS_TRIES
+        return is_fruitless or self.tries >= SPARE_TRIES + TRIES_PER_EXAMPLE * self.sought
+
+    @property
+    def is_unimplemented(self) -> bool:
+        return not self.cases and NOT_IMPLEMENTED in self.skipped
+
+    def shortfall(self) -> str:
+        name = f"{self.name}: " if self.name else ""
+        reason = "".join(f" ({why})" for why, _ in self.skipped.most_common(1) if why)
+        return f"{name}{self.cases} of {self.tries} cases met its conditions{reason}"
+
+
+@define
+class _SearchState:
     search: Search
     journal: Journal
+    strata: list[_Stratum] = Factory(list)
     deadline: float = math.inf
-    attempts: int = 0
-    bites: int = 0
+    shrinking_seconds: float = 0
     raised: int = 0
-    excuses: Counter[str] = Factory(Counter)
     failure: Failure | None = None
-    simpler: Callable[[], Iterable[Candidate]] | None = None
+    failing: Example | None = None
     applies: bool = True
+    inapplicable: NotApplicable | None = None
     was_cut_short: bool = False
 
-    def judge(self, case: Any) -> Finding:
-        try:
-            return Finding(bites=1, failure=self.attempt(case))
-        except DoesNotBite as excuse:
-            return Finding(doubt=str(excuse) or "the law has nothing to say about it")
+    @property
+    def enough(self) -> int:
+        return min(ENOUGH_CASES, self.search.examples, self.search.law.examples)
 
-    def explore(self, candidates: hypothesis.strategies.SearchStrategy[Candidate]) -> None:
-        @hypothesis.seed(self.search.seed)
-        @hypothesis.settings(
-            hypothesis.settings.get_profile("default"),
-            max_examples=self.search.examples,
-            database=None,
-            deadline=None,
-            phases=[hypothesis.Phase.generate, hypothesis.Phase.shrink],
-            report_multiple_bugs=False,
-            suppress_health_check=list(hypothesis.HealthCheck),
-        )
-        @hypothesis.given(candidates.filter(lambda candidate: candidate.case is not None))
-        def step(candidate: Candidate) -> None:
-            self.applies = self.search.is_asked_for or bool(self.search.law.applies(candidate.case))
+    def try_only(self, case: Any) -> SearchResult:
+        if not (self.search.is_asked_for or self.search.law.applies(case)):
+            return SearchResult(applies=False)
+        try:
+            return SearchResult(cases=1, failure=self.attempt(case))
+        except UnmetCondition as reason:
+            return SearchResult(doubt=str(reason) or "it does not meet the law's conditions")
+
+    def try_all(self) -> SearchResult:
+        search, harness = self.search, self.search.harness
+        harness.probe(search.law, partial(self.journal, SearchResult(is_probe=True)))
+        if search.seconds is not None:
+            self.deadline = time.monotonic() + search.seconds
+        try:
+            strata = harness.strata(search.law)
+            sought = max(self.enough, math.ceil(search.examples / max(1, len(strata))))
+            for place, (name, examples) in enumerate(strata.items()):
+                self.strata.append(_Stratum(name, sought))
+                self.explore(examples, seed=search.seed + 7919 * place)
+                if self.failure or self.was_cut_short or not self.applies:
+                    break
+            self.simplify()
+        except Exception as error:  # Not the subject's: those are failures by now.
+            raise _LawError from error
+        if self.inapplicable:
+            raise self.inapplicable
+        return self.result(self.doubt() if self.applies and not self.failure else "")
+
+    def explore(self, examples: SearchStrategy[Example], seed: int) -> None:
+        search, stratum = self.search, self.strata[-1]
+
+        def step(example: Example) -> None:
+            self.applies = search.is_asked_for or bool(search.law.applies(example.case))
             if not self.applies or self.is_over():
                 raise _Stop
             try:
-                failed = self.fails_on(candidate)
-            except DoesNotBite as excuse:
-                self.excuses[str(excuse)] += 1
-                self.raised += excuse.__cause__ is not None and not self.failure
+                failed = self.fails_on(example)
+            except NotApplicable as reason:
+                self.applies, self.inapplicable = False, reason
+                raise _Stop from None
+            except UnmetCondition as reason:
+                stratum.skipped[str(reason)] += 1
+                is_crash = reason.__cause__ is not None and str(reason) != NOT_IMPLEMENTED
+                self.raised += is_crash and not self.failure
                 hypothesis.reject()
             if failed:
                 raise _Failed
 
-        if self.search.seconds is not None:
-            self.deadline = time.monotonic() + self.search.seconds
         with suppress(_Stop, _Failed, Flaky, Unsatisfiable):
-            step()
+            usable = examples.filter(lambda example: example.case is not None)
+            run_seeded(step, usable, stratum.sought, seed)
 
     def is_over(self) -> bool:
         is_late = time.monotonic() >= self.deadline
-        if self.failure:
-            return is_late or self.simpler is not None
+        if self.failing:
+            return is_late or not self.failing.shrinks_draws
         self.was_cut_short = is_late
-        is_fruitless = not self.bites and self.attempts >= FRUITLESS_TRIES
-        most_tries = SPARE_TRIES + TRIES_PER_EXAMPLE * self.search.examples
-        return is_late or is_fruitless or self.tries >= most_tries
-
-    @property
-    def tries(self) -> int:
-        return self.bites + self.excuses.total()
+        return is_late or self.strata[-1].is_exhausted
 
     def simplify(self) -> None:
-        while self.simpler:
-            for candidate in self.simpler():
+        """Take the first simpler case that still fails, until there is none."""
+        self.deadline = time.monotonic() + self.shrinking_seconds
+        while self.failing:
+            for example in self.failing.simpler():
                 if time.monotonic() >= self.deadline:
                     return
-                with suppress(DoesNotBite):
-                    if candidate.case is not None and self.fails_on(candidate):
+                with suppress(Exception, _LawError):  # A law may not expect such a case.
+                    if example.case is not None and self.fails_on(example):
                         break
             else:
                 return
 
-    def fails_on(self, candidate: Candidate) -> bool:
+    def fails_on(self, example: Example) -> bool:
         """Whether the case fails, and in the way that the first failure did."""
-        self.search.bench.admit(candidate.case)
+        self.search.harness.admit(example.case)
+        self.strata[-1].attempts += 1
         started = time.monotonic()
-        failure = self.attempt(candidate.case)
+        failure = self.attempt(example.case)
         if self.failure is None:
-            self.bites += 1
+            self.strata[-1].cases += 1
             if failure:
-                self.allow_shrinking(seconds_a_run=time.monotonic() - started)
+                self.start_shrinking(seconds_a_run=time.monotonic() - started)
         elif failure and failure.crash != self.failure.crash:
             return False
         if failure:
-            self.failure, self.simpler = failure, candidate.simpler
+            self.failure, self.failing = failure, example
         return failure is not None
 
-    def allow_shrinking(self, seconds_a_run: float) -> None:
-        allowed = LEAST_SHRINKING_SECONDS + SHRINKING_RUNS * seconds_a_run
-        self.deadline = time.monotonic()
+    def start_shrinking(self, seconds_a_run: float) -> None:
         if self.search.shrink:
-            self.deadline += min(allowed, MOST_SHRINKING_SECONDS)
+            allowed = LEAST_SHRINKING_SECONDS + SHRINKING_RUNS * seconds_a_run
+            self.shrinking_seconds = min(allowed, MOST_SHRINKING_SECONDS)
+        self.deadline = time.monotonic() + self.shrinking_seconds / 2
 
     def attempt(self, case: Any) -> Failure | None:
-        bench = self.search.bench
-        self.attempts += 1
-        self.journal(Finding(self.bites, self.raised, self.failure), case)
+        law, harness = self.search.law, self.search.harness
+        self.journal(self.result(), case)
         try:
-            returned = watched(self.search.law.statement, bench.loaded, case)
-        except (DoesNotBite, KeyboardInterrupt):
+            returned = watched(law.statement, harness.loaded, case)
+        except (UnmetCondition, NotApplicable, KeyboardInterrupt):
             raise
         except BaseException as error:
-            if isinstance(error, InputError) and bench.kind.only_case:
+            if harness.kind.only_case and isinstance(error, InputError | SystemExit):
                 raise
-            if isinstance(error, NotImplementedError) and bench.kind.may_be_incomplete:
-                raise DoesNotBite("the subject does not implement it") from error
+            if isinstance(error, NotImplementedError) and harness.kind.may_be_incomplete:
+                raise UnmetCondition(NOT_IMPLEMENTED) from error
+            if is_the_laws_mistake(error, law, harness.loaded):
+                raise _LawError from error
             return Failure.of(case, error)
         require(returned is None, "what a law returns", "None: state claims with expect", returned)
         return None
 
-    def finding(self) -> Finding:
-        doubt = self.doubt() if self.applies and not self.failure else ""
-        return Finding(self.bites, self.raised, self.failure, doubt, self.applies)
+    def result(self, doubt: str = "") -> SearchResult:
+        named = [stratum for stratum in self.strata if stratum.name]
+        return SearchResult(
+            cases=sum(stratum.cases for stratum in self.strata),
+            coverage={stratum.name: stratum.cases for stratum in named if stratum.cases},
+            unimplemented=tuple(stratum.name for stratum in named if stratum.is_unimplemented),
+            raised=self.raised,
+            failure=self.failure,
+            doubt=doubt,
+            applies=self.applies,
+        )
 
     def doubt(self) -> str:
+        """Why the law cannot be said to hold. Under a profile, every stratum must be there."""
         if self.was_cut_short:
-            return f"cut short after {self.bites} of {self.search.examples} cases"
-        if self.bites >= min(ENOUGH_BITES, self.search.examples):
-            return ""
-        commonest = [f" ({excuse})" for excuse, _ in self.excuses.most_common(1) if excuse]
-        return "".join([f"{self.bites} of {self.tries} cases bit", *commonest])
-
-
-_ONE_AT_A_TIME = threading.RLock()
-
-
-@contextmanager
-def _without_trace() -> Iterator[None]:
-    """No warning or `.hypothesis` folder escapes, and the global generators are put back.
-
-    Hypothesis would also draw constants from the source of whatever modules happen to be loaded,
-    and offers no setting against it. A seed would then not fix the cases.
-    """
-    with (
-        _ONE_AT_A_TIME,
-        tempfile.TemporaryDirectory() as scratch,
-        warnings.catch_warnings(action="ignore"),
-        mock.patch.object(providers, "_get_local_constants", providers.Constants),  # type: ignore[attr-defined]
-    ):
-        home = storage_directory(intent_to_write=False).path
-        python_state, numpy_state = random.getstate(), np.random.get_state()
-        set_hypothesis_home_dir(scratch)
-        providers.CONSTANTS_CACHE.cache.clear()
-        try:
-            yield
-        finally:
-            set_hypothesis_home_dir(home)
-            random.setstate(python_state)
-            np.random.set_state(numpy_state)
+            return f"cut short after {self.result().cases} of {self.search.examples} cases"
+        short = [stratum for stratum in self.strata if stratum.cases < self.enough]
+        if not any(stratum.cases for stratum in self.strata):
+            return short[0].shortfall() if short else "it has no cases"
+        if self.search.harness.profile == "full":
+            short = [stratum for stratum in short if not stratum.is_unimplemented]
+        return "; ".join(stratum.shortfall() for stratum in short)

@@ -1,6 +1,7 @@
 """Cases and values as a reader would write them, and as JSON holds them."""
 
 import math
+import textwrap
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -30,12 +31,28 @@ def as_written(value: Any) -> str:
     return str(value).removesuffix(".0") if isinstance(value, float) else str(value)
 
 
+def as_evidence(values: Mapping[str, Any]) -> dict[str, str]:
+    """Each value as text. A matrix, or a record with one in it, starts a table on a new line."""
+    return {
+        name: "\n" + textwrap.indent("\n".join(case_lines(value)), "  ")
+        if _has_table(value)
+        else as_written(value)
+        for name, value in values.items()
+    }
+
+
+def _has_table(value: Any) -> bool:
+    if attrs.has(type(value)):
+        return any(map(_has_table, _fields(value).values()))
+    return _rank(value) == 2
+
+
 def case_lines(case: Any, prefix: str = "") -> Iterator[str]:
     """Each matrix as a table, beside the vectors that are as long; then the other fields."""
-    if not attrs.has(type(case)):
+    if not (attrs.has(type(case)) or _rank(case) == 2):
         yield as_written(case)
         return
-    fields = _fields(case)
+    fields = {"": case} if _rank(case) == 2 else _fields(case)
     columns = fields.pop("columns", None) if 2 in map(_rank, fields.values()) else None
     for name in [name for name, value in fields.items() if _rank(value) == 2]:
         matrix = fields.pop(name)
@@ -54,7 +71,7 @@ def case_lines(case: Any, prefix: str = "") -> Iterator[str]:
     for name, value in fields.items():
         if attrs.has(type(value)) and "array(" in repr(value):
             yield from case_lines(value, f"{prefix}{name}.")
-        else:
+        elif value is not None:
             yield f"{prefix}{name} = {as_written(value)}"
 
 

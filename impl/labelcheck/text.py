@@ -5,17 +5,10 @@ import re
 import unicodedata
 from collections.abc import Collection, Iterable, Sequence
 
+from labelspec.escaping import plain as plain
 from labelspec.fields import InputError
 
 LONGEST_QUOTE = 60
-
-# Control characters, line breaks, marks that reverse the writing direction, and lone surrogates.
-_ACTIVE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
-
-
-def plain(text: object) -> str:
-    """The text with its control characters spelled out, so that a terminal only shows it."""
-    return _ACTIVE.sub(lambda found: found[0].encode("unicode_escape").decode(), str(text))
 
 
 def quoted(text: object) -> str:

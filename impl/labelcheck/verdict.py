@@ -2,13 +2,15 @@
 
 import pickle
 import traceback
+from collections.abc import Mapping
 from typing import Any, Literal, Self
 
 import cloudpickle
 from attrs import field, frozen
 
 from labelcheck.addresses import OUR_FOLDERS
-from labelcheck.showing import as_written
+from labelcheck.harness import Harness
+from labelcheck.showing import as_evidence
 from labelspec.law import Law, Violation
 
 Status = Literal["held", "violated", "unchecked", "waived", "inapplicable"]
@@ -48,27 +50,34 @@ class Failure:
 
     @classmethod
     def of(cls, case: Any, error: BaseException) -> Self:
+        shown = as_evidence(getattr(error, "__dict__", {}).get("shown", {}))
         if isinstance(error, Violation):
-            evidence = {name: as_written(value) for name, value in error.evidence.items()}
-            return cls(case, evidence, "", pickled(error))
+            return cls(case, shown | as_evidence(error.evidence), "", pickled(error))
         frames = traceback.extract_tb(error.__traceback__)
         theirs = [frame for frame in frames if not frame.filename.startswith(OUR_FOLDERS)]
         places = [f"  at {at.filename}:{at.lineno}: {at.line}" for at in theirs]
         told = "".join(traceback.format_exception_only(error)).strip()
         observed = "\n".join([told, *places[:2], *places[2:][-2:]])
         crash = " ".join([type(error).__name__, *places[-1:]])
-        return cls(case, {"observed": observed, "expected": "no exception"}, crash, pickled(error))
+        evidence = shown | {"observed": observed, "expected": "no exception"}
+        return cls(case, evidence, crash, pickled(error))
 
 
 @frozen
-class Finding:
+class SearchResult:
     """What a search found."""
 
-    bites: int = 0
-    """How many cases the law had something to say about."""
+    cases: int = 0
+    """How many cases met the law's conditions."""
+
+    coverage: Mapping[str, int] = field(factory=dict)
+    """The same for each named stratum, such as a regime."""
+
+    unimplemented: tuple[str, ...] = ()
+    """The strata on which the subject only raised `NotImplementedError`."""
 
     raised: int = 0
-    """How many more it passed over, because the subject raised on them."""
+    """How many more were skipped because the subject raised on them."""
 
     failure: Failure | None = None
     """The simplest failing case that was found."""
@@ -79,19 +88,26 @@ class Finding:
     applies: bool = True
     """False if the law is about something that this subject does not do."""
 
-    is_trial: bool = False
-    """True if it ended while the subject was being shown each form, as it is before any law."""
+    is_probe: bool = False
+    """True if it ended while probing which inputs the subject takes, before any law."""
 
 
 @frozen(kw_only=True)
-class Verdict(Finding):
-    """A finding, with what it is about."""
+class Verdict(SearchResult):
+    """The result of a search, with the law and the subject that it is about."""
 
     law: Law
-    subject: Any
+    harness: Harness = field(repr=False)
+
+    heading: str
+    """The title under which a report lists it."""
 
     waiver: str
     """The reason for which the law is excused. Empty if it is not."""
+
+    @property
+    def subject(self) -> Any:
+        return self.harness.subject
 
     @property
     def status(self) -> Status:

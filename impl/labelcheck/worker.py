@@ -25,9 +25,9 @@ from loky.backend.context import LokyContext
 from loky.process_executor import TerminatedWorkerError
 
 from labelcheck.addresses import OUR_FOLDERS, is_installed
-from labelcheck.parcel import Parcel, own_modules
+from labelcheck.payload import Payload, own_modules
 from labelcheck.runner import Search
-from labelcheck.verdict import Failure, Finding, pickled
+from labelcheck.verdict import Failure, SearchResult, pickled
 from labelcheck.watchdog import SECONDS_BETWEEN_LOOKS, watchdog
 from labelspec.fields import InputError
 
@@ -71,24 +71,26 @@ class Worker:
             for name, (file, edited) in self._sources.items()
         )
 
-    def find(self, search: Search, parcel: Parcel, place: int, stop: threading.Event) -> Finding:
-        """Run the search, which is at this place in the parcel, unless told to stop."""
+    def search(
+        self, search: Search, payload: Payload, place: int, stop: threading.Event
+    ) -> SearchResult:
+        """Run the search, which is at this place in the payload, unless told to stop."""
         journal, trace = self._folder / "journal", self._folder / "trace"
         journal.write_bytes(b"")
         trace.write_bytes(b"")
-        loading = max(search.bench.timeout, search.bench.kind.timeout)
-        job = self._executor.submit(_find, parcel, place, os.getcwd(), loading, journal, trace)
+        loading = max(search.harness.timeout, search.harness.kind.timeout)
+        job = self._executor.submit(_find, payload, place, os.getcwd(), loading, journal, trace)
         while not loky.wait([job], SECONDS_BETWEEN_LOOKS).done:
             if stop.is_set():
                 self.end()
-                return Finding(doubt="it was stopped")
+                return SearchResult(doubt="it was stopped")
             if trace.read_bytes().startswith(b"Timeout"):
                 time.sleep(SECONDS_BETWEEN_LOOKS)  # The stack is still being written.
                 self.end()
-                limit = f"{search.bench.timeout if journal.stat().st_size else loading:g} s"
+                limit = f"{search.harness.timeout if journal.stat().st_size else loading:g} s"
                 return _last_words(journal, trace, HUNG, f"no answer in {limit} (see --timeout)")
         try:
-            finding: Finding = job.result()
+            result: SearchResult = job.result()
         except TerminatedWorkerError as error:
             self.end()
             how = "".join(re.findall(r"\{(\w+\(-?\d+\))\}", str(error))) or "no exit code"
@@ -96,7 +98,7 @@ class Worker:
         finally:
             if self.is_alive:  # Also after a refusal, which the user may answer with an edit.
                 self._sources = self._executor.submit(_sources).result() | self._sources
-        return evolve(finding, failure=finding.failure and _unpacked(finding.failure))
+        return evolve(result, failure=result.failure and _unpacked(result.failure))
 
     def end(self) -> None:
         self.is_alive = False
@@ -113,11 +115,11 @@ def _unpacked(failure: Failure) -> Failure:
     return evolve(failure, case=pickle.loads(failure.case))
 
 
-def _last_words(journal: Path, trace: Path, crash: str, observed: str) -> Finding:
+def _last_words(journal: Path, trace: Path, crash: str, observed: str) -> SearchResult:
     if not journal.stat().st_size:
         raise InputError(f"the subject could not be loaded: {observed}")
     with journal.open("rb") as entry:
-        so_far: Finding = pickle.load(entry)
+        so_far: SearchResult = pickle.load(entry)
         case = pickle.load(entry)
     if so_far.failure:  # It was only being shrunk.
         return evolve(so_far, failure=_unpacked(so_far.failure))
@@ -162,38 +164,38 @@ def _end_with(parent: int) -> None:
 
 
 @functools.lru_cache(maxsize=1)
-def _searches(parcel: Parcel) -> list[Search]:
-    searches: list[Search] = parcel.open()[0]
+def _searches(payload: Payload) -> list[Search]:
+    searches: list[Search] = payload.open()[0]
     return searches
 
 
 def _find(
-    parcel: Parcel, place: int, folder: str, loading: float, journal: Path, trace: Path
-) -> Finding:
+    payload: Payload, place: int, folder: str, loading: float, journal: Path, trace: Path
+) -> SearchResult:
     os.chdir(folder)
     with journal.open("wb", buffering=0) as entry, trace.open("w") as stack:
 
-        def note(so_far: Finding, case: Any) -> None:
+        def note(so_far: SearchResult, case: Any) -> None:
             entry.seek(0)
             entry.write(pickle.dumps(_packed(so_far)) + pickled(case))
 
         faulthandler.enable(stack)
         faulthandler.dump_traceback_later(loading, file=stack)
         try:
-            search = _searches(parcel)[place]
-            search.bench.loaded  # noqa: B018  Under the limit for loading.
-            with watchdog(search.bench.timeout, stack):
-                finding = search.find(note)
+            search = _searches(payload)[place]
+            search.harness.loaded  # noqa: B018  Under the limit for loading.
+            with watchdog(search.harness.timeout, stack):
+                result = search.result(note)
         finally:
             faulthandler.cancel_dump_traceback_later()
             faulthandler.disable()
-    return _packed(finding)
+    return _packed(result)
 
 
 def _sources() -> dict[str, tuple[str, int]]:
     return {name: (file, _edited(file)) for name, file in own_modules().items()}
 
 
-def _packed(finding: Finding) -> Finding:
-    failure = finding.failure
-    return evolve(finding, failure=failure and evolve(failure, case=pickled(failure.case)))
+def _packed(result: SearchResult) -> SearchResult:
+    failure = result.failure
+    return evolve(result, failure=failure and evolve(failure, case=pickled(failure.case)))

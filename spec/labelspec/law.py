@@ -1,8 +1,12 @@
 """What a law is, and the few words in which one is written."""
 
 import inspect
-from collections.abc import Callable, Mapping
-from typing import TYPE_CHECKING, Any, TypeVar
+import operator
+import re
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from functools import reduce
+from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 import numpy as np
 from attrs import field, frozen
@@ -15,7 +19,30 @@ if TYPE_CHECKING:
     from hypothesis.strategies import SearchStrategy
 
 Cases = Callable[["SearchStrategy[Dataset]"], "SearchStrategy[Any]"]
+"""Turns a strategy of tables into a strategy of cases."""
+
+Profile = Literal["full", "lesson"]
+"""How much of the spec a subject is held to: all, or the core laws on the lesson's settings."""
+
 Statement = TypeVar("Statement", bound=Callable[[Any, Any], None])
+Part = TypeVar("Part")
+
+_END_OF_SENTENCE = re.compile(r"(?<=\.)(?<!\.\w\.)(?<!\bvs\.)(?<!\bcf\.) (?=[A-Z`])")
+
+
+@frozen
+class Strata:
+    """Cases in named groups, such as one for each regime. Each is searched and counted by itself.
+
+    A failing case may be shrunk to any part of its table, unless its class sets `shrinks = False`.
+    """
+
+    of: Callable[[Profile], Mapping[str, Cases]]
+    """Each group's cases under a profile. A lone group may be named ""."""
+
+    def __call__(self, tables: "SearchStrategy[Dataset]") -> "SearchStrategy[Any]":
+        """The cases of all groups together."""
+        return reduce(operator.or_, [cases(tables) for cases in self.of("full").values()])
 
 
 @frozen
@@ -31,7 +58,7 @@ class Law:
     """The kind of subject that it speaks of."""
 
     cases: Cases | None
-    """Turns a strategy of tables into a strategy of cases. None means the kind's usual cases."""
+    """None means the kind's usual cases."""
 
     prepare: Callable[[Any], Any] | None
     """Turns each of those into the case to try, or into None. A failure may shrink to any case."""
@@ -43,7 +70,7 @@ class Law:
     """Whether sound code may break it, so that it runs only when asked for."""
 
     examples: int = field(validator=whole(1))
-    """How many cases that bite are sought."""
+    """How many cases that meet its conditions are sought."""
 
     @property
     def name(self) -> str:
@@ -52,17 +79,25 @@ class Law:
     @property
     def claim(self) -> str:
         """The docstring's first sentence."""
-        first, stop, _ = self._prose.partition(". ")
-        return first + stop.strip()
+        paragraph = inspect.cleandoc(str(self.statement.__doc__)).split("\n\n")[0]
+        return _END_OF_SENTENCE.split(" ".join(paragraph.split()))[0]
 
     @property
     def why(self) -> str:
         """The rest of the docstring."""
-        return self._prose.removeprefix(self.claim).strip()
+        return " ".join(str(self.statement.__doc__).split()).removeprefix(self.claim).strip()
 
     @property
-    def _prose(self) -> str:
-        return " ".join(str(self.statement.__doc__).split())
+    def section(self) -> str:
+        """Where it is defined: "headline", "core", "extensions", "outside" or "user"."""
+        match self.statement.__module__.split("."):
+            case ["labelspec", "laws", "core", "headline"]:
+                return "headline"
+            case ["labelspec", "laws", folder, _]:
+                return folder
+            case ["labelspec", "laws", _]:
+                return "extensions"
+        return "user"
 
 
 LAWS: dict[str, Law] = {}
@@ -106,14 +141,39 @@ class Violation(AssertionError):
         return "; ".join(f"{name}: {value}" for name, value in self.evidence.items())
 
 
-class DoesNotBite(Exception):
-    """The law has nothing to say about this case."""
+class UnmetCondition(Exception):
+    """The case does not meet the law's conditions, so it is skipped and not counted."""
+
+
+DoesNotBite = UnmetCondition
+
+
+class NotApplicable(Exception):
+    """The law is about a part that this subject does not have, so it gives no verdict."""
 
 
 def given_that(condition: object, otherwise: str = "") -> None:
-    """Go on only if the case is one that the law speaks of. The cases that do are counted."""
+    """Skip the case unless it meets this condition. Only the cases that do are counted."""
     if not condition:
-        raise DoesNotBite(otherwise)
+        raise UnmetCondition(otherwise)
+
+
+def subjects_own(part: Part | None, name: str) -> Part:
+    """The part, if the subject implements it. Trying the spec's own would say nothing of it."""
+    definition = part if inspect.isclass(part) or inspect.isroutine(part) else type(part)
+    if part is None or str(definition.__module__).startswith("labelspec."):
+        raise NotApplicable(f"it has no {name} of its own")
+    return part
+
+
+@contextmanager
+def showing(**context: object) -> Iterator[None]:
+    """Add these values, such as a changed table, to the report of any failure in the block."""
+    try:
+        yield
+    except Exception as error:
+        vars(error)["shown"] = context | vars(error).get("shown", {})
+        raise
 
 
 def expect(holds: object, *, observed: object, expected: object, **context: object) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from attrs import field
 
-from labelcheck.text import plain
+from labelspec.escaping import plain
 from labelspec.fields import Floats, must_be, require, whole
 from labelspec.records import record
 

@@ -93,7 +93,7 @@ def test_a_seed_gives_the_same_case_in_a_worker_as_here():
     [there], [here] = (
         way(query.shortlists_only_ten, "query", **options).verdicts for way in (check, check_here)
     )
-    assert (there.bites, there.failure.case) == (here.bites, here.failure.case)
+    assert (there.cases, there.failure.case) == (here.cases, here.failure.case)
 
 
 def test_a_kind_and_a_law_that_are_defined_on_the_spot_go_to_a_worker():

@@ -32,7 +32,11 @@ def check(
     `read_table`, such as `target`, `group` and `time`, and `labelcheck.Options`.
     """
     require(not isinstance(laws, str), "laws", "a list of files", laws)
-    terms = {name: options.pop(name) for name in Options.__annotations__ if name in options}
+    is_script = getattr(kind, "name", kind) == "script"
+    names = Options.__annotations__.keys() - (
+        set() if is_script else {"group", "time", "independent"}
+    )
+    terms = {name: options.pop(name) for name in names if name in options}
     with ExitStack() as files:
         for file in laws:
             files.enter_context(Address.of(str(file)).loaded())
@@ -41,7 +45,7 @@ def check(
         subjects = _subjects(subject, kind)
         searches = plan(subjects, data=_tables(data, options, tell), **terms)
         # A kind with one costly case shows its own progress.
-        is_quiet = searches[0].bench.kind.only_case or not (sys.stderr and sys.stderr.isatty())
+        is_quiet = searches[0].harness.kind.only_case or not (sys.stderr and sys.stderr.isatty())
         found = tqdm(verdicts(searches), "", len(searches), False, unit="law", disable=is_quiet)
         return Report.of(found)
 

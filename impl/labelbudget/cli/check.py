@@ -3,12 +3,14 @@
 import argparse
 import sys
 from contextlib import redirect_stdout
+from typing import get_args
 
 from labelbudget.checks.running import check
 from labelbudget.cli import table_options
 from labelbudget.tables import OPTIONS
 from labelspec.kind import kinds
 from labelspec.kinds.needs import TABLE_NEEDS
+from labelspec.law import Profile
 
 _REPEATED = {
     "needs": ("NEED", f"a precondition of the subject: {', '.join(TABLE_NEEDS)}"),
@@ -38,9 +40,18 @@ def declare(parser: argparse.ArgumentParser) -> None:
     add("--seed", metavar="S", type=int, default=0, help="another seed tries other cases")
     add("--workers", metavar="N", type=int, help="processes (default: one a core; 0: no other)")
     add("--json", action="store_true", help="write each law's verdict, case and reproduction")
+    add("--profile", choices=get_args(Profile), help="lesson: only the core laws, on its settings")
+    add("--budget", metavar="N", type=int, help="a script's scores may rest on N train labels")
+    add(
+        "--independent",
+        action="store_true",
+        default=None,
+        help="the rows that a script loads are independent",
+    )
+    add("--unconfined", action="store_true", help="run a script that the system cannot confine")
     table_options.declare(parser, optional=True, flag="--data")
-    add("--group", metavar="COL", help="the table's column of entities, for `groups`")
-    add("--time", metavar="COL", help="the table's column of moments, for `time`")
+    add("--group", metavar="COL", help="the column of entities, in --data or a script's table")
+    add("--time", metavar="COL", help="the column of moments, likewise")
     add("--task", choices=["classification", "regression"], help="default: as the target looks")
     add("--positive", metavar="VALUE", help="the target's value that becomes the last class")
 
@@ -64,6 +75,9 @@ def run(options: argparse.Namespace) -> int:
             timeout=options.timeout,
             seed=options.seed,
             workers=options.workers,
+            profile=options.profile,
+            budget=options.budget,
+            unconfined=options.unconfined,
             **reading,
         )
     print(report.to_json() if options.json else report)

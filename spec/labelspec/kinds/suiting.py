@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from attrs import Factory, define, evolve
 
-from labelcheck.text import plain
+from labelspec.escaping import plain
 from labelspec.fields import InputError
 from labelspec.kinds.cases import Malformed
 from labelspec.kinds.forms import Gives

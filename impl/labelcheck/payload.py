@@ -1,7 +1,7 @@
 """Sending objects to a worker, so that they mean there what they mean here.
 
 cloudpickle sends lambdas, closures and a notebook's definitions whole. For the rest it sends only a
-module's name, so the parcel adds where the user's modules are, and how their variables now stand.
+module's name, so the payload adds where the user's modules are, and how their variables now stand.
 """
 
 import importlib
@@ -44,7 +44,7 @@ def own_modules() -> dict[str, str]:
 
 
 @frozen
-class Parcel:
+class Payload:
     contents: bytes = field(eq=False)
     files: dict[str, str] = field(eq=False)
 
