@@ -3,7 +3,7 @@
 from hypothesis import given, reject, settings
 
 import labelbudget
-from labelspec.law import DoesNotBite
+from labelspec.law import UnmetCondition
 from labelspec.strategies import datasets
 
 
@@ -16,7 +16,7 @@ def for_all(cases, examples, subject=labelbudget):
         def test(case):
             try:
                 statement(subject, case)
-            except DoesNotBite:
+            except UnmetCondition:
                 reject()
 
         return test

@@ -28,7 +28,7 @@ class Tally(ConfusionMatrix):
         super().__init__(ours.confusion(truth, predicted, classes).counts)
 
 
-@instead_of("confusion", "cells_count_every_row_once", "precision_and_recall_are_of_one_class")
+@instead_of("confusion", "cells_count_every_row_once")
 def transposed(truth, predicted, classes):
     return ours.confusion(predicted, truth, classes)
 

@@ -1,6 +1,7 @@
 """The metrics on the worked examples and against scikit-learn, and the workflow's records."""
 
 import pickle
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -9,13 +10,46 @@ from hypothesis import strategies as st
 from sklearn import metrics
 from sklearn.linear_model import LinearRegression
 
+import labelspec
+from labelbudget import evaluation
 from labelbudget.evaluation import confusion, decide, least_squares
 from labelspec import ConfusionMatrix, InputError, Residuals, Skill, Workflow
+from labelspec.laws import catalogue
 from labelspec.metrics import Ranking
 from labelspec.strategies import datasets
 from labelspec.strategies import workflow as cases
 
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=60)
+
+
+METRIC_LAWS = [
+    name for name, law in catalogue().items() if law.statement.__module__.endswith(".metrics")
+]
+
+
+class OwnMatrix(ConfusionMatrix):
+    pass
+
+
+def _as_a_subjects_own():
+    """The spec's metrics behind functions and a class of this file, so that the laws try them."""
+    return SimpleNamespace(
+        **{name: getattr(evaluation, name) for name in ("decide", "least_squares", "evaluate")},
+        confusion=lambda *rows: OwnMatrix(confusion(*rows).counts),
+        residuals=lambda *rows: Residuals(*rows),
+        ranking=lambda *rows: Ranking(*rows),
+        skill=lambda *losses: evaluation.skill(*losses),
+    )
+
+
+@labelspec.parametrize_with_laws(_as_a_subjects_own(), "workflow", only=METRIC_LAWS, workers=0)
+def test_the_specs_metrics_keep_their_laws(law):
+    law()
+
+
+def test_a_subject_gets_no_verdict_on_metrics_that_are_the_specs():
+    name = "auc_is_the_share_of_pairs_in_order"
+    assert labelspec.check(evaluation, "workflow", only=[name], workers=0)[name].status != "held"
 
 
 def test_the_worked_confusion_matrix():
