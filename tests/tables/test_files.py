@@ -124,7 +124,8 @@ def test_encodings(encoding, saved, clean):
 @pytest.mark.parametrize("words", [["été", "hiver", "Noël"], ["ÿ", "€", "Œé"], ["a", "b", "Ãé"]])
 def test_a_few_accents_are_never_guessed_at(encoding, words, saved):
     rows = "".join(f"{word},{row}.5,\n" for row, word in enumerate(words))
-    assert list(read(saved(f"id,x,bad\n{rows}", encoding), unvisited=True).ids) == words
+    path = saved(f"id,x,bad\n{rows}", encoding)
+    assert {*read(path, id=None, keep="id", unvisited=True).columns[0].levels} == {*words}
 
 
 def test_text_that_starts_as_compressed_data_does(saved):

@@ -81,5 +81,5 @@ def test_every_form_reads_the_same(folder, columns):
     expected = read_table(columns, **options)
     assert list(expected.ids) == columns["id"]
     for form in forms(columns, folder):
-        mark = {"decimal": "comma"} if str(form).endswith("european.csv") else {}
-        assert read_table(form, **options, **mark) == expected, form
+        named = {"decimal": "comma", "encoding": "cp1252"} if "european" in str(form) else {}
+        assert read_table(form, **options, **named) == expected, form

@@ -10,9 +10,9 @@ if TYPE_CHECKING:
     from labelbudget.tables import Table
 
 _ONCE = {
-    "sheet": ("NAME", "the workbook's sheet (default: the first that has the target)"),
+    "sheet": ("NAME", "the workbook's sheet (default: the one that names the target)"),
     "separator": ("CHAR", "what parts the cells, or 'tab' or 'space' (default: as in the file)"),
-    "encoding": ("NAME", "needed unless the file is UTF-8, UTF-16 or Windows-1252"),
+    "encoding": ("NAME", "of text that is not UTF-8 or UTF-16 (default: windows-1252)"),
     "decimal": ("point|comma", "the decimal mark, where 1,234 could be read either way"),
     "dates": ("day-first|month-first", "the order, where 01/02/2024 could be read either way"),
 }
@@ -33,13 +33,15 @@ def declare(
     flag: str | None = None,
 ) -> None:
     """Add FILE, --target, --id and the reading options. --positive is the command's own."""
-    kinds = "a CSV, TSV, Excel or Parquet file"
+    kinds = "a CSV, TSV, Excel, Parquet or JSON Lines file"
     if flag:
         parser.add_argument(flag, dest="file", metavar="FILE", help=kinds)
     else:
         parser.add_argument("file", metavar="FILE", nargs="?" if optional else None, help=kinds)
     parser.add_argument("--target", metavar="COL", required=not optional, help="the label column")
     parser.add_argument("--id", metavar="COL", required=id_required, help="the column naming rows")
+    summary = "filled-in worksheets of next, whose outcomes count as the target; repeatable"
+    parser.add_argument("--results", metavar="FILE", nargs="+", action="extend", help=summary)
     group = parser.add_argument_group("reading the table")
     for name, (metavar, summary) in _REPEATED.items():
         group.add_argument(
@@ -53,8 +55,8 @@ def declare(
 
 def given(options: argparse.Namespace) -> dict[str, Any]:
     """The keywords of `read_table` that the command line sets."""
-    names = ["target", "positive", "id", "header", *_REPEATED, *_ONCE, *holdout_options.NAMES]
-    values = {name: getattr(options, name, None) for name in names}
+    names = ["target", "positive", "id", "results", "header", *_REPEATED, *_ONCE]
+    values = {name: getattr(options, name, None) for name in (*names, *holdout_options.NAMES)}
     return {name: value for name, value in values.items() if value not in (None, [])}
 
 

@@ -18,8 +18,9 @@ EXPORTED_BLANKS = {"", "na", "nan", "nat", "null", "<na>", "\\n"}
 EXPORTED_BLANKS |= {"#n/a", "#name?", "#div/0!", "#value!", "#ref!", "#num!", "#null!"}
 """What programs write for a missing cell."""
 
-TYPED_BLANKS = {"n/a", "n.a", "n.a.", "?", "-", "--", "\N{EN DASH}", "\N{EM DASH}", "."}
-"""What people write for one."""
+TYPED_BLANKS = {"n/a", "n.a", "n.a.", "?", "-", "--", "\N{EN DASH}", "\N{EM DASH}"}
+TYPED_BLANKS |= {".", "..", "...", "\N{HORIZONTAL ELLIPSIS}", ":"}
+"""What people and statistical offices write for one."""
 
 BLANKS = EXPORTED_BLANKS | TYPED_BLANKS
 
@@ -94,6 +95,8 @@ class Words(Cells):
 
 def category() -> pl.Categorical:
     """A type for one column's repeated text. Polars' default shares its codes with all others."""
+    if not hasattr(pl, "Categories"):  # Before Polars 1.32, each column has its own codes.
+        return pl.Categorical()
     return pl.Categorical(pl.Categories.random())
 
 

@@ -11,16 +11,20 @@ SERIALS = 10_000, 60_000
 """A spreadsheet counts the days from 1927 to 2064 with these numbers."""
 
 _DAYS_TO_1970, _YEAR = 25_569, 365.2425 * 86_400
-_MONTH = r"^([A-Za-z]{3,9})-(\d\d)$|^([A-Za-z]{3,9}|\d\d?)[-/ ](\d{4})$|^(\d{4})[-/](\d\d)$"
-_DATE = r"^(\d{1,4}|[A-Za-z]{3,9})[-/., ]+(\d{1,2}|[A-Za-z]{3,9})[-/., ]+(\d{4}|\d\d)"
-_TIME = r"(?:[T, ]+(\d{1,2}:\d\d)(:\d\d)?(?:[.,]\d+)? ?([AaPp][Mm])? ?(?:Z|UTC|[-+]\d\d:?\d\d)?)?$"
-_DAY_FIRST = "%d %m %y", "%d %m %Y", "%d %B %y", "%d %B %Y"
-_MONTH_FIRST = "%m %d %y", "%m %d %Y", "%B %d %y", "%B %d %Y"
+_MONTHS = "january february march april may june july august september october november december"
+_SHORT = {name[:end]: f" {name[:3]} " for name in _MONTHS.split() for end in range(3, 10)}
+"""From each way to cut a month's name short, such as "sept", to its first three letters."""
+
+_MONTH = r"^([a-z]{3})[- ]+(\d\d)$|^([a-z]{3}|\d\d?)[-/ ]+(\d{4})$|^(\d{4})[-/ ]+(\d\d|[a-z]{3})$"
+_DATE = r"^(\d{1,4}|[a-z]{3})[-/., ]+(\d{1,2}|[a-z]{3})[-/., ]+(\d{4}|\d\d)"
+_TIME = r"(?:[t,: ]+(\d\d?:\d\d)(:\d\d)?(?:[.,]\d+)? ?([ap]m)? ?(?:z|utc|gmt|[-+][\d:]{2,5})?)?$"
+_DAY_FIRST = "%d %m %y", "%d %m %Y", "%d %b %y", "%d %b %Y"
+_MONTH_FIRST = "%m %d %y", "%m %d %Y", "%b %d %y", "%b %d %Y"
 
 
 def as_dates(words: Words, order: str | None) -> tuple[Floats, str | None] | None:
     """Each word's date or NaN, and the order that they show. None if they are no dates."""
-    text = words.series
+    text = _simplified(words.series)
     if 2 * words.count(text.str.extract(_MONTH, 0)) > words.count(text):
         text, order = text.str.replace(_MONTH, "1 ${1}${3}${6} ${2}${4}${5}"), "day-first"
     if not few_odd(words, text.str.extract(_DATE + _TIME, 0)):
@@ -38,10 +42,23 @@ def as_dates(words: Words, order: str | None) -> tuple[Floats, str | None] | Non
     return as_years(dates), order
 
 
+def _simplified(text: pl.Series) -> pl.Series:
+    """Turn "Sat, 14th Sept. 2024" into "14 sep 2024", and text too long for a date into "-"."""
+    text = text.set(text.str.len_bytes().fill_null(0) > 60, "-").str.to_lowercase()
+    if not text.str.contains(r"[a-z]{3}").any():
+        return text
+    text = text.str.replace(r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? +", "")
+    text = text.str.replace(r"(\d)(st|nd|rd|th)\b( of)?", "${1}")
+    name = text.str.extract(r"[a-z]{3,}", 0).replace_strict(_SHORT, default=None)
+    around = text.str.extract_groups(r"^(.*?)[a-z]{3,}\.?(.*)$").struct.unnest()
+    return (around["1"] + name + around["2"]).str.strip_chars().fill_null(text)
+
+
 def _moments(parts: pl.DataFrame, forms: tuple[str, ...]) -> pl.Series:
     """From the groups of `_DATE` and `_TIME`. A year of four digits may always come first."""
     day = pl.concat_str("1", "2", "3", separator=" ")
-    iso = pl.when(day.str.contains(r"^\d{4}")).then(day.str.to_date("%Y %m %d", strict=False))
+    year_first = (day.str.to_date(form, strict=False) for form in ("%Y %m %d", "%Y %b %d"))
+    iso = pl.when(day.str.contains(r"^\d{4}")).then(pl.coalesce(year_first))
     date = iso.otherwise(pl.coalesce(day.str.to_date(form, strict=False) for form in forms))
     clock = pl.concat_str("4", pl.col("5").fill_null(":00"), pl.col("6").fill_null(""))
     time = pl.coalesce(clock.str.to_time(form, strict=False) for form in ("%I:%M:%S%p", "%T"))

@@ -1,4 +1,4 @@
-"""From whatever holds a table to its sheet of cells."""
+"""Opens any source (a path, a frame, a dict or a matrix) as a `Sheet`, and finds its target."""
 
 import os
 import re
@@ -11,20 +11,19 @@ import numpy as np
 import polars as pl
 from attrs import evolve
 
+from labelbudget.tables.decoding import NAME_THE_ENCODING, not_ascii
+from labelbudget.tables.files import read_file
 from labelbudget.tables.request import Request
 from labelbudget.tables.sheet import Sheet, check_size
-from labelcheck.text import folded, plain, quoted
+from labelcheck.text import folded, quoted
 from labelspec.fields import InputError, require
-
-WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
-PARQUET = (".parquet", ".pq")
 
 
 def open_source(source: Any, request: Request) -> tuple[Sheet, int]:
     """The sheet and its target's place. A separate vector of targets becomes its last column."""
     target = request.target
     require(target is not None, "target (--target)", "the column to predict", None)
-    sheet = open_sheet(source, request)
+    sheet = source if isinstance(source, Sheet) else open_sheet(source, request)
     width = len(sheet.names)
     numbered = isinstance(target, str) and request.header is False and re.match(r"-?\d+$", target)
     if (numbered or isinstance(target, Integral)) and str(target) not in sheet.names:
@@ -36,7 +35,7 @@ def open_source(source: Any, request: Request) -> tuple[Sheet, int]:
         place = sheet.find(target, "target")
     else:
         name, place = str(getattr(target, "name", None) or "target"), width
-        if folded(name) in map(folded, sheet.names):
+        if sheet.has(name):
             raise InputError(f"the table has a column {quoted(name)} too: give that as the target")
         target = _vector("the target", target, sheet.height)
         sheet = evolve(sheet, names=[*sheet.names, name], columns=[*sheet.columns, target])
@@ -47,7 +46,11 @@ def open_source(source: Any, request: Request) -> tuple[Sheet, int]:
 
 def open_sheet(source: Any, request: Request) -> Sheet:
     is_path = isinstance(source, str | os.PathLike)
-    sheet = _from_file(Path(source).expanduser(), request) if is_path else _from_memory(source)
+    sheet = read_file(Path(source).expanduser(), request) if is_path else _from_memory(source)
+    if request.unvisited and request.id is not None and sheet.spelling.encoding_assumed:
+        ids = sheet.cells(sheet.find(request.id, "id"))  # They will be printed.
+        if (garbled := not_ascii(ids)).any():
+            ids.refuse(garbled, f"which may be garbled: {NAME_THE_ENCODING}")
     decimal = request.decimal or sheet.spelling.decimal
     first: dict[str, int] = {}
     for place, name in enumerate(map(sheet.name, range(len(sheet.names)))):
@@ -63,28 +66,6 @@ def open_sheet(source: Any, request: Request) -> Sheet:
         columns=[sheet.columns[place] for place in first.values()],
         spelling=evolve(sheet.spelling, decimal=decimal, dates=request.dates),
     )
-
-
-def _from_file(path: Path, request: Request) -> Sheet:
-    if not os.path.exists(path) or path.is_dir():
-        raise InputError(f"there is no file {plain(path)}")
-    if path.suffix.lower() in WORKBOOKS:
-        from labelbudget.tables.workbooks import read_workbook
-
-        return read_workbook(path, request)
-    if path.suffix.lower() not in PARQUET:
-        from labelbudget.tables.delimited import read_delimited
-
-        return read_delimited(path, request)
-    # Polars has no other way to be kept from a panic at a zone such as +05:30.
-    os.environ.setdefault("POLARS_IGNORE_TIMEZONE_PARSE_ERROR", "1")
-    try:
-        scan = pl.scan_parquet(path, glob=False, hive_partitioning=False)
-        check_size(scan.select(pl.len()).collect().item(), len(scan.collect_schema()))
-        return evolve(_from_memory(scan), first_row=1)
-    except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
-        reason = plain(str(error).partition("\n")[0])
-        raise InputError(f"the Parquet file cannot be read: {reason}") from None
 
 
 def _from_memory(source: Any) -> Sheet:

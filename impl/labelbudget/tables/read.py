@@ -12,7 +12,8 @@ from labelcheck.text import Names, folded
 from labelspec.data import Dataset
 from labelspec.fields import require
 
-_FOR_SOURCES = "blank", "skip", "sheet", "separator", "encoding", "header", "decimal", "dates"
+_FOR_SOURCES = ["blank", "skip", "results"]
+_FOR_SOURCES += ["sheet", "separator", "encoding", "header", "decimal", "dates"]
 
 
 def read_table(source: Any, **options: Any) -> Table:
@@ -25,7 +26,8 @@ def read_table(source: Any, **options: Any) -> Table:
     Rows with no target are left out and the others are sorted by their values, so that the order of
     the source cannot change a result. With `unvisited`, all stay in place, and no target is -1.
     `blank` names targets that mean "no label", `skip` some that also mean "do not list", and
-    `outcome` some that only seem to.
+    `outcome` some that only seem to. `results` are filled-in worksheets of `next`, whose outcomes
+    are read into the target.
 
     `sheet`, `separator`, `encoding`, `header`, `decimal` and `dates` settle what a file leaves
     open. `group`, `time`, `independent`, `labelled_only` and `audited` say how rows are held out.

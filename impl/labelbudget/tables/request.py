@@ -1,6 +1,6 @@
 """What was asked of `read_table`, checked before anything is read."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from attrs import field, fields_dict, frozen
@@ -24,6 +24,12 @@ def _several(words: Any) -> tuple[str, ...]:
     return tuple(map(str, words if several else [words]))
 
 
+def _sources(given: Any) -> tuple[Any, ...]:
+    if given is None:
+        return ()
+    return (*given,) if isinstance(given, list | tuple | set | Iterator) else (given,)
+
+
 def _separator(word: str | None) -> str | None:
     return {"tab": "\t", "\\t": "\t", "space": " "}.get(str(word), word)
 
@@ -40,6 +46,7 @@ class Request:
     blank: tuple[str, ...] = field(default=(), converter=_several)
     outcome: tuple[str, ...] = field(default=(), converter=_several)
     skip: tuple[str, ...] = field(default=(), converter=_several)
+    results: tuple[Any, ...] = field(default=(), converter=_sources)
     sheet: str | None = None
     separator: str | None = field(default=None, converter=_separator)
     encoding: str | None = None
@@ -63,6 +70,12 @@ class Request:
         single = isinstance(mark, str) and len(mark) == 1 and mark.isascii() and mark not in '"\r\n'
         require(single, "separator", "one character, 'tab' or 'space'", mark)
         require(isinstance(self.encoding or "", str), "encoding", "a name", self.encoding)
+
+    def words(self) -> list[str]:
+        """The names and values that are to be found in the table."""
+        single = self.target, self.positive, self.id, self.group, self.time
+        several = *self.drop, *self.keep, *self.blank, *self.outcome, *self.skip
+        return [word for word in (*single, *several) if isinstance(word, str)]
 
     @classmethod
     def of(cls, options: dict[str, Any]) -> "Request":

@@ -131,21 +131,21 @@ def _mostly_numbers(cells: Iterable[str]) -> bool:
 
 
 def _holds(series: pl.Series, cell: object) -> NDArray[np.bool_]:
-    return series.is_in([cell]).fill_null(False).to_numpy()
+    return series.eq_missing(cell).to_numpy()
 
 
 def _is_text(series: pl.Series) -> bool:
     return isinstance(series.dtype, pl.String | pl.Categorical)
 
 
-def read_ids(cells: Cells) -> pl.Series:
+def read_ids(cells: Cells, unique: bool = True) -> pl.Series:
     if cells.series.dtype.is_float() and (rounded := cells.series.fill_nan(0).abs() > 2**53).any():
         cells.refuse(rounded, "an id that has lost digits as a number: store the ids as text")
     cells = cells.as_text()
     ids = cells.series
     if ids.null_count():
         cells.refuse(ids.is_null(), "but each row needs an id")
-    if repeats(ids) and (again := ~ids.is_first_distinct()).any():
+    if unique and repeats(ids) and (again := ~ids.is_first_distinct()).any():
         first = cells.first(ids == ids.filter(again)[0])
         fix = "each row needs its own; if rows share an entity, name it with --group"
         cells.refuse(again, f"a duplicate of the id {first}: {fix}")

@@ -11,11 +11,12 @@ _NATIVE = {"f": "float64", "M": "M8[us]", "m": "m8[us]"}
 
 def as_series(cells: Any) -> pl.Series:
     """Durations become their seconds, and a time is as its own zone's clock shows it."""
-    series = _converted(cells).ext.storage()
+    series = _converted(cells)
+    series = series.ext.storage() if hasattr(series, "ext") else series  # Newer Polars only.
     if isinstance(dtype := series.dtype, pl.Datetime) and (dtype.time_zone or "_")[0] in "+-":
         offset = datetime.strptime(str(dtype.time_zone), "%z").utcoffset()  # Unknown to Polars.
         return series.to_physical().cast(pl.Datetime(dtype.time_unit)) + offset
-    return series.dt.total_seconds(fractional=True) if dtype == pl.Duration else series
+    return series.dt.total_microseconds() / 1e6 if dtype == pl.Duration else series
 
 
 def _converted(cells: Any) -> pl.Series:
@@ -52,7 +53,7 @@ def _from_objects(cells: Any) -> pl.Series:
     kinds = {*map(type, cells)} - {type(None)}
     if float in kinds and kinds <= {int, float}:
         return pl.Series([*cells], dtype=pl.Float64, strict=False)
-    return pl.Series([*(cells if kinds == {str} else map(as_word, cells))], dtype=pl.String)
+    return pl.Series([*(cells if kinds <= {str} else map(as_word, cells))], dtype=pl.String)
 
 
 def as_word(cell: Any) -> str | None:

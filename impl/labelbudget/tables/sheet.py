@@ -1,4 +1,4 @@
-"""What every source becomes before any cell is interpreted, and how large it may be."""
+"""The raw columns that every source is read into, and the limits on their size."""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -12,12 +12,15 @@ from numpy.typing import NDArray
 from labelbudget.tables.cells import Cells
 from labelbudget.tables.series import as_list, as_series
 from labelbudget.tables.spelling import Spelling
-from labelcheck.text import Names
+from labelcheck.text import Names, folded
 from labelspec.fields import InputError
 
 MOST_ROWS = 20_000_000
 MOST_COLUMNS = 5_000
 MOST_CELLS = 500_000_000
+MOST_BYTES = 8 * 10**9
+MOST_UNPACKED = 10**9
+"""Lower, since the size of what is compressed shows only once it is unpacked."""
 
 
 @frozen
@@ -47,6 +50,9 @@ class Sheet:
     def _index(self) -> Names:
         return Names([*map(self.name, range(len(self.names)))])
 
+    def has(self, name: str) -> bool:
+        return folded(name) in self._index.alike
+
     def find(self, name: object, role: str) -> int:
         return self._index.find(name, role)
 
@@ -63,8 +69,8 @@ class Sheet:
         self.columns[place] = None
         self._fetched.pop(place, None)
 
-    def cells(self, place: int, used: NDArray[np.bool_]) -> Cells:
-        series = self.fetch(place)
+    def cells(self, place: int, rows: NDArray[np.bool_] | None = None) -> Cells:
+        series, used = self.fetch(place), np.ones(self.height, bool) if rows is None else rows
         series = series if used.all() else series.filter(used)
         return Cells(self.name(place), series, lambda at: self.first_row + np.flatnonzero(used)[at])
 
@@ -79,6 +85,14 @@ class Sheet:
 def check_size(rows: int, columns: int) -> None:
     if rows > MOST_ROWS or columns > MOST_COLUMNS or rows * columns > MOST_CELLS:
         raise InputError(
-            f"the table is too large, with {rows:,} rows of {columns:,} columns: the "
+            f"the table is too large, with at least {max(rows, 1):,} x {columns:,} cells: the "
             f"limits are {MOST_ROWS:,} rows, {MOST_COLUMNS:,} columns and {MOST_CELLS:,} cells"
+        )
+
+
+def check_bytes(size: int, packed: bool) -> None:
+    if size > (MOST_UNPACKED if packed else MOST_BYTES):
+        raise InputError(
+            f"the file is too large: the limit is {MOST_BYTES:,} bytes as plain text, and "
+            f"{MOST_UNPACKED:,} from a compressed file, a workbook or a pipe"
         )

@@ -1,4 +1,4 @@
-"""What a table leaves open, once it is settled."""
+"""A table's conventions for numbers, dates and text, which new rows are taken to share."""
 
 from attrs import frozen
 
@@ -14,3 +14,6 @@ class Spelling:
 
     widths: tuple[int, ...] = ()
     """The widths of a matrix that has the table's columns in their places."""
+
+    encoding_assumed: bool = False
+    """Whether the source was not UTF-8 and no encoding was named, so that text may be garbled."""

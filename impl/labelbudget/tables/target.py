@@ -28,7 +28,17 @@ MOST_SPELLINGS = 10 * MOST_CLASSES
 SLIP_BESIDE, SLIP_INSTEAD = 0.8, 0.65
 """How like the positive value a class is, to be a slip for it: if both occur, and if not."""
 
-_DOUBTFUL = TYPED_BLANKS | {"none", "unknown", "pending", "tbd", "todo", "to do", "unk", "unkn", "ukn"}
+_DOUBTFUL = TYPED_BLANKS | {
+    "none",
+    "unknown",
+    "pending",
+    "tbd",
+    "todo",
+    "to do",
+    "unk",
+    "unkn",
+    "ukn",
+}
 _DOUBTFUL |= {
     prefix + done
     for prefix in ("un", "not ", "not_", "not yet ")
@@ -129,7 +139,8 @@ def _no_labels(words: Words, request: Request) -> tuple[list[str], list[str]]:
 def _as_quantity(words: Words, numbers: Floats | None) -> Floats:
     values = words.series.cast(pl.Float64, strict=False).to_numpy() if numbers is None else numbers
     if (odd := np.isnan(values) & words.series.is_not_null().to_numpy()).any():
-        words.refuse(odd, "but regression needs a number")
+        fix = f"if it means no label, give --blank={quoted(words.series.filter(odd)[0])}"
+        words.refuse(odd, f"but regression needs a number: {fix}")
     if np.nanmin(words.finite(values)) == np.nanmax(values):
         raise InputError(f"the target {quoted(words.name)} is the same in every row")
     return words.spread(values)
