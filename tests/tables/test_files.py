@@ -241,6 +241,7 @@ def test_words_among_a_workbooks_numbers_stay_as_they_are(tmp_path):
     assert (table.classes, table.target.tolist()) == (("1", "n/a", "None"), [0, 2, 1, -1])
 
 
+@pytest.mark.skipif(not hasattr(pl, "Extension"), reason="This Polars refuses extension types")
 def test_arrows_own_types(tmp_path):
     clock = pd.to_datetime(["2020-01-01 02:00", "2021-01-01 02:00"])
     frame = pd.DataFrame(

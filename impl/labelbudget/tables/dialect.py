@@ -113,7 +113,7 @@ def check_row_count(file: IO[bytes], request: Request) -> None:
     width, rows = int(np.median(widths)) if len(widths) else 1, 0
     file.seek(0)
     for block in _blocks(file, quotes=True):
-        rows += np.count_nonzero(block == ord(line_end))
+        rows += int(np.count_nonzero(block == ord(line_end)))
         check_size(rows - TOP_ROWS, width)
 
 
