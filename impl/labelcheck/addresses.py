@@ -17,6 +17,7 @@ from attrs import frozen
 import labelspec
 from labelcheck.text import plain
 from labelspec.fields import InputError
+from labelspec.probes.errors import is_library_file
 
 OUR_FOLDERS = str(Path(__file__).parent), *labelspec.__path__
 _STANDARD_LIBRARY = sysconfig.get_path("stdlib"), "<frozen"
@@ -24,7 +25,7 @@ _STANDARD_LIBRARY = sysconfig.get_path("stdlib"), "<frozen"
 
 def is_installed(file: str) -> bool:
     """Whether the file is Python's or a library's, and so not one that the user is working on."""
-    return file.startswith(_STANDARD_LIBRARY) or "site-packages" in file or "dist-packages" in file
+    return file.startswith(_STANDARD_LIBRARY) or is_library_file(file)
 
 
 @frozen

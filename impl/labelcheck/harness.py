@@ -10,13 +10,14 @@ from hypothesis.strategies import SearchStrategy
 
 from labelcheck import script
 from labelcheck.addresses import Address
+from labelcheck.inputs.registry import SIMPLER, SUIT
+from labelcheck.inputs.table import InputTable
 from labelcheck.shrinking import simpler_record
 from labelcheck.text import plain
 from labelcheck.watchdog import watched
 from labelspec.data import Dataset
 from labelspec.fields import InputError
 from labelspec.kind import CaseMaker, Kind
-from labelspec.kinds.rows import Rows
 from labelspec.law import Law, Profile, Strata, given_that
 from labelspec.strategies.subjects import seeded
 from labelspec.strategies.tables import datasets, samples
@@ -49,7 +50,7 @@ class Harness:
     subject: Any
     """The subject, or its `Address`."""
 
-    data: Sequence[Rows]
+    data: Sequence[InputTable]
     """The user's table in each form that a subject might take, the plain matrix last. Or none."""
 
     needs: Sequence[Callable[[Any], object]]
@@ -97,8 +98,9 @@ class Harness:
             announce(case)
             return watched(case.call, subject)
 
-        if self.kind.suit and not (law.cases or self._case_maker):
-            self._case_maker = self.kind.suit(subject, self.data, ask)
+        suit = self.kind.suit or SUIT.get(self.kind.name)
+        if suit and not (law.cases or self._case_maker):
+            self._case_maker = suit(subject, self.data, ask)
 
     def strata(self, law: Law) -> dict[str, SearchStrategy[Example]]:
         """The law's cases, in the groups that are counted separately."""
@@ -112,8 +114,8 @@ class Harness:
 
         def of_table(table: Dataset, seed: list[int]) -> Example:
             case = prepare((self._case_maker or self.kind.case)(table, np.random.default_rng(seed)))
-            if self.kind.simpler:
-                return Example.of(case, self.kind.simpler)
+            if simpler := self.kind.simpler or SIMPLER.get(self.kind.name):
+                return Example.of(case, simpler)
             return Example(case, lambda: (of_table(part, seed) for part in simpler_record(table)))
 
         if not law.cases:

@@ -6,18 +6,18 @@ from typing import Any, TypedDict, get_args
 
 from labelcheck.addresses import Address
 from labelcheck.harness import Harness
+from labelcheck.inputs.table import InputTable
 from labelcheck.runner import Search
 from labelcheck.text import check_keywords
 from labelspec.data import Dataset
 from labelspec.fields import InputError, is_whole, require
 from labelspec.kind import Kind, kind_named
-from labelspec.kinds.rows import Rows
 from labelspec.law import Law, Profile
 from labelspec.laws import SECTIONS, catalogue, law_named
 
 Need = str | Callable[[Any], object]
 
-Data = Dataset | tuple[Any, Any] | list[Rows]
+Data = Dataset | tuple[Any, Any] | list[InputTable]
 """A user's table. In `(X, y)`, `X` is a matrix or a pandas or Polars frame, and may have gaps."""
 
 _CORE = "headline", "core"
@@ -176,15 +176,17 @@ def _laws(
     return laws
 
 
-def _tables(data: Data | None) -> list[Rows]:
+def _tables(data: Data | None) -> list[InputTable]:
     if data is None:
         return []
     if isinstance(data, Dataset):
-        tables = [Rows.of_dataset(data)]
+        tables = [InputTable.of_dataset(data)]
     elif isinstance(data, tuple) and len(data) == 2:
-        tables = Rows.of(*data)
+        tables = InputTable.of(*data)
     else:
-        is_read = isinstance(data, list) and data and all(isinstance(one, Rows) for one in data)
+        is_read = (
+            isinstance(data, list) and data and all(isinstance(one, InputTable) for one in data)
+        )
         require(is_read, "data", "a Dataset or (X, y)", type(data))
         tables = data
     require(len(tables[-1]) >= 2, "data", "at least 2 rows", len(tables[-1]))

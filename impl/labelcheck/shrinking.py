@@ -16,6 +16,39 @@ from labelspec.data import Dataset, Split
 from labelspec.fields import InputError
 
 _COUNTS = "budget", "batch", "clusters", "seed"
+_BY_ROW = "X", "labels", "y", "held_out", "groups", "time"
+
+
+def simpler_table_case(case: Any) -> Iterator[Any]:
+    """For a `TableCase`: fewer rows or columns, a smaller budget or batch, or rounder cells."""
+    fields = {
+        name: one for name, one in attrs.asdict(case, recurse=False).items() if one is not None
+    }
+    for change in _table_changes(fields):
+        candidate = evolve(case, **change).clamped()
+        if candidate is not None and candidate != case:
+            yield candidate
+
+
+def _table_changes(fields: dict[str, Any]) -> Iterator[dict[str, Any]]:
+    form = fields["form"]
+    matrices = {name: fields[name] for name in ("X", "X_new") if name in fields}
+    by_row = [name for name in _BY_ROW if name in fields]
+    deletions = [
+        (names, cut) for names in (by_row, ["X_new"]) for cut in cuts(fields.get(names[0], []))
+    ]
+    for names, cut in sorted(deletions, key=lambda pair: -len(pair[1])):
+        yield {name: np.delete(fields[name], cut, axis=0) for name in names}
+    for cut in cuts(fields["X"].T):
+        kept = tuple(column for at, column in enumerate(form.columns) if at not in cut)
+        narrower = {name: np.delete(matrix, cut, axis=1) for name, matrix in matrices.items()}
+        yield narrower | {"form": evolve(form, columns=kept)}
+    for name in ("batch", "budget"):
+        if count := fields.get(name):
+            yield from ({name: less} for less in fewer(count))
+    if fields.get("seed"):
+        yield {"seed": 0}
+    yield {name: matrix.round() + 0 for name, matrix in matrices.items()}
 
 
 def simpler_record(case: Any) -> Iterator[Any]:

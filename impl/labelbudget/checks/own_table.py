@@ -15,20 +15,20 @@ from labelbudget.tables.request import Request
 from labelbudget.tables.rows import data_rows
 from labelbudget.tables.spelling import Spelling
 from labelbudget.tables.target import read_target
+from labelcheck.inputs.table import InputTable
 from labelspec.data import Dataset
-from labelspec.kinds.rows import Rows
 
 
-def as_matrix(table: Table) -> Rows:
+def as_matrix(table: Table) -> InputTable:
     """Encoded as for the other commands."""
     encoder = Encoder.fit(table)
     X, keys = encoder.transform(table), {"groups": table.groups, "time": table.time}
     if table.task == "regression":
-        return Rows(X, table.target, groups=table.groups, time=table.time).in_order()
-    return Rows.of_dataset(Dataset(X, table.target, encoder.names, table.classes, **keys))
+        return InputTable(X, table.target, groups=table.groups, time=table.time).in_order()
+    return InputTable.of_dataset(Dataset(X, table.target, encoder.names, table.classes, **keys))
 
 
-def as_frame(source: Any, options: dict[str, Any]) -> Rows:
+def as_frame(source: Any, options: dict[str, Any]) -> InputTable:
     """The labelled rows in their own order, with every column but the target and those dropped."""
     request = Request.of(options)
     sheet, target_place = open_source(source, request)
@@ -53,7 +53,7 @@ def as_frame(source: Any, options: dict[str, Any]) -> Rows:
     names = {str(name): name for name in getattr(source, "columns", [])}
     named = {place: names.get(sheet.names[place], sheet.names[place]) for place in places}
     y = target.values[target.labelled]
-    rows = Rows.of_columns(
+    rows = InputTable.of_columns(
         {named[place]: column(place) for place in places},
         y,
         library="polars" if isinstance(source, pl.DataFrame | pl.LazyFrame) else "pandas",

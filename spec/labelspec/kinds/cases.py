@@ -2,6 +2,7 @@
 
 import copy
 import random
+import reprlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from itertools import islice
@@ -10,10 +11,9 @@ from typing import Any, Generic, TypeVar
 import numpy as np
 from attrs import fields
 
-from labelcheck.text import quoted
-from labelspec.fields import Record
+from labelspec.escaping import plain
 from labelspec.kind import takes
-from labelspec.law import DoesNotBite
+from labelspec.law import UnmetCondition
 
 Answer = TypeVar("Answer")
 
@@ -25,7 +25,7 @@ class Malformed(TypeError):
     """The subject's answer does not have the form that its kind calls for."""
 
     def __init__(self, requirement: str, answer: object = None) -> None:
-        super().__init__(requirement, quoted(repr(answer)))
+        super().__init__(requirement, plain(reprlib.repr(answer)))
 
     def __str__(self) -> str:
         return "{}, got {}".format(*self.args)
@@ -39,14 +39,14 @@ def seed_global_generators(seed: int) -> None:
 
 @contextmanager
 def unless_it_raises() -> Iterator[None]:
-    """A crash is reported once, by the kind's `_answers` law. Elsewhere the case does not bite."""
+    """A crash is reported once, by the kind's `_answers` law. Elsewhere the case is skipped."""
     try:
         yield
     except (Exception, SystemExit) as error:
-        raise DoesNotBite(f"the subject raised {type(error).__name__}") from error
+        raise UnmetCondition(f"the subject raised {type(error).__name__}") from error
 
 
-class Case(Record, Generic[Answer]):
+class Case(Generic[Answer]):
     """A base for attrs records whose fields, but for keyword-only ones, are a call's arguments."""
 
     __slots__ = ()
@@ -65,7 +65,7 @@ class Case(Record, Generic[Answer]):
         return self.apply(subject, self.arguments())
 
     def answer(self, subject: Any, global_seed: int = 0) -> Answer:
-        """The subject's answer. If it raises, the case does not bite."""
+        """The subject's answer. If it raises, the case is skipped."""
         with unless_it_raises():
             return self.call(subject, global_seed)
 
@@ -89,17 +89,6 @@ def has_method(subject: Any, name: str, *arguments: str) -> None:
         takes()(subject)
         arguments = "self", *arguments
     takes(*arguments)(getattr(subject, name))
-
-
-def up_to(rng: np.random.Generator, most: int) -> int:
-    """A count from 1 to `most`, often at either end."""
-    least, highest = [(1, min(most, 4)), (1, most), (1, most), (most, most)][rng.integers(4)]
-    return int(rng.integers(least, highest + 1))
-
-
-def some_seed(rng: np.random.Generator) -> int:
-    """Often 0, which code may take for no seed, and small enough to derive further seeds from."""
-    return int(rng.integers(2) * rng.integers(10_000))
 
 
 def as_pair(answer: Any, form: str) -> tuple[Any, Any]:

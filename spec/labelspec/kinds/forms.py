@@ -7,18 +7,19 @@ on its way to the subject does it become the frame that the subject wants.
 from typing import Any, Literal, Self
 
 import numpy as np
-from attrs import asdict, evolve, frozen
+from attrs import asdict, evolve
 from numpy.typing import ArrayLike, NDArray
 
 from labelspec.fields import Floats, by_value, floats, ints
 from labelspec.kinds.cases import Answer, Case, Malformed
+from labelspec.records import record
 
 Library = Literal["numpy", "pandas", "polars"]
 Gives = Literal["classes", "scores", "shares"]
 
 
-@frozen
-class Column:
+@record
+class FrameColumn:
     """One column of a user's frame."""
 
     name: Any
@@ -51,12 +52,12 @@ class Column:
         return evolve(self, levels=levels), np.searchsorted(used, cells) + 0 * cells
 
 
-@frozen(kw_only=True)
+@record(kw_only=True)
 class Form:
     library: Library = "numpy"
     """Whose type `X` has."""
 
-    columns: tuple[Column, ...] = ()
+    columns: tuple[FrameColumn, ...] = ()
     """The user's own columns. Without them, a frame's columns are the numbers x0, x1, ..."""
 
     labels: tuple[Any, ...] = ()
@@ -76,7 +77,7 @@ class Form:
     def table(self, X: Floats) -> Any:
         if self.library == "numpy":
             return X.copy()
-        columns = self.columns or [Column(f"x{at}", "number") for at in range(X.shape[1])]
+        columns = self.columns or [FrameColumn(f"x{at}", "number") for at in range(X.shape[1])]
         pairs = zip(columns, X.T, strict=True)
         if self.library == "polars":
             import polars as pl
@@ -85,7 +86,7 @@ class Form:
             return pl.DataFrame(cells, strict=False).fill_nan(None)
         import pandas as pd
 
-        def series(column: Column, cells: Floats) -> Any:
+        def series(column: FrameColumn, cells: Floats) -> Any:
             if not column.levels:
                 return column.values(cells)
             levels = pd.Series(column.levels, dtype=column.dtype)
@@ -153,7 +154,7 @@ class TableCase(Case[Answer]):
         hidden = {"form", "has_shares"}
         return {name: one for name, one in fields.items() if name not in hidden and one is not None}
 
-    def within_means(self) -> Self | None:
+    def clamped(self) -> Self | None:
         """The case, asking no more than its rows can give. None if it has too few."""
         return self if len(self.X) >= 2 else None
 

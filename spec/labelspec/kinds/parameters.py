@@ -1,12 +1,15 @@
 """Which of a pipeline's parameters gets what. The first three are always X, y and held_out."""
 
 from inspect import BoundArguments, Parameter, Signature, signature
+from types import MappingProxyType
 from typing import Any
 
-ROLES = {
-    **{role: role for role in ("budget", "seed", "groups", "time")},
-    **{"random_state": "seed", "group": "groups", "times": "time"},
-}
+ROLES = MappingProxyType(
+    {
+        **{role: role for role in ("budget", "seed", "groups", "time")},
+        **{"random_state": "seed", "group": "groups", "times": "time"},
+    }
+)
 """The names by which a parameter asks for something."""
 
 

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from labelspec.kinds.cases import Case, Malformed, seed_global_generators, unless_it_raises
-from labelspec.law import DoesNotBite, equal, expect, given_that
+from labelspec.law import UnmetCondition, equal, expect, given_that
 
 ROUNDING = 1e-6
 """Two scores that differ by less than this share of themselves are the same, but for rounding."""
@@ -32,13 +32,13 @@ def alike(one: Any, other: Any) -> bool:
 
 @contextmanager
 def unless_it_declines(is_excused: Callable[[BaseException], bool]) -> Iterator[None]:
-    """The case does not bite if the subject raises such an error. Any other fails the law."""
+    """The case is skipped if the subject raises such an error. Any other fails the law."""
     try:
         yield
     except Exception as error:
         if isinstance(error, Malformed) or not is_excused(error):
             raise
-        raise DoesNotBite(f"the subject raised {type(error).__name__}") from error
+        raise UnmetCondition(f"the subject raised {type(error).__name__}") from error
 
 
 def expect_repeatable(subject: Any, case: Case[Any], times: int = 7) -> None:
@@ -84,6 +84,10 @@ def expect_shares(rows: Sequence[Any]) -> None:
         shares = np.array(row if isinstance(row, list) else [row, 1 - row])
         are_shares = (shares >= -SHARES_SLACK).all() and abs(shares.sum() - 1) <= SHARES_SLACK
         expect(are_shares, observed=row, expected="shares of 0 or more that sum to 1")
+
+
+def is_varied(predictions: list[Any]) -> bool:
+    return len({*map(repr, predictions)}) > 1
 
 
 def is_steady(run: Callable[[], object], answer: object, times: int) -> bool:

@@ -13,9 +13,8 @@ from numpy.typing import NDArray
 from labelspec.fields import Floats, floats
 from labelspec.kinds.learner import LearnerCase
 from labelspec.kinds.pipeline import Mask, PipelineAnswer, PipelineCase
-from labelspec.kinds.suiting import is_varied
-from labelspec.law import DoesNotBite, expect, given_that
-from labelspec.probes.calls import alike, given_steady
+from labelspec.law import UnmetCondition, expect, given_that
+from labelspec.probes.calls import alike, given_steady, is_varied
 
 WithTable = TypeVar("WithTable", PipelineCase, LearnerCase)
 
@@ -32,7 +31,7 @@ MOMENTS_CHANGED = 5
 """From how many moments on the future is changed in one case."""
 
 
-class Change(NamedTuple):
+class Perturbation(NamedTuple):
     case: PipelineCase
     """The case after the change."""
 
@@ -44,14 +43,14 @@ class Change(NamedTuple):
 
 
 def expect_unmoved(
-    subject: Any, case: PipelineCase, changes: Callable[[PipelineAnswer], Iterable[Change]]
+    subject: Any, case: PipelineCase, changes: Callable[[PipelineAnswer], Iterable[Perturbation]]
 ) -> None:
     """No change moves a purchase or a watched prediction. The subject may refuse some changes."""
     answer, was_seen = case.answer(subject), False
     for other, watched, told in changes(answer):
         try:
             after = other.answer(subject)
-        except DoesNotBite:
+        except UnmetCondition:
             continue
         seen = [int(row) for row in np.flatnonzero(watched) if answer.predictions[row] is not None]
         moved = [row for row in seen if not alike(after.predictions[row], answer.predictions[row])]
@@ -87,7 +86,7 @@ def sometimes_with_gaps(case: WithTable) -> WithTable:
     return evolve(case, **gappy)
 
 
-def unbought_labels(case: PipelineCase, answer: PipelineAnswer) -> Iterator[Change]:
+def unbought_labels(case: PipelineCase, answer: PipelineAnswer) -> Iterator[Perturbation]:
     """Where there is a time, a held-out label may reach the rows after it, as yesterday's does."""
     rng = _generator(case)
     unbought = ~np.isin(np.arange(len(case.y)), answer.bought)
@@ -102,10 +101,10 @@ def unbought_labels(case: PipelineCase, answer: PipelineAnswer) -> Iterator[Chan
             changed, watched = unbought & (late | ~case.held_out), _before(case, late)
             watched[late.argmax()] = (case.time[late] == case.time[late][0]).sum() == 1
         if other := _with_labels(case, changed, y, rng):
-            yield Change(other, watched, {"when_y_is": other.y})
+            yield Perturbation(other, watched, {"when_y_is": other.y})
 
 
-def held_out_features(case: PipelineCase) -> Iterator[Change]:
+def held_out_features(case: PipelineCase) -> Iterator[Perturbation]:
     """Some held-out rows change: the latest, or those of some entities, or any."""
     rng = _generator(case)
     for X, share in _other_features(case, rng):
@@ -119,10 +118,10 @@ def held_out_features(case: PipelineCase) -> Iterator[Change]:
             changed, watched = chosen & case.held_out, ~chosen
         other = _with_features(case, changed, X, rng)
         if other != case:
-            yield Change(other, watched, _told(other, changed))
+            yield Perturbation(other, watched, _told(other, changed))
 
 
-def shared_groups(case: PipelineCase, answer: PipelineAnswer) -> Iterator[Change]:
+def shared_groups(case: PipelineCase, answer: PipelineAnswer) -> Iterator[Perturbation]:
     """The labels of one held-out entity's train rows change. Its held-out rows are watched."""
     assert case.groups is not None
     rng = _generator(case)
@@ -131,10 +130,12 @@ def shared_groups(case: PipelineCase, answer: PipelineAnswer) -> Iterator[Change
         rows = case.groups == group
         if other := _with_labels(case, rows & ~case.held_out, y, rng):
             told = {"when_train_rows": np.flatnonzero(other.y != case.y), "of_group": group}
-            yield Change(other, rows & case.held_out, told | {"have_y": other.y[other.y != case.y]})
+            yield Perturbation(
+                other, rows & case.held_out, told | {"have_y": other.y[other.y != case.y]}
+            )
 
 
-def the_future(case: PipelineCase, answer: PipelineAnswer) -> Iterator[Change]:
+def the_future(case: PipelineCase, answer: PipelineAnswer) -> Iterator[Perturbation]:
     """Features and labels change from some held-out moment on. The rows before it are watched."""
     rng = _generator(case)
     y, reach = next(_other_labels(case, answer, rng)), _reach(case)
@@ -145,7 +146,7 @@ def the_future(case: PipelineCase, answer: PipelineAnswer) -> Iterator[Change]:
         for start, X in [(relabelled, case.X + reach), (case, case.X - reach)]:
             other = _with_features(start, changed, X, rng)
             told = _told(other, changed) | {"and_y": other.y[changed]}
-            yield Change(other, _before(case, changed), told)
+            yield Perturbation(other, _before(case, changed), told)
 
 
 def _generator(case: PipelineCase | LearnerCase) -> np.random.Generator:

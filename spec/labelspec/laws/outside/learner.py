@@ -14,7 +14,6 @@ from attrs import evolve
 from labelspec.fields import Floats, floats
 from labelspec.kinds.cases import new_instance, unless_it_raises
 from labelspec.kinds.learner import LearnerCase
-from labelspec.kinds.suiting import is_about_form, is_varied
 from labelspec.law import expect, given_that, law
 from labelspec.probes.calls import (
     alike,
@@ -23,9 +22,11 @@ from labelspec.probes.calls import (
     expect_shares,
     given_steady,
     is_steady,
+    is_varied,
     unless_it_declines,
 )
 from labelspec.probes.changes import sometimes_with_gaps
+from labelspec.probes.errors import is_about_form
 
 FAIR_ROWS = 20
 """On fewer rows, many a library's classifier has a class with no spread, and gives NaN."""

@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 
 from labelspec.kinds.pipeline import PipelineCase
-from labelspec.kinds.suiting import is_about_form, library_declined
 from labelspec.law import expect, given_that, law
 from labelspec.probes import changes
 from labelspec.probes.calls import (
@@ -20,6 +19,7 @@ from labelspec.probes.calls import (
     unless_it_declines,
 )
 from labelspec.probes.changes import expect_unmoved, sometimes_with_gaps
+from labelspec.probes.errors import is_about_form, library_declined
 
 budget_law = partial(law, "pipeline", applies=lambda case: case.budget is not None)
 leak_law = partial(law, "pipeline", prepare=sometimes_with_gaps)
@@ -33,7 +33,8 @@ def pipeline_answers(subject: Any, case: PipelineCase) -> None:
     it calls may decline any table. The other laws pass over such cases.
     """
     given_that(case.form.origin != "corner")
-    with unless_it_declines(is_about_form if case.form.origin == "sample" else library_declined):
+    is_excused = is_about_form if case.form.origin == "sample" else library_declined
+    with unless_it_declines(lambda error: is_excused(error, subject)):
         case.call(subject)
 
 

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from labelcheck.text import quoted
 from labelspec.data import Dataset
 from labelspec.fields import Floats, InputError, Ints, require
-from labelspec.kinds.forms import Column, Form, Library
+from labelspec.kinds.forms import Form, FrameColumn, Library
 
 MOST_CODES = 20
 """A column or a target of whole numbers is taken for categories, if it has no more values."""
@@ -24,7 +24,7 @@ _NAMES_AN_ID = re.compile(r"(?i:(^|[\W_])id)$|[a-z]I[Dd]$")
 
 
 @frozen(eq=False)
-class Rows:
+class InputTable:
     X: Floats
     """NaN is a gap."""
 
@@ -129,7 +129,7 @@ class Rows:
             arrivals /= np.maximum(1, RAREST_SHARE * len(self) / np.bincount(self.y)[self.y])
         return self.take(np.sort(np.argsort(arrivals, kind="stable")[:count]))
 
-    def evened(self, rng: np.random.Generator) -> Self:
+    def undersampled(self, rng: np.random.Generator) -> Self:
         """No class has more rows than the second largest, so no model can just name the largest."""
         if not self.has_classes or self.y.min() == self.y.max():
             return self
@@ -164,17 +164,19 @@ def _target(y: Any) -> tuple[NDArray[Any], tuple[Any, ...]]:
     return np.array([positions[cell] for cell in cells], np.int64), labels
 
 
-def _column(name: Any, series: Any, role: Any) -> tuple[Column, Floats]:
+def _column(name: Any, series: Any, role: Any) -> tuple[FrameColumn, Floats]:
     cells = [None if _is_gap(cell) else _plain(cell) for cell in series.to_list()]
     levels = _in_order({*cells} - {None})
     are_numbers = all(type(level) in (int, float) for level in levels)
     role = role or _role(str(name), levels, are_numbers, len(cells) - cells.count(None))
     if role in ("number", "whole"):
         is_whole = all(type(level) is int for level in levels)
-        return Column(name, "whole" if is_whole else "number"), np.array(cells, np.float64)
+        return FrameColumn(name, "whole" if is_whole else "number"), np.array(cells, np.float64)
     dtype = str(series.dtype) if str(series.dtype) in ("category", "object", "string") else None
     positions = {level: at for at, level in enumerate(levels)}
-    return Column(name, role, levels, dtype), np.array([*map(positions.get, cells)], np.float64)
+    return FrameColumn(name, role, levels, dtype), np.array(
+        [*map(positions.get, cells)], np.float64
+    )
 
 
 def _role(name: str, levels: tuple[Any, ...], are_numbers: bool, filled: int) -> str:

@@ -6,9 +6,9 @@ from importlib.util import find_spec
 import numpy as np
 from attrs import evolve, frozen
 
+from labelcheck.inputs.table import InputTable
 from labelspec.data import Dataset
 from labelspec.kinds.forms import Form
-from labelspec.kinds.rows import Rows
 
 SIZES = (1, 7), (1, 30), (5, 30), (16, 7)
 """The sizes that are offered to a subject in turn, as a multiple of the usual rows and a width."""
@@ -23,7 +23,7 @@ TYPICAL_NUMBER = 5000
 
 
 @frozen(kw_only=True)
-class Supply:
+class TableGenerator:
     rows: int
     """A typical table has from four fifths of this many rows to all of them."""
 
@@ -36,33 +36,35 @@ class Supply:
     has_time: bool = False
     form: Form = Form()
 
-    own: Rows | None = None
+    own: InputTable | None = None
     """The user's table, of which every table is then a sample."""
 
-    def typical(self, rng: np.random.Generator) -> Rows:
+    def typical(self, rng: np.random.Generator) -> InputTable:
         count = int(self.rows * rng.uniform(0.8, 1))
         if self.own:
             return self._finished(self.own.sample(count, rng), "sample", rng)
         shares = self.shares[rng.integers(len(self.shares))] if self.shares else ()
-        return self._finished(self._made_up(count, shares, rng), "typical", rng)
+        return self._finished(self._synthetic(count, shares, rng), "typical", rng)
 
-    def corner(self, table: Dataset, rng: np.random.Generator) -> Rows:
+    def corner(self, table: Dataset, rng: np.random.Generator) -> InputTable:
         """The drawn table, or as few of the user's rows; or a fair one of another shape."""
         is_drawn = rng.random() < 0.5
         if self.own and is_drawn:
             return self._finished(self.own.sample(len(table), rng), "corner", rng)
         if self.own:
-            return self._finished(self.own.sample(self.rows, rng).evened(rng), "corner", rng)
+            return self._finished(self.own.sample(self.rows, rng).undersampled(rng), "corner", rng)
         if is_drawn:
             y = table.labels if self.shares else table.labels + rng.random(len(table)).round(2)
-            return self._finished(Rows(table.features, y), "corner", rng)
+            return self._finished(InputTable(table.features, y), "corner", rng)
         shares = rng.dirichlet([4] * rng.integers(2, 4)) if self.shares else ()
-        rows = self._made_up(int(self.rows * rng.uniform(0.2, 1)), [*shares], rng)
+        rows = self._synthetic(int(self.rows * rng.uniform(0.2, 1)), [*shares], rng)
         return self._finished(
             evolve(rows, X=(rows.X - rows.X.mean(axis=0)).round(2)), "corner", rng
         )
 
-    def _made_up(self, count: int, shares: Sequence[float], rng: np.random.Generator) -> Rows:
+    def _synthetic(
+        self, count: int, shares: Sequence[float], rng: np.random.Generator
+    ) -> InputTable:
         """Positive columns on several scales. Rows of a group are alike, as are those of a day."""
         causes, groups = rng.normal(size=(count, self.width + 1)), None
         if self.has_time:
@@ -78,17 +80,17 @@ class Supply:
         X = (causes - causes.min(axis=0) + 1)[:, :-1] * rng.choice([1, 1, 3, 10], self.width)
         if shares:
             y = np.searchsorted(np.quantile(signal, np.cumsum(shares)[:-1]), signal)
-            return Rows(X.round(2), y, groups=groups)
-        return Rows(X.round(2), (TYPICAL_NUMBER * np.exp(signal / 4)).round(2), groups=groups)
+            return InputTable(X.round(2), y, groups=groups)
+        return InputTable(X.round(2), (TYPICAL_NUMBER * np.exp(signal / 4)).round(2), groups=groups)
 
-    def _finished(self, rows: Rows, origin: str, rng: np.random.Generator) -> Rows:
+    def _finished(self, rows: InputTable, origin: str, rng: np.random.Generator) -> InputTable:
         if self.has_groups and rows.groups is None:
             rows = evolve(rows, groups=_groups(len(rows), rng))
         if self.has_time and rows.time is None:
             rows = evolve(rows, time=np.arange(len(rows)))
         return evolve(rows, form=evolve(self.form, columns=rows.form.columns, origin=origin))  # type: ignore[arg-type]
 
-    def variants(self, data: Sequence[Rows]) -> Iterator[list["Supply"]]:
+    def variants(self, data: Sequence[InputTable]) -> Iterator[list["TableGenerator"]]:
         """For each size in turn, the forms that a subject might take, the likeliest first."""
         if not data:
             targets = dict.fromkeys([self.shares, ()])
@@ -136,3 +138,14 @@ def _groups(count: int, rng: np.random.Generator) -> np.ndarray:
     groups = rng.integers(max(2, count // ROWS_A_GROUP), size=count)
     groups[:2] = 0, 1
     return rng.permutation(groups)
+
+
+def up_to(rng: np.random.Generator, most: int) -> int:
+    """A count from 1 to `most`, often at either end."""
+    least, highest = [(1, min(most, 4)), (1, most), (1, most), (most, most)][rng.integers(4)]
+    return int(rng.integers(least, highest + 1))
+
+
+def some_seed(rng: np.random.Generator) -> int:
+    """Often 0, which code may take for no seed, and small enough to derive further seeds from."""
+    return int(rng.integers(2) * rng.integers(10_000))

@@ -1,20 +1,19 @@
-"""Find by trial the form and size of table that a subject takes, and what it gives."""
+"""Probe which form and size of table a subject takes, and what type its predictions have."""
 
-import re
-import traceback
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import numpy as np
 from attrs import Factory, define, evolve
 
+from labelcheck.inputs.generator import TYPICAL_NUMBER, TableGenerator
+from labelcheck.inputs.table import InputTable
 from labelspec.escaping import plain
 from labelspec.fields import InputError
 from labelspec.kinds.cases import Malformed
 from labelspec.kinds.forms import Gives
-from labelspec.kinds.rows import Rows
-from labelspec.kinds.supply import TYPICAL_NUMBER, Supply
-from labelspec.law import DoesNotBite
+from labelspec.law import UnmetCondition
+from labelspec.probes.calls import is_varied
 
 Ask = Callable[[Any], Any]
 Exchange = tuple[Any, Any]
@@ -33,57 +32,49 @@ MOST_CLASSES = 20
 """Whole numbers with more values than this, and than `y` has, are scores."""
 
 
-def library_declined(error: BaseException) -> bool:
-    """Whether a library, not the subject, found a table too small or too lopsided for its work."""
-    file = traceback.extract_tb(error.__traceback__)[-1].filename
-    return isinstance(error, ValueError | RuntimeError) and "-packages" in file
-
-
-def is_about_form(error: BaseException) -> bool:
-    """Whether it is what sound code raises when it is handed other columns than it expects."""
-    if isinstance(error, LookupError | AttributeError | TypeError | AssertionError):
-        return True
-    line = traceback.extract_tb(error.__traceback__)[-1].line
-    is_its_own = not line or re.search(r"\braise\b", line)
-    return library_declined(error) or (isinstance(error, ValueError) and not is_its_own)
-
-
 @define
-class Suiting:
+class InputProbe:
+    """Calls a subject on tables of each form and size in turn."""
+
     ask: Ask
 
-    make: Callable[[Rows, np.random.Generator], Any]
+    make: Callable[[InputTable, np.random.Generator], Any]
     """Makes a case of a typical table."""
 
     predicted: Callable[[Any, Any], list[Any]] | None = None
     """The predictions in a case's answer. A table is too small if they are all the same."""
 
+    is_faulty: Callable[[Any, Any], bool] = lambda case, answer: False
+    """Whether an answer breaks a law as it is, so that no larger table need be tried."""
+
     errors: list[BaseException] = Factory(list)
 
-    def best(self, sizes: Iterable[Sequence[Supply]]) -> tuple[Supply, list[Exchange]] | None:
-        """The first supply that suits the subject, or else the one that does best."""
-        best, best_marks, answered = None, 0, None
-        for supplies in sizes:
-            marks = [0] * len(supplies)
-            for place in answered or range(len(supplies)):
-                exchanges = self.exchanges(supplies[place])
-                marks[place] = len(exchanges) + sum(map(self._is_varied, exchanges))
-                if marks[place] > best_marks:
-                    best, best_marks = (supplies[place], exchanges), marks[place]
-                if best_marks == 2 * CASES_SHOWN:
+    def best(
+        self, sizes: Iterable[Sequence[TableGenerator]]
+    ) -> tuple[TableGenerator, list[Exchange]] | None:
+        """The first generator whose tables all get varied answers, or else the closest to that."""
+        best, best_score, answered = None, 0, None
+        for generators in sizes:
+            scores = [0] * len(generators)
+            for place in answered or range(len(generators)):
+                exchanges = self.exchanges(generators[place])
+                scores[place] = len(exchanges) + sum(map(self._is_informative, exchanges))
+                if scores[place] > best_score:
+                    best, best_score = (generators[place], exchanges), scores[place]
+                if best_score == 2 * CASES_SHOWN:
                     return best
-            if best_marks == 2 * CASES_SHOWN - 1 or (best and supplies[0].rows >= ENOUGH_ROWS):
+            if best_score == 2 * CASES_SHOWN - 1 or (best and generators[0].rows >= ENOUGH_ROWS):
                 break
-            answered = [place for place, mark in enumerate(marks) if mark] or answered
+            answered = [place for place, score in enumerate(scores) if score] or answered
         return best
 
-    def exchanges(self, supply: Supply) -> list[Exchange]:
+    def exchanges(self, generator: TableGenerator) -> list[Exchange]:
         exchanges, failed, rng = [], 0, np.random.default_rng(0)
         for _ in range(DRAWS):
-            case = self.make(supply.typical(rng), rng)
+            case = self.make(generator.typical(rng), rng)
             try:
                 exchanges.append((case, self.ask(case)))
-            except DoesNotBite:
+            except UnmetCondition:
                 continue
             except KeyboardInterrupt:
                 raise
@@ -95,27 +86,29 @@ class Suiting:
         return exchanges
 
     def refuse(self, description: str, is_unsupported: Callable[[BaseException], bool]) -> None:
-        """After no form was answered: raise if it is the form, and no fault for a law to report."""
+        """Raise if the subject failed on every form for want of another, and not by a fault."""
         if self.errors and is_unsupported(self.errors[0]):
             error = next((one for one in self.errors if isinstance(one, Malformed)), self.errors[0])
             hint = "" if isinstance(error, Malformed) else " If it needs your table, give --data."
             told = f"{type(error).__name__}: {error}"
             raise InputError(f"the subject answered no case ({plain(told)}). {description}{hint}")
 
-    def with_its_predictions(self, supply: Supply, exchanges: list[Exchange]) -> Supply:
-        """The supply, told what the subject gives, and of numbers if it turns out to regress."""
+    def with_output_type(
+        self, generator: TableGenerator, exchanges: list[Exchange]
+    ) -> TableGenerator:
+        """The generator with `form.gives` set, and a numeric target if the subject regresses."""
         gives = self._gives(exchanges)
-        if supply.shares and not supply.own and gives != "shares":
-            numeric = evolve(supply, shares=())
+        if generator.shares and not generator.own and gives != "shares":
+            numeric = evolve(generator, shares=())
             if self._regresses(self.exchanges(numeric), gives):
-                supply, gives = numeric, "scores"
-        return evolve(supply, form=evolve(supply.form, gives=gives))
+                generator, gives = numeric, "scores"
+        return evolve(generator, form=evolve(generator.form, gives=gives))
 
     def _values(self, exchange: Exchange) -> list[Any]:
         return self.predicted(*exchange) if self.predicted else []
 
-    def _is_varied(self, exchange: Exchange) -> bool:
-        return not self.predicted or is_varied(self._values(exchange))
+    def _is_informative(self, exchange: Exchange) -> bool:
+        return not self.predicted or is_varied(self._values(exchange)) or self.is_faulty(*exchange)
 
     def _gives(self, exchanges: list[Exchange]) -> Gives:
         y, values = exchanges[0][0].y, [one for pair in exchanges for one in self._values(pair)]
@@ -127,7 +120,7 @@ class Suiting:
         return "scores" if is_fraction or len({*values}) > MOST_CLASSES + y.max() else "classes"
 
     def _regresses(self, exchanges: list[Exchange], gives: Gives) -> bool:
-        """Whole numbers come of rounding, and are no classes, if they fall between the targets."""
+        """Whether it predicts numbers like the targets, which may be rounded to integers."""
         if len(exchanges) < CASES_SHOWN:
             return False
         y, values = exchanges[0][0].y, np.array(self._values(exchanges[0]))
@@ -135,7 +128,3 @@ class Suiting:
             return False
         rounds = values.dtype.kind == "i" and np.median(abs(values[:, None] - y).min(axis=1)) > 1
         return gives == "scores" or bool(rounds)
-
-
-def is_varied(predictions: list[Any]) -> bool:
-    return len({*map(repr, predictions)}) > 1
