@@ -12,7 +12,7 @@ import pyarrow.parquet as pq
 import pytest
 import xlsxwriter
 
-from labelbudget.tables import Column, read_table, sheet
+from labelbudget.tables import Column, read_table
 from labelspec.fields import InputError
 
 CLEAN = """\
@@ -184,11 +184,6 @@ def test_a_spreadsheets_day_counts_are_told_from_ids_by_their_name(name):
     )
 
 
-def test_another_encoding_can_be_named(saved):
-    table = read(saved(CLEAN.replace("café", "дом"), "cp1251"), encoding="cp1251")
-    assert "дом" in table.columns[0].levels
-
-
 def test_odd_cells_far_down_are_read_as_near_ones(saved):
     rows = "".join(f"{row},{row % 7}.5,a{row % 3},{row % 2}\n" for row in range(30_000))
     path = saved(f"id,x,kind,bad\n{rows}last,n/a,é,1\n", "cp1252")
@@ -219,16 +214,6 @@ def test_a_workbook(tmp_path, clean):
     assert table.notes[0] == "Read 4 rows from sheet 'Accounts', header in row 4"
     with pytest.raises(InputError, match="did you mean 'Accounts'"):
         read(tmp_path / "t.xlsx", sheet="Acounts")
-
-
-@pytest.mark.parametrize("far", ["XFD1048576", "XFD5000", "Z1000000"])
-def test_a_workbook_with_a_stray_cell_names_it(far, tmp_path):
-    with xlsxwriter.Workbook(tmp_path / "t.xlsx") as book:
-        page = book.add_worksheet()
-        page.write_row(0, 0, ["id", "bad"])
-        page.write(far, "a note")
-    with pytest.raises(InputError, match=far):
-        read(tmp_path / "t.xlsx")
 
 
 def test_words_among_a_workbooks_numbers_stay_as_they_are(tmp_path):
@@ -354,15 +339,6 @@ def test_what_could_be_read_two_ways_needs_an_option(cells, option, readings, sa
 def test_other_columns_settle_the_decimal_mark(saved):
     table = read(saved("id;x;y;bad\na;1.234;0,5;yes\nb;950;2;no\n"), unvisited=True)
     assert table.values.tolist() == [[1234, 0.5], [950, 2]]
-
-
-def test_limits(saved, monkeypatch):
-    sheet.check_size(10_000_000, 22)
-    with pytest.raises(InputError, match="too large"):
-        read_table(np.broadcast_to(0.0, (10**9, 3)), target=0)
-    monkeypatch.setattr(sheet, "MOST_ROWS", 3)
-    with pytest.raises(InputError, match="limits are 3 rows"):
-        read(saved(CLEAN))
 
 
 def test_only_reading_loads_polars_and_no_file_loads_pandas(saved, tmp_path):

@@ -18,8 +18,6 @@ _SHORT = {name[:end]: f" {name[:3]} " for name in _MONTHS.split() for end in ran
 _MONTH = r"^([a-z]{3})[- ]+(\d\d)$|^([a-z]{3}|\d\d?)[-/ ]+(\d{4})$|^(\d{4})[-/ ]+(\d\d|[a-z]{3})$"
 _DATE = r"^(\d{1,4}|[a-z]{3})[-/., ]+(\d{1,2}|[a-z]{3})[-/., ]+(\d{4}|\d\d)"
 _TIME = r"(?:[t,: ]+(\d\d?:\d\d)(:\d\d)?(?:[.,]\d+)? ?([ap]m)? ?(?:z|utc|gmt|[-+][\d:]{2,5})?)?$"
-_DAY_FIRST = "%d %m %y", "%d %m %Y", "%d %b %y", "%d %b %Y"
-_MONTH_FIRST = "%m %d %y", "%m %d %Y", "%b %d %y", "%b %d %Y"
 
 
 def as_dates(words: Words, order: str | None) -> tuple[Floats, str | None] | None:
@@ -30,7 +28,7 @@ def as_dates(words: Words, order: str | None) -> tuple[Floats, str | None] | Non
     if not few_odd(words, text.str.extract(_DATE + _TIME, 0)):
         return None
     parts = text.str.extract_groups(_DATE + _TIME).struct.unnest()
-    days_first, months_first = _moments(parts, _DAY_FIRST), _moments(parts, _MONTH_FIRST)
+    days_first, months_first = _moments(parts, "%d %m"), _moments(parts, "%m %d")
     lead = words.count(days_first) - words.count(months_first)
     order = "day-first" if lead > 0 else "month-first" if lead < 0 else order
     dates = months_first if order == "month-first" else days_first
@@ -54,9 +52,10 @@ def _simplified(text: pl.Series) -> pl.Series:
     return (around["1"] + name + around["2"]).str.strip_chars().fill_null(text)
 
 
-def _moments(parts: pl.DataFrame, forms: tuple[str, ...]) -> pl.Series:
-    """From the groups of `_DATE` and `_TIME`. A year of four digits may always come first."""
+def _moments(parts: pl.DataFrame, order: str) -> pl.Series:
+    """From the groups of `_DATE` and `_TIME`. A month's name, or a long year, needs no order."""
     day = pl.concat_str("1", "2", "3", separator=" ")
+    forms = [f"{start} {year}" for start in (order, "%d %b", "%b %d") for year in ("%y", "%Y")]
     year_first = (day.str.to_date(form, strict=False) for form in ("%Y %m %d", "%Y %b %d"))
     iso = pl.when(day.str.contains(r"^\d{4}")).then(pl.coalesce(year_first))
     date = iso.otherwise(pl.coalesce(day.str.to_date(form, strict=False) for form in forms))
