@@ -9,6 +9,7 @@ from .diagnosis import Diagnosis as Diagnosis
 from .diagnosis import Skill as Skill
 from .fields import UNKNOWN as UNKNOWN
 from .fields import InputError as InputError
+from .free_text import FreeText as FreeText
 from .kind import Kind as Kind
 from .learners import Committee as Committee
 from .learners import KMeans as KMeans

@@ -21,7 +21,7 @@ class Predictor:
     """Takes a file, a frame, a dict of columns or a matrix, spelled as its table was.
 
     Columns are found by name, and extras ignored. A gap is filled with train's median, and a level
-    that train never saw matches no level. Keywords, such as `sheet`, are those of `read_table`.
+    or a word that train never saw is ignored. Keywords, such as `sheet`, are those of `read_table`.
     """
 
     fitted: Any
@@ -40,22 +40,23 @@ class Predictor:
             Rule(fill=float(np.median(cells[training.rows]))) if rule == Rule() else rule
             for rule, cells in zip(training.encoder.rules, table.values.T, strict=True)
         )
-        encoder, threshold = evolve(training.encoder, rules=rules), training.workflow.threshold
+        vocabulary, threshold = training.encoder.vocabulary, training.workflow.threshold
+        encoder = Encoder(table.columns, rules, vocabulary and evolve(vocabulary, sample=None))
         return cls(training.worded(model), encoder, table.classes, threshold, table.spelling)
 
     def predict(self, rows: Any, /, **reading: Any) -> NDArray[Any]:
         """Each row's estimated number, or the name of its class."""
-        return self._decided(self._estimates(self._read(rows, reading).values))
+        return self._decided(self._estimates(self._read(rows, reading)))
 
     def shares(self, rows: Any, /, **reading: Any) -> Floats:
         """Rows by `classes`: how likely each is. The last is the score that meets the threshold."""
         require(self.classes, "the task", "classification, to give shares", "regression")
-        return self._estimates(self._read(rows, reading).values)
+        return self._estimates(self._read(rows, reading))
 
     def to_csv(self, rows: Any, /, **reading: Any) -> str:
         """Each row's `id`, or its number from 1, with its prediction and its scores."""
         new = self._read(rows, reading)
-        estimates = self._estimates(new.values)
+        estimates = self._estimates(new)
         listed = {"predicted": [*map(str, self._decided(estimates).tolist())]}
         if len(self.classes) == 2:
             listed["score"] = _decimals(estimates[:, 1])
@@ -74,8 +75,9 @@ class Predictor:
 
         return read_new_rows(rows, self._table(np.empty((0, len(self.encoder.columns)))), **reading)
 
-    def _estimates(self, values: Floats) -> Floats:
-        return estimate(self.fitted, self.encoder.encode(self._table(values)), len(self.classes))
+    def _estimates(self, new: Any) -> Floats:
+        table = evolve(self._table(new.values), corpus=new.corpus)
+        return estimate(self.fitted, self.encoder.encode(table), len(self.classes))
 
     def _decided(self, estimates: Floats) -> NDArray[Any]:
         decided = decisions(estimates, self.threshold)

@@ -15,6 +15,8 @@ from labelbudget.evaluation import format_1
 from labelbudget.learners.committee import FittedCommittee
 from labelbudget.learners.estimators import FittedEstimator
 from labelbudget.learners.linear import Line, Odds
+from labelbudget.learners.stacking import Stacked, TextScores
+from labelbudget.learners.text.vocabulary import Vocabulary
 from labelbudget.learners.tree import Tree, Trees
 from labelbudget.tables.adapter import Adapter, Decoded, Original, Reordered
 from labelbudget.tables.encoder import Encoder, Rule
@@ -24,10 +26,10 @@ from labelspec.fields import InputError
 from labelspec.learners import Committee, Linear
 from labelspec.tree import Statement, TreeSettings
 
-FORMAT = 2
+FORMAT = 3
 
-UPGRADES: dict[int, Callable[[Any], Any]] = {1: format_1.upgrade}
-"""From each earlier format's plain values to the next format's."""
+UPGRADES: dict[int, Callable[[Any], Any]] = {1: format_1.upgrade, 2: lambda state: state}
+"""From each earlier format's plain values to the next format's. Format 3 only added free text."""
 
 RECORDS: dict[str, type] = {
     "adapter": Adapter,
@@ -44,9 +46,12 @@ RECORDS: dict[str, type] = {
     "reordered": Reordered,
     "rule": Rule,
     "spelling": Spelling,
+    "stacked": Stacked,
+    "text scores": TextScores,
     "tree": Tree,
     "tree settings": TreeSettings,
     "trees": Trees,
+    "vocabulary": Vocabulary,
 }
 
 _TAGS = {record: tag for tag, record in RECORDS.items()}

@@ -1,7 +1,8 @@
 """A feature matrix in the compact form that the learners work on."""
 
+from collections.abc import Callable
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from attrs import Factory, define
@@ -9,6 +10,9 @@ from numpy.typing import ArrayLike, NDArray
 
 from labelbudget.learners.feature_loops import Bins, binned, measure
 from labelspec.fields import Floats, Ints, require
+
+if TYPE_CHECKING:
+    from labelbudget.learners.text.vocabulary import TermVectors
 
 LARGEST = 1e300
 """Beyond this, the difference of two values may be infinite, and so cannot be standardised."""
@@ -32,6 +36,9 @@ class Features:
     starts: Ints
     """Each source's first column, and last the width. A source of several is a category."""
 
+    text: "TermVectors | None" = None
+    """The rows' free text, which is none of the columns. There may be no column beside it."""
+
     _bins: dict[int, Bins] = Factory(dict)
 
     def __len__(self) -> int:
@@ -42,7 +49,18 @@ class Features:
         return int(self.starts[-1])
 
     def take(self, rows: NDArray[np.integer[Any]]) -> "Features":
-        return Features(self.cells.take(rows, axis=1), self.starts)
+        return Features(
+            self.cells.take(rows, axis=1), self.starts, self.text and self.text.take(rows)
+        )
+
+    def without_text(self) -> "Features":
+        return Features(self.cells, self.starts) if self.text else self
+
+    def dense(self) -> "Features":
+        """The rows with topics in place of any free text, for methods that have no labels."""
+        if not self.text:
+            return self
+        return self.without_text().with_columns(*self.text.topics(len(self.cells)))
 
     def column(self, column: int) -> Floats:
         source = int(self.starts.searchsorted(column, "right")) - 1
@@ -52,7 +70,8 @@ class Features:
 
     def with_columns(self, *columns: Floats) -> "Features":
         further = self.width + np.arange(1, len(columns) + 1)
-        return Features(np.vstack([self.cells, *columns]), np.append(self.starts, further))
+        cells = np.vstack([self.cells, *columns])
+        return Features(cells, np.append(self.starts, further), self.text)
 
     def bins(self, most: int) -> Bins:
         """Each source in at most so many ordered bins, which all trees on these rows share."""
@@ -68,13 +87,18 @@ class Features:
         return Moments(mean, scale)
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Floats:
-        """The plain matrix, with a column for each level."""
+        """The plain matrix, with a column for each level and each topic."""
+        if self.text:
+            return np.asarray(self.dense(), dtype)
         if self.width == len(self.cells):
-            return np.array(self.cells.T, dtype, copy=copy)
+            return np.array(self.cells.T, dtype) if copy else np.asarray(self.cells.T, dtype)
         columns = np.empty((self.width, len(self)), dtype)
         for cells, first, end in zip(self.cells, self.starts, self.starts[1:], strict=False):
             columns[first:end] = cells if end - first == 1 else cells == np.c_[: end - first]
         return columns.T
+
+
+Scorer = Callable[[Features], Floats]
 
 
 class TakesFeatures:

@@ -20,6 +20,11 @@ def fit(learner: Learner, features: ArrayLike, target: ArrayLike, draws: Stream)
     """A model with `predict` and, if the target is of classes, `shares`."""
     rows = as_features(features)
     target = as_target(target, len(rows))
+    if rows.text:
+        from labelbudget.learners.stacking import Stacked, fit_scores
+
+        scores, rows = fit_scores(rows, target)
+        return Stacked(scores, fit(learner, rows, target, draws))
     if target.min() == target.max():  # A budget can buy one class, which only trees can fit.
         if not isinstance(learner, Committee):
             return fit_tree(rows, target, TreeSettings(depth=0))

@@ -57,7 +57,7 @@ def cluster(
 ) -> Clustering:
     """Find structure in rows. It is given no label."""
     require(isinstance(settings, KMeans), "settings", "KMeans", settings)
-    given = as_features(features)
+    given = as_features(features).dense()
     count, clusters = len(given), settings.clusters
     if count < clusters:
         raise TooFewDistinctRows(f"{clusters} clusters need as many rows, and there are {count}")
@@ -79,5 +79,6 @@ class NamedClusters(Record, TakesFeatures):
 
     def predict(self, features: ArrayLike, /) -> Ints:
         found = self.clustering
-        rows = _Standardised(as_features(features, len(found.mean)), found.mean, found.scale)
+        given = as_features(as_features(features).dense(), len(found.mean))
+        rows = _Standardised(given, found.mean, found.scale)
         return self.names[rows.settle(found.centres)[1]]

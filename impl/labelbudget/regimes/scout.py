@@ -1,12 +1,11 @@
 """The query strategy: which rows to visit next, for a simulated campaign and for `next`."""
 
-from collections.abc import Callable
 from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from labelbudget.learners.features import Features
+from labelbudget.learners.features import Features, Scorer
 from labelbudget.learners.fitting import fit
 from labelbudget.learners.streams import VISITS, stream
 from labelbudget.regimes.opening import first_round, later_round
@@ -15,8 +14,6 @@ from labelbudget.regimes.ranking import Ranker, coordinates, diverse, ordered_un
 from labelspec.fields import Floats, Ints
 from labelspec.regimes import ByRule, Reinforcement
 from labelspec.search import Curiosity, Lean, Presumption
-
-Scorer = Callable[[Features], Floats]
 
 _NONE = np.zeros(0, np.int64)
 
@@ -34,6 +31,7 @@ class Scout:
 
     def __init__(self, regime: Reinforcement | ByRule, pool: Pool, seed: int) -> None:
         self._regime, self._features = regime, pool.compact
+        self._columns = pool.compact.without_text()
         self._draws = stream(seed, VISITS, regime.streams)
         self._ranker = Ranker(self._draws.permutation(len(pool)), regime.ties, pool.groups)
 
@@ -48,7 +46,36 @@ class Scout:
             return Choice(_NONE)
         if isinstance(regime, ByRule):
             return Choice(ranker.top(_by_rule(regime, features), eligible, count))
+        if features.text and regime.aim == "finds":
+            return self._with_text(regime, visited, labels, eligible, count)
+        return self._by_model(regime, features, visited, labels, eligible, count)
 
+    def _with_text(
+        self, regime: Reinforcement, visited: Ints, labels: Ints, eligible: Ints, count: int
+    ) -> Choice:
+        """A search for finds by the text, by the other columns, or by a blend of the two."""
+        from labelbudget.regimes.text_search import blended, text_leads, text_scorer, text_share
+
+        features, is_find = self._features, labels == regime.positive
+        if not is_find.any():
+            opening = features if text_leads(features) else self._columns
+            return self._by_model(regime, opening, visited, labels, eligible, count)
+        share, choice = text_share(features, visited, is_find), Choice(_NONE)
+        if share < 1:
+            choice = self._by_model(regime, self._columns, visited, labels, eligible, count)
+        if not share:
+            return choice
+        scorer = text_scorer(features, visited, is_find, eligible)
+        if choice.scorer:
+            scorer = blended(scorer, choice.scorer, share, features, eligible)
+        return Choice(self._ranker.top(scorer(features), eligible, count), scorer)
+
+    def _by_model(
+        self, regime: Reinforcement, features: Features, visited: Ints, labels: Ints,
+        eligible: Ints, count: int,
+    ) -> Choice:  # fmt: skip
+        """Rows as the scout ranks them, or an opening draw while it has nothing to learn from."""
+        ranker, is_find = self._ranker, labels == regime.positive
         for_finds, rows = regime.aim == "finds", visited
         taught = is_find.astype(np.int64) if for_finds else labels
         if for_finds and regime.presumption:
@@ -58,7 +85,7 @@ class Scout:
         has_two_classes = len(np.unique(taught)) > 1
         if regime.opening == "outlying" and not has_two_classes:
             draw = later_round if len(visited) else first_round
-            return Choice(draw(regime.lean, features, ranker, eligible, count))
+            return Choice(draw(regime.lean, features.dense(), ranker, eligible, count))
         if not len(visited):
             return Choice(ranker.top(-ranker.position, eligible, count))
         model = fit(regime.scout, features.take(rows), taught, self._draws)
@@ -87,7 +114,7 @@ class Scout:
         eligible = self._ranker.best_per_group(scores, eligible)
         best = self._ranker.top(scores, eligible, curiosity.best)
         shortlist = ordered_union(best, eligible[: curiosity.others])
-        rows, known = (coordinates(self._features, lean, part) for part in (shortlist, seen))
+        rows, known = (coordinates(self._columns, lean, part) for part in (shortlist, seen))
         weight = curiosity.weight / (1 + finds)
         return shortlist[diverse(rows, known, scores[shortlist], weight, curiosity.visits)]
 
@@ -101,9 +128,9 @@ class Scout:
         if not len(drawn):
             return visited, finds
         rows, taught = np.append(visited, drawn), np.append(finds, np.zeros_like(drawn))
-        doubter = fit(presumption.doubter, self._features.take(rows), taught, self._draws)
+        doubter = fit(presumption.doubter, self._columns.take(rows), taught, self._draws)
         likeliest_first = np.argsort(
-            -_probability(doubter, self._features.take(drawn)), kind="stable"
+            -_probability(doubter, self._columns.take(drawn)), kind="stable"
         )
         doubted = len(visited) + likeliest_first[: int(presumption.doubted * len(drawn))]
         return np.delete(rows, doubted), np.delete(taught, doubted)

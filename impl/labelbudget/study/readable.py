@@ -1,11 +1,10 @@
 """A tree small enough to read, for the report."""
 
-from attrs import evolve
-
-from labelbudget.learners.streams import MIXING, stream
-from labelbudget.learners.tree import fit_tree
+from labelbudget.learners.fitting import fit
+from labelbudget.learners.streams import FITTING, MIXING, stream
 from labelbudget.study.repeat import first_train_rows
 from labelbudget.tables import Encoder, Table
+from labelbudget.tables.naming import named
 from labelspec.study import Plan
 from labelspec.tree import TreeSettings
 
@@ -19,5 +18,6 @@ def readable_tree(table: Table, plan: Plan) -> str:
     train = first_train_rows(table, plan)
     rows = train[stream(plan.seed, MIXING).permutation(len(train))[:MOST_ROWS]]
     encoder = Encoder.fit(table, rows)
-    tree = fit_tree(encoder.encode(table, rows), table.target[rows], READABLE)
-    return str(evolve(tree, columns=encoder.names, classes=table.classes))
+    features = encoder.encode(table, rows)
+    tree = fit(READABLE, features, table.target[rows], stream(plan.seed, FITTING))
+    return str(named(tree, table, rows, encoder, features))

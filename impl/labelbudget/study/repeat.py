@@ -86,7 +86,7 @@ def _clusterable(regime: Regime, pool: Pool, seed: int) -> Regime:
             pool.clustering(settings, seed, regime.streams)
             break
         except TooFewDistinctRows:
-            distinct = np.unique(pool.compact.cells, axis=1).shape[1]
+            distinct = np.unique(pool.compact.dense().cells, axis=1).shape[1]
             fewer = evolve(settings, clusters=min(distinct, settings.clusters - 1))
             regime = regime.having(clustering=fewer)
     return regime

@@ -38,5 +38,6 @@ def ordered_column(table: Table, name: object, role: str) -> int:
     """The place of a column whose values have an order, as two levels do."""
     place = Names([column.name for column in table.columns], "column in use").find(name, role)
     column = table.columns[place]
-    require(len(column.levels) <= 2, role, "of numbers, dates or two values", column.name)
+    is_ordered = len(column.levels) <= 2 and column.kind != "text"
+    require(is_ordered, role, "of numbers, dates or two values", column.name)
     return place

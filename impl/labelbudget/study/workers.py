@@ -18,7 +18,7 @@ from labelspec.study import Plan, Repeat
 WORKING_MEMORY = 2**30
 """Bytes. By default, no more repeats run at once than fit in this; one always does."""
 
-BYTES_PER_ROW, BYTES_PER_CELL = 120, 14
+BYTES_PER_ROW, BYTES_PER_CELL, BYTES_PER_TERM = 120, 14, 24
 """What a running repeat holds at its peak, as measured."""
 
 LOOK_AHEAD = 3
@@ -27,6 +27,7 @@ LOOK_AHEAD = 3
 
 def default_workers(table: Table) -> int:
     each = len(table) * BYTES_PER_ROW + table.values.size * BYTES_PER_CELL
+    each += table.corpus.counts.nnz * BYTES_PER_TERM if table.corpus else 0
     return max(1, min(int(joblib.cpu_count()), WORKING_MEMORY // each))
 
 

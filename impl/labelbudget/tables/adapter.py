@@ -179,6 +179,8 @@ def _as_written(words: Sequence[str]) -> tuple[Any, ...]:
 def _originals(encoder: Encoder) -> Iterator[Original]:
     spans = pairwise(encoder.starts)
     for column, rule, (start, end) in zip(encoder.columns, encoder.rules, spans, strict=True):
+        if column.kind == "text":  # An estimator gets its score, as an added column.
+            continue
         levels = []
         if rule.levels is not None:
             written = _as_written(column.levels)
@@ -206,8 +208,8 @@ def _check_choice(estimator: Estimator, choice: Any, left_out: Sequence[str]) ->
         if not all(isinstance(column, str) and column not in left_out for column in chosen):
             raise _refusal(
                 estimator,
-                f"the column {quoted(left_out[0])} was left out, so the rest must be chosen by "
-                "name; or hold it in with keep=, or remove it with drop=",
+                f"the column {quoted(left_out[0])} was left out or is free text, so the rest must "
+                "be chosen by name; or hold it in with keep=, or remove it with drop=",
             )
 
 

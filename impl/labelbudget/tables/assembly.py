@@ -87,6 +87,7 @@ def assemble_sheet(sheet: Sheet, target_place: int, request: Request) -> Table:
         id_name=None if id_place is None else sheet.name(id_place),
         notes=tuple(map(plain, notes)),
         spelling=sheet.spelling,
+        corpus=found.texts.corpus(),
         skipped=target.skipped if request.unvisited else None,
         own_ids=own_ids,
         source_columns=tuple(map(sheet.name, sorted(places))),

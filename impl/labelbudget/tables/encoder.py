@@ -14,6 +14,8 @@ from labelspec.tree import Statement
 
 if TYPE_CHECKING:
     from labelbudget.learners.features import Features
+    from labelbudget.learners.text.corpus import Corpus
+    from labelbudget.learners.text.vocabulary import Vocabulary
 
 MOST_LEVELS = 64
 """Of one category, only this many of the commonest levels get a column."""
@@ -27,7 +29,7 @@ class Rule:
     """How one of a table's columns is encoded."""
 
     levels: tuple[int, ...] | None = None
-    """The codes that get a 0/1 column each. None for a number."""
+    """The codes that get a 0/1 column each. None for a number, and empty for free text."""
 
     fill: float | None = None
     """What a number's gaps become. None if the table has none."""
@@ -36,18 +38,20 @@ class Rule:
 
     @property
     def widths(self) -> tuple[int, ...]:
-        """The columns in each of the sources that it makes."""
+        """The number of columns in each of the sources that it makes."""
         if self.levels is None:
             return (1, 1) if self.flags_gaps else (1,)
-        return (len(self.levels) + self.flags_gaps,)
+        width = len(self.levels) + self.flags_gaps
+        return (width,) if width else ()
 
 
 @frozen
 class Encoder:
-    """Fills gaps with medians, flags them, and gives each level a 0/1 column."""
+    """Imputes medians, flags gaps, one-hot encodes categories, and turns free text to TF-IDF."""
 
     columns: tuple[Column, ...] = field(repr=False)
     rules: tuple[Rule, ...] = field(repr=False)
+    vocabulary: "Vocabulary | None" = field(default=None, repr=False)
 
     @classmethod
     def fit(cls, table: Table, train_rows: ArrayLike | None = None) -> "Encoder":
@@ -60,7 +64,22 @@ class Encoder:
         while most > 1 and sum(min(size, most) for size in sizes) > MOST_LEVELS_IN_ALL:
             most -= 1
         cut = (evolve(r, levels=(*sorted(r.levels[:most]),)) if r.levels else r for r in rules)
-        return cls(table.columns, (*cut,))
+        encoder = cls(table.columns, (*cut,))
+        if not encoder.text_columns:
+            return encoder
+        from labelbudget.learners.text.vocabulary import Vocabulary
+
+        return evolve(encoder, vocabulary=Vocabulary.fit(*encoder._text(table, rows)))
+
+    @property
+    def text_columns(self) -> list[int]:
+        return [index for index, column in enumerate(self.columns) if column.kind == "text"]
+
+    def _text(self, table: Table, rows: Ints | None) -> "tuple[Corpus, Floats]":
+        from labelbudget.learners.text.corpus import Corpus
+
+        cells = np.column_stack([_cells(table, index, rows) for index in self.text_columns])
+        return table.corpus or Corpus.of([]), cells
 
     @property
     def starts(self) -> list[int]:
@@ -70,7 +89,14 @@ class Encoder:
     @property
     def names(self) -> tuple[str, ...]:
         """The encoded columns, such as "Age", "Income is missing" and "Home = rent"."""
-        return (*self._names({column.name for column in self.columns}),)
+        names = (*self._names({column.name for column in self.columns}),)
+        topics = self.vocabulary.topic_count(len(self._sources) - 1) if self.vocabulary else 0
+        return (*names, *(f"text topic {number + 1}" for number in range(topics)))
+
+    @property
+    def _sources(self) -> Ints:
+        """Where each source starts among `names`, and last where they end."""
+        return np.cumsum([0, *(width for rule in self.rules for width in rule.widths)])
 
     def _names(self, taken: set[str]) -> Iterator[str]:
         for column, rule in zip(self.columns, self.rules, strict=True):
@@ -95,7 +121,7 @@ class Encoder:
         if table.columns != self.columns or any(unfilled):
             raise InputError("an encoder transforms only the table that it was fitted on")
         chosen = _checked(table, rows)
-        starts = np.cumsum([0, *(width for rule in self.rules for width in rule.widths)])
+        starts = self._sources
         if {*self.rules} == {Rule()}:
             whole = Features(table.values.T, starts)
             return whole if chosen is None else whole.take(chosen)
@@ -104,7 +130,8 @@ class Encoder:
         for index, (column, rule) in enumerate(zip(self.columns, self.rules, strict=True)):
             for encoded in _encoded(column, rule, _cells(table, index, chosen)):
                 next(sources)[:] = encoded
-        return Features(cells, starts)
+        text = self.vocabulary.encode(*self._text(table, chosen)) if self.vocabulary else None
+        return Features(cells, starts, text)
 
     def transform(self, table: Table, rows: ArrayLike | None = None) -> Floats:
         """The rows as a plain matrix, with a column for each of `names`."""
@@ -129,6 +156,8 @@ def _cells(table: Table, index: int, rows: Ints | None) -> Floats:
 
 def _rule(table: Table, index: int, rows: Ints | None) -> Rule:
     """A category's levels come commonest first. Two levels share one column."""
+    if table.columns[index].kind == "text":
+        return Rule((), None, bool(np.isnan(_cells(table, index, rows)).any()))
     is_number = table.columns[index].kind != "category"
     if is_number and index not in table.gaps:
         return Rule()
@@ -144,8 +173,9 @@ def _rule(table: Table, index: int, rows: Ints | None) -> Rule:
 
 def _encoded(column: Column, rule: Rule, cells: Floats) -> Iterator[ArrayLike]:
     """The cells of each source that the rule makes."""
-    if rule.levels is None:
-        yield cells if rule.fill is None else np.where(np.isnan(cells), rule.fill, cells)
+    if rule.levels is None or column.kind == "text":
+        if rule.levels is None:
+            yield cells if rule.fill is None else np.where(np.isnan(cells), rule.fill, cells)
         if rule.flags_gaps:
             yield np.isnan(cells)
         return

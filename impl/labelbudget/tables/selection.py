@@ -5,10 +5,12 @@ from collections import defaultdict
 import numpy as np
 import polars as pl
 from attrs import evolve
+from numpy.typing import NDArray
 
 from labelbudget.tables.cells import Cells, repeats
 from labelbudget.tables.encoder import MOST_LEVELS
 from labelbudget.tables.features import BLANK_CELLS, Feature, as_feature, filled
+from labelbudget.tables.free_text import Texts, is_free_text
 from labelbudget.tables.giveaways import COPY, Giveaways
 from labelbudget.tables.screening import CONSTANT, GLANCE, SCATTERED, SERIAL, VARIED, says_nothing
 from labelbudget.tables.spelling import Spelling
@@ -19,6 +21,9 @@ from labelspec.fields import Floats, InputError, Ints
 
 MOSTLY_BLANK = 0.5
 """Of text that is no category, with over this share of blanks, it is kept whether it is filled."""
+
+LEVELS_COVER = 0.9
+"""Phrases are a category, not free text, if the encoded levels hold this share of their rows."""
 
 _LONG_ID = r"^-?\d{16,}$"
 _CODE = r"^\pL.*\d|\d{5}|^[\da-fA-F-]{16,}$"
@@ -36,6 +41,7 @@ class Selection:
         self.left_out: dict[str, list[str]] = defaultdict(list)
         self.warnings: list[str] = []
         self.copy: Feature | None = None
+        self.texts = Texts()
 
     def declared(self, cells: Cells, as_group: bool) -> None:
         if as_group:
@@ -46,10 +52,12 @@ class Selection:
     def consider(self, cells: Cells, kept: bool, heading: str) -> bool:
         """Use the column or leave it out. True if it may describe rows with no target too."""
         name, (feature, reason) = cells.name, self._screened(cells, kept)
+        if (reason in (VARIED, SCATTERED) or _has_long_tail(feature)) and is_free_text(cells):
+            self._consider_text(cells, kept)
+            return False
         no_category = not kept and reason in (VARIED, SCATTERED)
         if no_category and 1 - (marks := filled(cells)).mean() > MOSTLY_BLANK:
-            column = Column(name, "category", ("blank", "filled"), whether_filled=True)
-            feature, reason = Feature(column, marks.astype(float)), None
+            feature, reason = _whether_filled(name, marks), None
         if feature and not reason:
             reason = self.giveaways.copies(feature.column, feature.values)
             self.copy = self.copy or (feature if reason == COPY else None)
@@ -68,6 +76,17 @@ class Selection:
             self.warnings.append(f"Warning: cells of {name} are taken as missing: {feature.odd}")
         self._use(feature)
         return True
+
+    def _consider_text(self, cells: Cells, kept: bool) -> None:
+        """Notes that were written after a visit show it by where they are filled in."""
+        marks = _whether_filled(cells.name, filled(cells))
+        reason = None if marks.values.all() else self.giveaways.copies(marks.column, marks.values)
+        if reason and not kept:
+            self.left_out[reason].append(cells.name)
+            return
+        if reason:
+            self.warnings.append(f"Kept as asked, though {reason}: {cells.name}")
+        self._use(Feature(Column(cells.name, "text"), self.texts.add(cells)))
 
     def set_aside(self, cells: Cells) -> None:
         feature, reason = self._screened(cells, kept=False)
@@ -107,6 +126,18 @@ class Selection:
         self.columns.append(evolve(feature.column, blank_share=blank_share))
 
 
+def _whether_filled(name: str, marks: NDArray[np.bool_]) -> Feature:
+    column = Column(name, "category", ("blank", "filled"), whether_filled=True)
+    return Feature(column, marks.astype(float))
+
+
+def _has_long_tail(feature: Feature | None) -> bool:
+    if not feature or len(feature.column.levels) <= MOST_LEVELS:
+        return False
+    counts = np.sort(np.bincount(feature.values[~np.isnan(feature.values)].astype(np.int64)))
+    return bool(counts[-MOST_LEVELS:].sum() < LEVELS_COVER * counts.sum())
+
+
 def _has_long_ids(cells: Cells, feature: Feature) -> bool:
     """Whether most cells have more digits than a float holds. Nothing is measured so finely."""
     if feature.column.kind != "number" or cells.series.dtype.is_float():
@@ -125,6 +156,7 @@ def _entities(cells: Cells) -> Key:
 
 def _uses(columns: list[Column], rows: int) -> list[str]:
     titles = {"number": "Numbers", "date": "Dates, as years", "category": "Categories"}
+    titles["text"] = "Free text, as words and pairs"
     uses: dict[str, list[str]] = defaultdict(list, {title: [] for title in titles.values()})
     for column in columns:
         if column.whether_filled:

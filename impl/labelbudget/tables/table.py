@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 from attrs import cmp_using, evolve, field, frozen
@@ -11,6 +11,9 @@ from numpy.typing import ArrayLike, NDArray
 from labelbudget.tables.spelling import Spelling
 from labelspec.data import Dataset, check_table, numbered_classes, numbered_columns
 from labelspec.fields import UNKNOWN, Floats, Ints, Record, ints, require
+
+if TYPE_CHECKING:
+    from labelbudget.learners.text.corpus import Corpus
 
 Task = Literal["classification", "regression"]
 
@@ -28,8 +31,9 @@ class Column:
 
     name: str
 
-    kind: Literal["number", "date", "category"] = "number"
-    """A date is held as a year with a fraction: 2024.5 is early July 2024."""
+    kind: Literal["number", "date", "category", "text"] = "number"
+    """A date is held as a year with a fraction: 2024.5 is early July 2024. Free text is held as a
+    position in the table's `corpus`, so equal cells have equal values."""
 
     levels: tuple[str, ...] = ()
     """A category's values. A cell holds its position in this list."""
@@ -141,6 +145,9 @@ class Table(Record):
 
     unsettled: Unsettled | None = field(default=None, eq=False, repr=False)
     """None once it is settled which rows may be scored, and how they are held out."""
+
+    corpus: "Corpus | None" = field(default=None, repr=False)
+    """The texts of its free-text columns, if it has any."""
 
     @cached_property
     def gaps(self) -> frozenset[int]:

@@ -42,6 +42,14 @@ def generated(rows, seed):
     return table, targets
 
 
+def with_notes(table, signal):
+    """The table with a column of free text, which says how high the signal is."""
+    words = np.random.default_rng(0).choice("called wrote came left paid asked".split(), (120, 5))
+    moods = np.take(["calm", "Uneasy,", "très fâché 怒!"], np.digitize(signal, [1, 2]))
+    notes = [" ".join([mood, *others]) for mood, others in zip(moods, words, strict=False)]
+    return table | {"notes": [note if row % 7 else None for row, note in enumerate(notes)]}
+
+
 def models(further):
     table, targets = generated(120, seed=0)
     estimators = {"number": Ridge(), "two": LogisticRegression(), "three": RidgeClassifier()}
@@ -50,10 +58,13 @@ def models(further):
         for technique in ["baseline", "tree:3:2", "linear", estimators[task], *further]:
             result = labelbudget.evaluate(table, target, techniques=[technique], **options)
             yield f"{task}-{result.winner.split(':')[0].removesuffix('()')}", result.model
+        noted = with_notes(table, targets["number"])
+        yield f"{task}-text", labelbudget.evaluate(noted, target, **options).model
 
 
 def main(folder, *further):
-    rows, _ = generated(8, seed=1)
+    rows, targets = generated(8, seed=1)
+    rows = with_notes(rows, targets["number"])
     rows["size"][1], rows["home"][2], rows["joined"][3], rows["flag"][4] = None, "boat", None, None
     answers = {}
     Path(folder).mkdir()
