@@ -14,7 +14,7 @@ from attrs import fields
 from labelbudget.evaluation import format_1
 from labelbudget.learners.committee import FittedCommittee
 from labelbudget.learners.estimators import FittedEstimator
-from labelbudget.learners.linear import Line, Odds
+from labelbudget.learners.linear import LinearModel, LogisticModel
 from labelbudget.learners.stacking import Stacked, TextScores
 from labelbudget.learners.text.vocabulary import Vocabulary
 from labelbudget.learners.tree import Tree, Trees
@@ -39,9 +39,9 @@ RECORDS: dict[str, type] = {
     "decoded": Decoded,
     "encoder": Encoder,
     "estimator": FittedEstimator,
-    "line": Line,
+    "line": LinearModel,
     "linear settings": Linear,
-    "odds": Odds,
+    "odds": LogisticModel,
     "original": Original,
     "reordered": Reordered,
     "rule": Rule,

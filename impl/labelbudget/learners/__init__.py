@@ -1,1 +1,1 @@
-"""The learners: one tree, one k-means, the linear models and the committee of them."""
+"""The learners: a decision tree, k-means, linear models, and an ensemble of trees and a line."""

@@ -1,4 +1,4 @@
-"""Trees on resamples, blended with a linear model."""
+"""The committee: a random forest, averaged with a linear model."""
 
 import math
 from typing import Any
@@ -8,7 +8,7 @@ from attrs import frozen
 from numpy.typing import ArrayLike, NDArray
 
 from labelbudget.learners.features import Features, TakesFeatures, as_features
-from labelbudget.learners.linear import Line, Odds, fit_linear
+from labelbudget.learners.linear import LinearModel, LogisticModel, fit_linear
 from labelbudget.learners.streams import Stream, a_seed, indices
 from labelbudget.learners.targets import is_numeric
 from labelbudget.learners.tree import Trees, grow_trees
@@ -20,17 +20,17 @@ from labelspec.learners import Committee
 class FittedCommittee(TakesFeatures):
     settings: Committee
     members: tuple[Trees, ...]
-    linear: Line | Odds | None
+    linear: LinearModel | LogisticModel | None
     linear_part: float
     classes: int
-    """How many there are, or 0 for a numeric target."""
+    """The number of classes, or 0 for a numeric target."""
 
     def _votes(self, rows: Features) -> Floats:
-        """Slots by rows: the trees' part of each estimate. Class 0 is left out, to save time."""
-        votes = sum(trees.add_up(rows, self._ballots(trees)) for trees in self.members)
+        """Outputs by rows: the trees' share of each estimate. Class 0 is left out, to save time."""
+        votes = sum(trees.sum_leaves(rows, self._leaf_votes(trees)) for trees in self.members)
         return np.asarray(votes * ((1 - self.linear_part) / self.settings.trees))
 
-    def _ballots(self, trees: Trees) -> NDArray[Any]:
+    def _leaf_votes(self, trees: Trees) -> NDArray[Any]:
         if not self.classes:
             return trees.means
         if self.settings.votes == "shared":
@@ -42,7 +42,7 @@ class FittedCommittee(TakesFeatures):
         others = self._votes(rows)
         first = (1 - self.linear_part - others.sum(axis=0, keepdims=True)).clip(0)
         shares = np.concatenate([first, others])
-        if isinstance(self.linear, Odds):
+        if isinstance(self.linear, LogisticModel):
             shares += self.linear_part * self.linear.shares(rows).T
         return shares.T
 
@@ -66,20 +66,22 @@ def fit_committee(
     classes = 0 if is_numeric(target) else int(target.max()) + 1
     size, tried = min(len(rows), settings.most_rows), settings.tried(len(rows.cells))
 
-    def grown(rows: Features, target: NDArray[Any], resamples: NDArray[Any] | None) -> Trees:
+    def grown(rows: Features, target: NDArray[Any], bootstraps: NDArray[Any] | None) -> Trees:
         seed = a_seed(draws) if tried < len(rows.cells) else 1  # The lesson's stream has none.
         return grow_trees(
-            rows, target, settings.tree, resamples, slots=classes, bins=settings.bins,
+            rows, target, settings.tree, bootstraps, slots=classes, bins=settings.bins,
             tried=tried, seed=seed, midway=settings.thresholds == "midway",
         )  # fmt: skip
 
-    resamples = indices(draws, settings.trees * size, len(rows)).astype(np.uint32).reshape(-1, size)
+    bootstraps = (
+        indices(draws, settings.trees * size, len(rows)).astype(np.uint32).reshape(-1, size)
+    )
     if len(rows) <= settings.trees * size:
-        members = [grown(rows, target, resamples)]
-    else:  # Most rows are in no tree, and so need no bin.
-        members = [grown(rows.take(drawn), target[drawn], None) for drawn in np.sort(resamples)]
+        members = [grown(rows, target, bootstraps)]
+    else:  # Most rows are in no bootstrap sample, so bin each sample alone.
+        members = [grown(rows.take(drawn), target[drawn], None) for drawn in np.sort(bootstraps)]
     part = settings.linear_part(len(rows))
     seen = np.arange(0, len(rows), math.ceil(len(rows) / (settings.linear_rows or len(rows))))
-    sample = rows if len(seen) == len(rows) else rows.take(seen)  # The rows keep their moments.
+    sample = rows if len(seen) == len(rows) else rows.take(seen)  # Keeps their cached moments.
     linear = fit_linear(settings.linear, sample, target[seen], classes) if part else None
     return FittedCommittee(settings, tuple(members), linear, part, classes)

@@ -1,6 +1,6 @@
-"""Compiles the few hot loops. They are plain Python, and also run with NUMBA_DISABLE_JIT=1.
+"""Compiling inner loops with Numba. They are plain Python, and also run with NUMBA_DISABLE_JIT=1.
 
-A compiled loop checks no bound, so whatever a caller passes is checked before it gets there.
+Compiled loops do no bounds checks, so callers validate their arguments.
 """
 
 import sys
@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 Loop = TypeVar("Loop", bound=Callable[..., Any])
 
 Indices = NDArray[np.uint32]
-"""Unsigned, which spares a test for negative ones at each look-up."""
+"""Unsigned, so that Numba skips its test for negative indices."""
 
 
 def array(dtype: str, dimensions: int = 1, *, written: bool = False) -> Any:
@@ -41,7 +41,7 @@ class _Notice(event.Listener):  # type: ignore[misc]
 
 
 def compiled(*arguments: Any) -> Callable[[Loop], Loop]:
-    """Compile for these argument types alone, so that no input can set off a second compile."""
+    """Compile eagerly for these argument types only, so that no input triggers a second compile."""
     types = tuple(
         {bool: numba.boolean, int: numba.int64, float: numba.float64}.get(kind, kind)
         for kind in arguments
@@ -53,7 +53,7 @@ def compiled(*arguments: Any) -> Callable[[Loop], Loop]:
             try:
                 try:
                     return cast(Loop, numba.njit(types, cache=True, **options)(loop))
-                except (EOFError, UnpicklingError):  # A file of the cache was cut short.
+                except (EOFError, UnpicklingError):  # A cache file is truncated.
                     numba.njit(cache=True)(loop).recompile()  # This empties the cache.
                     return cast(Loop, numba.njit(types, cache=True, **options)(loop))
             except (RuntimeError, OSError):  # There is no cache that can be written.
@@ -62,11 +62,11 @@ def compiled(*arguments: Any) -> Callable[[Loop], Loop]:
     return compile_loop
 
 
-def step(part: Loop) -> Loop:
-    """A named part of a compiled loop in the same file. It makes no array of its own."""
+def inlined(part: Loop) -> Loop:
+    """A helper that is inlined into a compiled loop of the same file. It allocates no array."""
     return cast(Loop, register_jitable(error_model="numpy", forceinline=True)(part))
 
 
-def summing_step(part: Loop) -> Loop:
-    """A step whose sums may be taken in any order, so several terms at a time."""
+def vectorised(part: Loop) -> Loop:
+    """A helper whose sums may be reordered, so that they can use SIMD instructions."""
     return cast(Loop, register_jitable(error_model="numpy", fastmath={"reassoc"})(part))

@@ -1,4 +1,4 @@
-"""Stand-ins for the tree: any scikit-learn estimator."""
+"""Fitting a user's scikit-learn estimator in place of one of our learners."""
 
 import copy
 from collections.abc import Iterator, Mapping
@@ -17,7 +17,7 @@ from labelspec.workflow import spelled
 class FittedEstimator:
     estimator: Any
     slots: int
-    """How many classes there are, up to the last that it was taught."""
+    """One more than the highest class that it was fitted on."""
 
     def predict(self, features: ArrayLike, /) -> NDArray[Any]:
         return np.asarray(self.estimator.predict(np.array(features)))
@@ -53,7 +53,7 @@ def unfitted(estimator: Estimator) -> Any:
 
 
 def parts(whole: Any) -> Iterator[Any]:
-    """An estimator and its parameters, however deep: a pipeline's steps, a grid, a `cv`."""
+    """An estimator and, recursively, its parameters: a pipeline's steps, a grid, a `cv`."""
     yield whole
     if hasattr(whole, "get_params") and not isinstance(whole, type):
         whole = whole.get_params()

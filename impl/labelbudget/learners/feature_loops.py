@@ -1,11 +1,11 @@
-"""The loops that describe columns: their bins for the tree, and their moments for the others."""
+"""Compiled loops over columns: quantile bins for the trees, and means and deviations."""
 
 import math
 from typing import NamedTuple
 
 import numpy as np
 
-from labelbudget.learners.compiled import FEATURES, Indices, array, compiled, step, summing_step
+from labelbudget.learners.compiled import FEATURES, Indices, array, compiled, inlined, vectorised
 from labelspec.fields import Floats, Ints
 
 _SORTED_AT_ONCE = 2**20  # Cells. Sorting takes twice their memory.
@@ -14,7 +14,7 @@ _OWN_BINS = 128  # Whole numbers from 0 to below this are their own bins, and ne
 
 class Bins(NamedTuple):
     of: Indices
-    """`of[source, row]` never falls as the cell rises. A category's bins are its codes."""
+    """`of[source, row]` is monotone in the cell's value. A category's bins are its codes."""
 
     counts: Ints
 
@@ -49,7 +49,7 @@ def _bin_codes(cells: Floats, starts: Ints, limit: int, bins: Indices, counts: I
 def _bin_by_rank(
     cells: Floats, sources: Ints, orders: Ints, most: int, bins: Indices, counts: Ints
 ) -> None:
-    """A bin is closed when the value changes, once it holds its share of the rows left."""
+    """Equal-frequency binning, with equal values always in one bin."""
     rows = cells.shape[1]
     for place, source in enumerate(sources):
         closed, opened, previous = 0, 0, -np.inf
@@ -60,7 +60,7 @@ def _bin_by_rank(
         counts[source] = closed + 1
 
 
-@step
+@inlined
 def _extremes(values: Floats) -> tuple[float, float]:
     low, high = values[0], values[0]
     for row in range(len(values)):
@@ -68,7 +68,7 @@ def _extremes(values: Floats) -> tuple[float, float]:
     return low, high
 
 
-@summing_step
+@vectorised
 def _mean_square(values: Floats, factor: float, centre: float) -> tuple[float, float]:
     """The mean and the mean square of `values * factor - centre`."""
     total, squares = 0.0, 0.0
@@ -79,8 +79,8 @@ def _mean_square(values: Floats, factor: float, centre: float) -> tuple[float, f
 
 
 @compiled(*FEATURES, array("float64", written=True), array("float64", written=True))
-def measure(cells: Floats, starts: Ints, mean: Floats, scale: Floats) -> float:
-    """Fill in each column's mean and deviation, and give the largest size of any value."""
+def column_moments(cells: Floats, starts: Ints, mean: Floats, scale: Floats) -> float:
+    """Fill in each column's mean and standard deviation, and return the largest absolute value."""
     largest = 0.0
     for source in range(len(cells)):
         values, first, end = cells[source], starts[source], starts[source + 1]

@@ -8,7 +8,7 @@ import numpy as np
 from attrs import Factory, define
 from numpy.typing import ArrayLike, NDArray
 
-from labelbudget.learners.feature_loops import Bins, binned, measure
+from labelbudget.learners.feature_loops import Bins, binned, column_moments
 from labelspec.fields import Floats, Ints, require
 
 if TYPE_CHECKING:
@@ -17,24 +17,24 @@ if TYPE_CHECKING:
 LARGEST = 1e300
 """Beyond this, the difference of two values may be infinite, and so cannot be standardised."""
 
-_CACHED_ROWS = 2048  # Blocks that fit the processor's cache are turned several times faster.
+_CACHED_ROWS = 2048  # Blocks that fit the processor's cache are transposed several times faster.
 
 
 class Moments(NamedTuple):
     mean: Floats
     scale: Floats
-    """Each column's population deviation, or 1 if it is constant."""
+    """Each column's population standard deviation, or 1 if it is constant."""
 
 
 @define(eq=False, slots=False)
 class Features:
-    """Rows by columns, held by source: one column of numbers, or all 0/1 columns of a category."""
+    """A matrix stored by source: a numeric column, or a category's one-hot columns as codes."""
 
     cells: Floats
     """`cells[source, row]`. In a category of k columns it says which is 1, and is k if none is."""
 
     starts: Ints
-    """Each source's first column, and last the width. A source of several is a category."""
+    """Each source's first column, and last the width. A source of several columns is a category."""
 
     text: "TermVectors | None" = None
     """The rows' free text, which is none of the columns. There may be no column beside it."""
@@ -82,7 +82,7 @@ class Features:
     @cached_property
     def moments(self) -> Moments:
         mean, scale = np.empty(self.width), np.empty(self.width)
-        largest = measure(self.cells, self.starts, mean, scale)
+        largest = column_moments(self.cells, self.starts, mean, scale)
         require(largest <= LARGEST, "a value to standardise", f"within ±{LARGEST}", largest)
         return Moments(mean, scale)
 
@@ -102,13 +102,13 @@ Scorer = Callable[[Features], Floats]
 
 
 class TakesFeatures:
-    """A model of ours, whose methods take `Features` as well as a matrix."""
+    """Marks a model whose methods take `Features` as well as a matrix."""
 
     __slots__ = ()
 
 
 def predictions(model: Any, rows: Features) -> NDArray[Any]:
-    """What any model predicts. One that is not ours gets the plain matrix."""
+    """Call `predict`, with a plain matrix unless the model takes `Features`."""
     return np.asarray(model.predict(rows if isinstance(model, TakesFeatures) else np.asarray(rows)))
 
 

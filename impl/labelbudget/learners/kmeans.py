@@ -11,11 +11,13 @@ from labelspec.fields import Floats, Ints, Record, by_value, ints, require
 from labelspec.learners import KMeans
 from labelspec.outcome import Clustering, TooFewDistinctRows
 
-_MOST_ROUNDS = 1_000_000_000  # Centres settle long before, and a compiled loop can count this far.
+_MOST_ROUNDS = (
+    1_000_000_000  # Centres converge long before, and a compiled loop can count this far.
+)
 
 
 class _Standardised:
-    """Rows in units of each column's deviation from its mean."""
+    """Rows as z-scores, on which Lloyd's iterations run."""
 
     def __init__(self, rows: Features, mean: Floats, scale: Floats) -> None:
         self._rows, self._mean, self._scale = rows, mean, scale
@@ -27,7 +29,7 @@ class _Standardised:
         plain = np.asarray(self._rows.take(np.asarray(rows)))
         return np.asarray((plain - self._mean) / self._scale)
 
-    def settle(self, centres: Floats, rounds: int = 0) -> tuple[Floats, Ints, Floats]:
+    def iterate(self, centres: Floats, rounds: int = 0) -> tuple[Floats, Ints, Floats]:
         """The centres after so many rounds, each row's nearest, and its squared distance."""
         count = len(self._rows)
         found = np.array(centres, order="C"), np.empty(count, np.int64), np.empty(count)
@@ -36,9 +38,9 @@ class _Standardised:
         return found
 
 
-def _filled(rows: _Standardised, centres: Floats, rounds: int) -> tuple[Floats, Ints, Floats, int]:
-    """Run the rounds, then rescue empty clusters. A rescued centre keeps its row, so this ends."""
-    centres, members, distances = rows.settle(centres, rounds)
+def _fit(rows: _Standardised, centres: Floats, rounds: int) -> tuple[Floats, Ints, Floats, int]:
+    """Iterate, then move each empty cluster's centre to the farthest row, which it then keeps."""
+    centres, members, distances = rows.iterate(centres, rounds)
     rescued = 0
     while not (sizes := np.bincount(members, minlength=len(centres))).all():
         if not distances.any():
@@ -47,7 +49,7 @@ def _filled(rows: _Standardised, centres: Floats, rounds: int) -> tuple[Floats, 
                 f"and there are {np.count_nonzero(sizes)}"
             )
         centres[sizes.argmin()] = rows.points([distances.argmax()])[0]
-        centres, members, distances = rows.settle(centres)
+        centres, members, distances = rows.iterate(centres)
         rescued += 1
     return centres, members, distances, rescued
 
@@ -55,7 +57,7 @@ def _filled(rows: _Standardised, centres: Floats, rounds: int) -> tuple[Floats, 
 def cluster(
     features: ArrayLike, settings: KMeans = KMeans(), seed: int = 0, streams: str = "independent"
 ) -> Clustering:
-    """Find structure in rows. It is given no label."""
+    """Cluster rows with k-means. No label is used."""
     require(isinstance(settings, KMeans), "settings", "KMeans", settings)
     given = as_features(features).dense()
     count, clusters = len(given), settings.clusters
@@ -63,11 +65,11 @@ def cluster(
         raise TooFewDistinctRows(f"{clusters} clusters need as many rows, and there are {count}")
     mean, scale = given.moments
     rows = _Standardised(given, mean, scale)
-    mixed = stream(seed, MIXING, streams).permutation(count)
-    centres = rows.points(mixed[indices(stream(seed, CENTRES, streams), clusters, count)])
+    shuffled = stream(seed, MIXING, streams).permutation(count)
+    centres = rows.points(shuffled[indices(stream(seed, CENTRES, streams), clusters, count)])
     if settings.start == "distinct":
-        centres = _filled(rows, centres, 0)[0]
-    return Clustering(mean, scale, *_filled(rows, centres, settings.rounds))
+        centres = _fit(rows, centres, 0)[0]
+    return Clustering(mean, scale, *_fit(rows, centres, settings.rounds))
 
 
 @frozen
@@ -81,4 +83,4 @@ class NamedClusters(Record, TakesFeatures):
         found = self.clustering
         given = as_features(as_features(features).dense(), len(found.mean))
         rows = _Standardised(given, found.mean, found.scale)
-        return self.names[rows.settle(found.centres)[1]]
+        return self.names[rows.iterate(found.centres)[1]]

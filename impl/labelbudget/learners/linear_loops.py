@@ -1,31 +1,31 @@
-"""The linear models' hot loops, which standardise and clip each cell as they read it.
+"""The linear models' compiled loops, which standardise and clip each cell as they read it.
 
 No linear algebra library is used, so that a result cannot depend on its number of threads.
 """
 
 import numpy as np
 
-from labelbudget.learners.compiled import FEATURES, array, compiled, step, summing_step
+from labelbudget.learners.compiled import FEATURES, array, compiled, inlined, vectorised
 from labelspec.fields import Floats, Ints
 
 _Design = tuple[Floats, Ints, Floats, Floats, float]  # Cells, starts, means, scales and the clip.
 _DESIGN = *FEATURES, array("float64"), array("float64"), float
 
-_LANES = 4  # Rows take turns among so many sums for a level, so that none waits for the last.
+_LANES = 4  # Partial sums for each level, so that consecutive additions are independent.
 _MOST_STEPS = 50  # Of Newton's method, and within each of conjugate gradients.
-_SETTLED = 1e-5  # The fit ends when the gradient is this small, for each row.
-_ROUGHLY = 0.3  # A step is solved until this much of the gradient is left.
-_LEAST_BEND = 1e-4  # Keeps a step finite where rows are fitted all but perfectly.
+_TOLERANCE = 1e-5  # Converged when the gradient's norm, over the number of rows, is below this.
+_STEP_TOLERANCE = 0.3  # Truncated Newton: solve each step to this relative residual.
+_LEAST_CURVATURE = 1e-4  # Keeps a step finite where rows are fitted all but perfectly.
 
 
-@step
+@inlined
 def _standard(value: float, mean: float, per_scale: float, clip: float) -> float:
     return min(max((value - mean) * per_scale, -clip), clip)
 
 
-@step
-def _combine(design: _Design, weights: Floats, power: int, sums: Floats, by_code: Floats) -> None:
-    """Set each row's sum of weights times cells to the power 1 or 2. The last weight is added."""
+@inlined
+def _product(design: _Design, weights: Floats, power: int, sums: Floats, by_code: Floats) -> None:
+    """`sums = X**power @ weights[:-1] + weights[-1]`, for the standardised and clipped X."""
     cells, starts, mean, scale, clip = design
     sums[:] = weights[-1]
     for source in range(len(cells)):
@@ -46,9 +46,9 @@ def _combine(design: _Design, weights: Floats, power: int, sums: Floats, by_code
             sums[row] += none + by_code[np.uint32(np.int64(values[row]))]
 
 
-@summing_step
-def _correlate(design: _Design, errors: Floats, sums: Floats, by_code: Floats) -> None:
-    """Set each column's sum of errors times cells, and last the sum of the errors."""
+@vectorised
+def _transposed_product(design: _Design, errors: Floats, sums: Floats, by_code: Floats) -> None:
+    """`sums[:-1] = X.T @ errors`, and `sums[-1]` is the sum of the errors."""
     cells, starts, mean, scale, clip = design
     sums[-1] = errors.sum()
     for source in range(len(cells)):
@@ -69,7 +69,7 @@ def _correlate(design: _Design, errors: Floats, sums: Floats, by_code: Floats) -
             sums[column] = off * sums[-1] + (on - off) * by_code[lane : lane + _LANES].sum()
 
 
-@summing_step
+@vectorised
 def _dot(one: Floats, other: Floats) -> float:
     total = 0.0
     for place in range(len(one)):
@@ -77,54 +77,59 @@ def _dot(one: Floats, other: Floats) -> float:
     return total
 
 
-@step
+@inlined
 def _add(sums: Floats, factor: float, values: Floats) -> None:
     for place in range(len(sums)):
         sums[place] += factor * values[place]
 
 
 @compiled(*_DESIGN, array("float64"), int, array("float64", written=True))
-def combine(
+def weighted_sums(
     cells: Floats, starts: Ints, mean: Floats, scale: Floats, clip: float,
     weights: Floats, power: int, sums: Floats,
 ) -> None:  # fmt: skip
-    _combine((cells, starts, mean, scale, clip), weights, power, sums, np.empty(len(weights)))
+    _product((cells, starts, mean, scale, clip), weights, power, sums, np.empty(len(weights)))
 
 
 @compiled(*_DESIGN, array("float64"), array("float64"), array("float64", written=True))
-def fit_log_odds(
+def fit_logistic(
     cells: Floats, starts: Ints, mean: Floats, scale: Floats, clip: float,
     target: Floats, ridges: Floats, weights: Floats,
 ) -> None:  # fmt: skip
     """Newton's method from weights of 0, each step solved by conjugate gradients."""
     design, rows, width = (cells, starts, mean, scale, clip), len(target), len(weights)
-    logit, bend, errors, moved = np.zeros(rows), np.empty(rows), np.empty(rows), np.empty(rows)
-    slope, way, change = np.empty(width), np.empty(width), np.empty(width)
-    spare = np.empty(_LANES * width)
+    logit, curvature, errors, moved = np.zeros(rows), np.empty(rows), np.empty(rows), np.empty(rows)
+    gradient, direction, change = np.empty(width), np.empty(width), np.empty(width)
+    buffer = np.empty(_LANES * width)
     for _ in range(_MOST_STEPS):
         for row in range(rows):
-            chance = 1 / (1 + np.exp(-logit[row]))
-            errors[row], bend[row] = target[row] - chance, max(chance * (1 - chance), _LEAST_BEND)
-        _correlate(design, errors, slope, spare)
+            fitted = 1 / (1 + np.exp(-logit[row]))
+            errors[row], curvature[row] = (
+                target[row] - fitted,
+                max(fitted * (1 - fitted), _LEAST_CURVATURE),
+            )
+        _transposed_product(design, errors, gradient, buffer)
         for column in range(width):
-            way[column] = slope[column] = slope[column] - ridges[column] * weights[column]
-        left = _dot(slope, slope)
-        if left <= (_SETTLED * rows) ** 2:
+            direction[column] = gradient[column] = (
+                gradient[column] - ridges[column] * weights[column]
+            )
+        residual = _dot(gradient, gradient)
+        if residual <= (_TOLERANCE * rows) ** 2:
             return
-        enough = left * _ROUGHLY**2
+        enough = residual * _STEP_TOLERANCE**2
         for _ in range(_MOST_STEPS):
-            _combine(design, way, 1, moved, spare)
+            _product(design, direction, 1, moved, buffer)
             for row in range(rows):
-                errors[row] = bend[row] * moved[row]
-            _correlate(design, errors, change, spare)
+                errors[row] = curvature[row] * moved[row]
+            _transposed_product(design, errors, change, buffer)
             for column in range(width):
-                change[column] += ridges[column] * way[column]
-            length = left / _dot(way, change)
-            _add(weights, length, way)
+                change[column] += ridges[column] * direction[column]
+            length = residual / _dot(direction, change)
+            _add(weights, length, direction)
             _add(logit, length, moved)
-            _add(slope, -length, change)
-            before, left = left, _dot(slope, slope)
-            if left <= enough:
+            _add(gradient, -length, change)
+            before, residual = residual, _dot(gradient, gradient)
+            if residual <= enough:
                 break
             for column in range(width):
-                way[column] = slope[column] + left / before * way[column]
+                direction[column] = gradient[column] + residual / before * direction[column]

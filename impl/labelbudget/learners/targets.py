@@ -1,4 +1,4 @@
-"""What a learner is taught: classes, as integers from 0, or a number, as floats."""
+"""Checking a learner's target: classes as integers from 0, or numbers as floats."""
 
 from typing import Any
 

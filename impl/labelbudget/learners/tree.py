@@ -1,4 +1,4 @@
-"""Fitting the tree, alone or many at once."""
+"""Fitting decision trees (CART), one at a time or on many bootstrap samples."""
 
 from functools import cached_property
 from typing import Any
@@ -22,7 +22,7 @@ class Trees:
 
     width: int
     depth: int
-    """How many levels a row is sent down. A shallow tree is the top of a deeper one."""
+    """How many levels are used. Lowering it prunes the trees without refitting."""
 
     roots: Ints = field(eq=by_value)
     column: Indices = field(eq=by_value)
@@ -32,8 +32,8 @@ class Trees:
     means: Floats = field(eq=by_value)
     """`means[node]` is its rows' share of each class, or their mean number."""
 
-    def add_up(self, rows: ArrayLike, values: ArrayLike) -> Floats:
-        """For each slot and row, the sum over the trees of `values[the row's leaf, slot]`."""
+    def sum_leaves(self, rows: ArrayLike, values: ArrayLike) -> Floats:
+        """Outputs by rows: the sum over the trees of `values[the row's leaf, output]`."""
         features, by_node = as_features(rows, self.width), np.ascontiguousarray(values, np.float64)
         require(len(by_node) == len(self.left), "values", "given for each node", by_node.shape)
         sums = np.zeros((by_node.shape[1], len(features)))
@@ -49,7 +49,7 @@ def grow_trees(
     features: Features,
     target: NDArray[Any],
     settings: TreeSettings,
-    resamples: Indices | None = None,
+    bootstraps: Indices | None = None,
     *,
     slots: int | None = None,
     bins: int | None = None,
@@ -57,15 +57,15 @@ def grow_trees(
     seed: int = 1,
     midway: bool = False,
 ) -> Trees:
-    """One tree for each resample, or one of all rows. By default it tries every split."""
+    """One tree for each bootstrap sample, or one of all rows. By default it tries every split."""
     sources, rows = features.cells.shape
-    drawn = np.arange(rows, dtype=np.uint32)[None] if resamples is None else resamples
+    drawn = np.arange(rows, dtype=np.uint32)[None] if bootstraps is None else bootstraps
     depth, min_size = min(settings.depth, rows), min(settings.min_size, rows + 1)
     slot, amount, classes = np.zeros(rows, np.uint32), np.asarray(target, np.float64), 0
     if is_numeric(target):  # In units of its deviation, so that one tolerance suits any target.
         (mean,), (scale,) = as_features(amount[:, None]).moments
         amount = (amount - mean) / scale
-    elif (classes := slots or int(target.max()) + 1) != 2:  # Two are as one number, 0 or 1.
+    elif (classes := slots or int(target.max()) + 1) != 2:  # Two classes are a 0/1 number.
         slot, amount = target.astype(np.uint32), np.ones(rows)
     binned, counts = features.bins(min(bins or rows, rows)) if depth else _NO_BINS
     room = len(drawn) * min(2 << min(depth, 32), 2 * drawn.shape[1])
@@ -104,15 +104,17 @@ class Tree(TakesFeatures):
         return nodes[0]
 
     def cut(self, depth: int) -> "Tree":
-        """The top so many levels, to estimate with: the tree that this depth would have grown."""
+        """The tree pruned to this depth, which is the tree that this depth would have grown."""
         return evolve(self, flat=evolve(self.flat, depth=min(depth, self.flat.depth)))
 
     def predict(self, features: ArrayLike, /) -> NDArray[Any]:
-        return np.asarray(self.flat.add_up(features, self.leaves[:, None])[0], self.leaves.dtype)
+        return np.asarray(
+            self.flat.sum_leaves(features, self.leaves[:, None])[0], self.leaves.dtype
+        )
 
     def shares(self, features: ArrayLike, /) -> Floats:
-        """Rows by classes: how the fitted rows in each row's leaf were divided."""
-        return self.flat.add_up(features, self.flat.means).T
+        """Rows by classes: the class proportions in each row's leaf."""
+        return self.flat.sum_leaves(features, self.flat.means).T
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Tree) and questions(self.root) == questions(other.root)
@@ -136,7 +138,7 @@ def fit_tree(
         return Tree(flat, flat.means.argmax(axis=1))
     # Leaves are averaged from the target as given, so that a pure leaf is exact.
     nodes = len(flat.left)
-    leaf, sample = flat.add_up(rows, np.c_[:nodes])[0].astype(np.int64), flat.means[:, 0].copy()
+    leaf, sample = flat.sum_leaves(rows, np.c_[:nodes])[0].astype(np.int64), flat.means[:, 0].copy()
     sample[leaf] = target
     sizes = np.bincount(leaf, minlength=nodes).clip(1)
     return Tree(flat, sample + np.bincount(leaf, target - sample[leaf], nodes) / sizes)

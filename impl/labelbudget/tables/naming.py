@@ -6,7 +6,7 @@ import numpy as np
 from attrs import evolve
 
 from labelbudget.learners.features import Features
-from labelbudget.learners.linear import Line, Odds
+from labelbudget.learners.linear import LinearModel, LogisticModel
 from labelbudget.learners.tree import Tree
 from labelbudget.tables.encoder import Encoder
 from labelbudget.tables.table import Table
@@ -33,9 +33,9 @@ def named(model: Any, table: Table, rows: Ints, encoder: Encoder, features: Feat
 
 
 def _with_names(model: Any, columns: tuple[str, ...], classes: tuple[str, ...]) -> Any:
-    if isinstance(model, Tree | Odds):
+    if isinstance(model, Tree | LogisticModel):
         return evolve(model, columns=columns, classes=classes)
-    return evolve(model, columns=columns) if isinstance(model, Line) else model
+    return evolve(model, columns=columns) if isinstance(model, LinearModel) else model
 
 
 def _effects(weights: Floats, table: Table, cells: Floats, features: Features) -> str:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from labelbudget.learners.compiled import Indices, array, compiled, step
+from labelbudget.learners.compiled import Indices, array, compiled, inlined
 from labelspec.fields import Ints
 
 HASH_BITS = 24
@@ -80,7 +80,7 @@ def _classes(size: int) -> NDArray[np.int32]:
     return np.select([alone, in_word], [-lower, lower], 0).astype(np.int32)
 
 
-@step
+@inlined
 def _mixed(state: np.uint64, value: np.uint64) -> np.uint64:
     state = (state ^ value) * np.uint64(0x9E3779B97F4A7C15)
     return state ^ (state >> np.uint64(29))
