@@ -1,18 +1,22 @@
 """Importing a user's file with its siblings, and leaving their folder as it was."""
 
 import importlib.util
+import os
 import sys
 import sysconfig
 import threading
 import traceback
+import uuid
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from types import ModuleType
 from typing import Any, Self
+from unittest import mock
 
-from attrs import frozen
+from attrs import field, frozen
 
 import labelspec
 from labelcheck.text import plain
@@ -37,6 +41,9 @@ class Address:
     name: str
     """What the file calls it. Empty for the module itself."""
 
+    occasion: uuid.UUID = field(factory=uuid.uuid4, repr=False)
+    """Tells one check from the next, for which the file is run afresh."""
+
     @classmethod
     def of(cls, text: str) -> Self:
         file, _, name = (text, "", "") if text.endswith(".py") else text.rpartition(":")
@@ -60,11 +67,16 @@ class Address:
             raise InputError(plain(f"{self.file.name} defines no {self.name!r}"))
         return getattr(module, self.name) if self.name else module
 
+    def load_here(self) -> Any:
+        """The same in the checker's own process, which the file may not end by `os._exit`."""
+        with mock.patch.object(os, "_exit", partial(_refuse_exit, os._exit, os.getpid())):
+            return self.load()
+
     @contextmanager
     def loaded(self) -> Iterator[Any]:
         """The same, but the folder leaves `sys.path` when the block ends."""
         try:
-            yield self.load()
+            yield self.load_here()
         finally:
             sys.path.remove(str(self.file.parent))
 
@@ -75,7 +87,7 @@ class Address:
         assert spec.loader is not None
         module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
         try:
-            with _as_if_alone():
+            with _quiet_import():
                 spec.loader.exec_module(module)
         except (Exception, SystemExit) as error:
             del sys.modules[spec.name]
@@ -86,11 +98,17 @@ class Address:
         return module
 
 
+def _refuse_exit(real: Callable[[int], None], checker: int, code: int) -> None:
+    if os.getpid() == checker:  # A forked child may end itself.
+        raise SystemExit(code)
+    real(code)
+
+
 _ONE_AT_A_TIME = threading.RLock()
 
 
 @contextmanager
-def _as_if_alone() -> Iterator[None]:
+def _quiet_import() -> Iterator[None]:
     """A file that loads in this block sees none of our arguments, and leaves no bytecode."""
     with _ONE_AT_A_TIME, warnings.catch_warnings(action="ignore"):
         before = sys.argv, sys.dont_write_bytecode

@@ -10,6 +10,7 @@ from hypothesis.strategies import SearchStrategy
 
 from labelcheck import script
 from labelcheck.addresses import Address
+from labelcheck.definitions import Definitions
 from labelcheck.inputs.registry import SIMPLER, SUIT
 from labelcheck.inputs.table import InputTable
 from labelcheck.shrinking import simpler_record
@@ -21,6 +22,9 @@ from labelspec.kind import CaseMaker, Kind
 from labelspec.law import Law, Profile, Strata, given_that
 from labelspec.strategies.subjects import seeded
 from labelspec.strategies.tables import datasets, samples
+
+Need = str | Callable[[Any], object]
+"""A precondition: its name, or a test of a case."""
 
 
 @frozen
@@ -48,12 +52,12 @@ class Harness:
     kind: Kind
 
     subject: Any
-    """The subject, or its `Address`."""
+    """The subject. In the checker, while only workers load it, its `Address`."""
 
     data: Sequence[InputTable]
     """The user's table in each form that a subject might take, the plain matrix last. Or none."""
 
-    needs: Sequence[Callable[[Any], object]]
+    needs: Sequence[Need]
 
     timeout: float
     """The seconds that one call may take."""
@@ -63,21 +67,19 @@ class Harness:
     options: Mapping[str, Any] = field(factory=dict)
     """The keywords for a script's case, such as `budget`."""
 
+    definitions: Definitions = Definitions()
+    """What the subject's file defines, if only workers load it."""
+
     _case_maker: CaseMaker | None = field(default=None, init=False)
 
     def __attrs_post_init__(self) -> None:
+        self._preconditions()
         if not isinstance(self.subject, Address):
-            self._validated(self.subject)
-
-    @cached_property
-    def loaded(self) -> Any:
-        if isinstance(self.subject, Address):
-            return self._validated(self.subject.load())
-        return self.subject
+            self._validate()
 
     @cached_property
     def only_case(self) -> Any:
-        return self.make_only_case(self.loaded, self.timeout, **self.options)
+        return self.make_only_case(self.subject, self.timeout, **self.options)
 
     @property
     def make_only_case(self) -> Callable[..., Any]:
@@ -87,11 +89,14 @@ class Harness:
         return self.kind.only_case
 
     def admit(self, case: Any) -> None:
-        given_that(all(need(case) for need in self.needs), "a precondition was not met")
+        given_that(all(need(case) for need in self._preconditions()), "a precondition was not met")
+
+    def _preconditions(self) -> list[Callable[[Any], object]]:
+        return [_precondition(need, self.kind) for need in self.needs]
 
     def probe(self, law: Law, announce: Callable[[Any], None]) -> None:
         """Find which inputs the subject takes, if the law needs it. Each try is announced first."""
-        subject = self.loaded
+        subject = self.subject
 
         def ask(case: Any) -> Any:
             self.admit(case)
@@ -123,10 +128,22 @@ class Harness:
         groups = law.cases.of(self.profile) if isinstance(law.cases, Strata) else {"": law.cases}
         return {name: cases(tables).map(of_draws) for name, cases in groups.items()}
 
-    def _validated(self, subject: Any) -> Any:
+    def _validate(self) -> None:
         try:
-            self.kind.interface(subject)
+            self.kind.interface(self.subject)
         except Exception as error:
             cause = f"the subject is not a {self.kind.name} ({plain(error)})"
             raise InputError(f"{cause}. {self.kind.description}") from error
-        return subject
+
+
+def _precondition(need: Need, kind: Kind) -> Callable[[Any], object]:
+    """A test of cases, given as one or by name."""
+    if callable(need):
+        return need
+    name, _, number = need.partition("=")
+    if number.isdecimal() and f"{name}=N" in kind.needs:
+        return lambda case: kind.needs[f"{name}=N"](case, int(number))
+    if need in kind.needs and not number:
+        return kind.needs[need]
+    known = ", ".join(kind.needs) or "none"
+    raise InputError(f"unknown precondition {need!r}; the kind {kind.name} has: {known}")

@@ -1,4 +1,4 @@
-"""Sending objects to a worker, so that they mean there what they mean here.
+"""Sends objects to a worker, with the state that they depend on.
 
 cloudpickle sends lambdas, closures and a notebook's definitions whole. For the rest it sends only a
 module's name, so the payload adds where the user's modules are, and how their variables now stand.
@@ -20,14 +20,11 @@ import numpy as np
 from attrs import Factory, field, frozen
 
 from labelcheck.addresses import is_installed
+from labelcheck.serving import Unsendable
 from labelspec.law import LAWS, Law
 
 OUR_PACKAGES = "labelspec", "labelminimal", "labelcheck", "labelbudget"
 _DATA = type(None), int, float, str, tuple, list, set, dict, np.ndarray
-
-
-class Unsendable(Exception):
-    """The objects cannot be pickled here, or not unpickled there."""
 
 
 def own_modules() -> dict[str, str]:
@@ -49,13 +46,13 @@ class Payload:
     files: dict[str, str] = field(eq=False)
 
     variables: dict[tuple[str, str], bytes] = field(eq=False)
-    """The value of each variable, by module and name, in the modules that the contents lean on."""
+    """The value of each variable, by module and name, in the modules that the contents refer to."""
 
     label: uuid.UUID = Factory(uuid.uuid4)
 
     @classmethod
     def of(cls, contents: object) -> Self:
-        pickler, files = _Pickler(buffer := io.BytesIO()), own_modules()
+        pickler, files = _RecordingPickler(buffer := io.BytesIO()), own_modules()
         try:
             pickler.dump(contents)
         except Exception as error:
@@ -68,13 +65,13 @@ class Payload:
             sys.meta_path.insert(0, _FINDER)
         try:
             for (module, name), value in self.variables.items():
-                _carry_over(importlib.import_module(module), name, value)
+                _set_variable(importlib.import_module(module), name, value)
             return pickle.loads(self.contents)
         except (Exception, SystemExit) as error:
             raise Unsendable(repr(error)) from error
 
 
-class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
+class _RecordingPickler(cloudpickle.Pickler):  # type: ignore[misc]
     def __init__(self, file: io.BytesIO) -> None:
         super().__init__(file)
         self.modules: set[str] = set()
@@ -115,7 +112,7 @@ def _variables(modules: set[str], files: dict[str, str]) -> dict[tuple[str, str]
 _CARRIED: set[tuple[str, str]] = set()
 
 
-def _carry_over(module: ModuleType, name: str, value: bytes) -> None:
+def _set_variable(module: ModuleType, name: str, value: bytes) -> None:
     """Settings and tables are replaced. Other objects stay, as their identity may matter."""
     current, place = getattr(module, name, None), (module.__name__, name)
     if isinstance(current, _DATA) or hasattr(type(current), "columns") or place in _CARRIED:

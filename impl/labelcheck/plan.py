@@ -1,21 +1,22 @@
 """From subjects and options to the searches to run, refusing what cannot be checked."""
 
 import os
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Collection, Mapping
+from contextlib import ExitStack
 from typing import Any, TypedDict, get_args
 
 from labelcheck.addresses import Address
-from labelcheck.harness import Harness
+from labelcheck.definitions import Definitions
+from labelcheck.harness import Harness, Need
 from labelcheck.inputs.table import InputTable
+from labelcheck.pool import cores, definitions_in
 from labelcheck.runner import Search
 from labelcheck.text import check_keywords
 from labelspec.data import Dataset
 from labelspec.fields import InputError, is_whole, require
-from labelspec.kind import Kind, kind_named
+from labelspec.kind import kind_named, kinds
 from labelspec.law import Law, Profile
 from labelspec.laws import SECTIONS, catalogue, law_named
-
-Need = str | Callable[[Any], object]
 
 Data = Dataset | tuple[Any, Any] | list[InputTable]
 """A user's table. In `(X, y)`, `X` is a matrix or a pandas or Polars frame, and may have gaps."""
@@ -23,7 +24,7 @@ Data = Dataset | tuple[Any, Any] | list[InputTable]
 _CORE = "headline", "core"
 
 LONGEST_TIMEOUT = 1e6
-"""Seconds. A longer limit is taken as this one, since an alarm cannot be set for never."""
+"""Seconds. A longer limit is taken as this one, since a system call cannot wait for ever."""
 
 
 class Options(TypedDict, total=False):
@@ -112,23 +113,26 @@ def plan(
     given = {name: one for name, one in script_options.items() if not (one is None or one is False)}
     if given and [*subjects] != ["script"]:
         raise InputError(f"{min(given)} (--{min(given)}) is an option of the kind script only")
-    for kind in map(kind_named, subjects):
-        if kind.only_case and data is not None:
-            raise InputError(f"a {kind.name} takes no table (--data)")
-    tables = _tables(data)
-    harnesses = {
-        kind.name: Harness(
-            kind,
-            _subject(subjects[kind.name], kind),
-            tables,
-            [_precondition(need, kind) for need in needs],
-            min(timeout or kind.timeout, LONGEST_TIMEOUT),
-            profile,
-            given,
-        )
-        for kind in map(kind_named, subjects)
-    }
-    laws = _laws(subjects, waive, also, only, profile)
+    tables, harnesses, defined = _tables(data), {}, Definitions()
+    with ExitStack() as stack:
+        for name, subject in subjects.items():
+            if isinstance(subject, str | os.PathLike):
+                known = kinds().get(name)
+                subject = ((known and known.load) or Address.of)(os.fspath(subject))
+            if isinstance(subject, Address) and workers == 0:
+                subject = subject.load_here()
+            elif isinstance(subject, Address):
+                count = min(workers or cores(), len(only) or cores())
+                defined = definitions_in(subject, kinds().get(name), count, timeout or 0)
+                stack.enter_context(defined.standing_in())
+            kind = kind_named(name, "the subject's kind (--as)")
+            if kind.only_case and data is not None:
+                raise InputError(f"a {kind.name} takes no table (--data)")
+            limit = min(timeout or kind.timeout, LONGEST_TIMEOUT)
+            harnesses[name] = Harness(
+                kind, subject, tables, [*needs], limit, profile, given, defined
+            )
+        laws = chosen_laws(subjects, waive, also, only, profile)
     has_sections = not only and laws[0].section in _CORE
     return [
         Search(
@@ -147,7 +151,7 @@ def plan(
     ]
 
 
-def _laws(
+def chosen_laws(
     kinds: Collection[str],
     waive: Mapping[str, str],
     also: Collection[str],
@@ -191,22 +195,3 @@ def _tables(data: Data | None) -> list[InputTable]:
         tables = data
     require(len(tables[-1]) >= 2, "data", "at least 2 rows", len(tables[-1]))
     return tables
-
-
-def _subject(subject: Any, kind: Kind) -> Any:
-    if not isinstance(subject, str | os.PathLike):
-        return subject
-    return (kind.load or Address.of)(os.fspath(subject))
-
-
-def _precondition(need: Need, kind: Kind) -> Callable[[Any], object]:
-    """A test of cases, given as one or by name."""
-    if callable(need):
-        return need
-    name, _, number = need.partition("=")
-    if number.isdecimal() and f"{name}=N" in kind.needs:
-        return lambda case: kind.needs[f"{name}=N"](case, int(number))
-    if need in kind.needs and not number:
-        return kind.needs[need]
-    known = ", ".join(kind.needs) or "none"
-    raise InputError(f"unknown precondition {need!r}; the kind {kind.name} has: {known}")

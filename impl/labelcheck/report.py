@@ -50,7 +50,8 @@ class Report:
         return self.ok
 
     def __repr__(self) -> str:
-        table = VerdictTable([verdict.law.name for verdict in self.verdicts])
+        table = VerdictTable()
+        table.make_room(verdict.law.name for verdict in self.verdicts + self.inapplicable)
         return "\n".join([*map(table.add, self.verdicts), self.ending()])
 
     def ending(self) -> str:
@@ -59,7 +60,10 @@ class Report:
         for verdict in self.inapplicable:
             by_reason.setdefault(verdict.doubt, []).append(verdict.law.name)
         skipped = [
-            textwrap.fill(f"Not about such a subject{why and f' ({why})'}: {', '.join(names)}", 100)
+            textwrap.fill(
+                f"Not about such a subject{why and f' ({why})'}: {', '.join(dict.fromkeys(names))}",
+                100,
+            )
             for why, names in by_reason.items()
         ]
         first_of_each: dict[object, Verdict] = {}
@@ -81,10 +85,15 @@ class Report:
 class VerdictTable:
     """A report's table, written a row at a time so that each can be shown as it comes."""
 
-    def __init__(self, names: Iterable[str]) -> None:
-        self._width = max(map(len, names), default=0)
+    def __init__(
+        self,
+    ) -> None:
+        self._width = 0
         self._heading: str | None = None
         self._first_to_crash: dict[str, str] = {}
+
+    def make_room(self, names: Iterable[str]) -> None:
+        self._width = max([self._width, *map(len, names)])
 
     def add(self, verdict: Verdict) -> str:
         """The verdict's row, after any preamble or heading that is due."""
@@ -142,7 +151,7 @@ def _reproduction(verdict: Verdict, case: Any) -> str:
     harness = verdict.harness
     if harness.kind.only_case:
         case = partial(harness.make_only_case, harness.subject, harness.timeout, **harness.options)
-    return reproduction(verdict.law, harness.subject, case)
+    return reproduction(verdict.law, harness.subject, case, harness.definitions.files)
 
 
 def describe(verdict: Verdict) -> str:

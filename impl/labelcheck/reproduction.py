@@ -14,18 +14,18 @@ import numpy as np
 
 from labelcheck.addresses import Address, is_installed
 from labelcheck.payload import OUR_PACKAGES
-from labelspec.kind import kind_named
+from labelspec.kind import KINDS
 from labelspec.law import Law
 
 
-def reproduction(law: Law, subject: Any, case: Any) -> str:
-    """`case` may be a `functools.partial` that makes the case."""
-    script = _Script()
-    kind = kind_named(law.kind)
+def reproduction(law: Law, subject: Any, case: Any, files: Mapping[str, str] = {}) -> str:
+    """`case` may be a `partial` that makes it. `files` are modules that only workers loaded."""
+    script = _Script(files)
+    kind = KINDS.get(law.kind)
     made = script.call(case) if isinstance(case, partial) else script.source(case)
     if "in_another_process" in law.statement.__code__.co_names:
         script.imports.add("import labelcheck.fresh_process")
-    named = script.source(subject) if kind.load else script.name(subject)
+    named = script.source(subject) if kind and kind.load else script.name(subject)
     body = [
         f"case = {made}",
         f"{script.name(law.statement)}({named}, case)",
@@ -46,6 +46,7 @@ def _is_unset(record: Any, field: "attrs.Attribute[Any]") -> bool:
 class _Script:
     """Writes values as expressions, and gathers the imports that those need."""
 
+    files: Mapping[str, str]
     imports: set[str] = attrs.Factory(set)
     folders: dict[str, None] = attrs.Factory(dict)
 
@@ -104,6 +105,8 @@ class _Script:
             return self.member(thing.module_name, str(thing.file), thing.name)
         if isinstance(thing, ModuleType):
             return self.member(thing.__name__, getattr(thing, "__file__", None), "")
+        if file := self.files.get(getattr(thing, "__module__", "")):
+            return self.member(thing.__module__, file, thing.__name__)
         home = sys.modules.get(getattr(thing, "__module__", ""))
         for module in filter(None, [home, *reversed(sys.modules.copy().values())]):
             for name, value in getattr(module, "__dict__", {}).copy().items():

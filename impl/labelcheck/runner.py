@@ -246,7 +246,7 @@ class _SearchState:
         law, harness = self.search.law, self.search.harness
         self.journal(self.result(), case)
         try:
-            returned = watched(law.statement, harness.loaded, case)
+            returned = watched(law.statement, harness.subject, case)
         except (UnmetCondition, NotApplicable, KeyboardInterrupt):
             raise
         except BaseException as error:
@@ -254,7 +254,7 @@ class _SearchState:
                 raise
             if isinstance(error, NotImplementedError) and harness.kind.may_be_incomplete:
                 raise UnmetCondition(NOT_IMPLEMENTED) from error
-            if is_the_laws_mistake(error, law, harness.loaded):
+            if is_the_laws_mistake(error, law, harness.subject):
                 raise _LawError from error
             return Failure.of(case, error)
         require(returned is None, "what a law returns", "None: state claims with expect", returned)

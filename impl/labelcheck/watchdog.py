@@ -1,52 +1,62 @@
-"""A time limit on each call of a subject, however a law makes that call."""
+"""A worker's heartbeat, which stops for as long as one call of the subject lasts.
 
-import faulthandler
+The checker times the gaps. So the limit is on each call, however a law makes it, and holds even
+while compiled code has the interpreter.
+"""
+
 import gc
+import itertools
+import signal
 import sys
 import threading
 import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from types import FrameType
-from typing import IO, Any
+from typing import Any
 
-from labelcheck.addresses import OUR_FOLDERS
+SECONDS_BETWEEN_BEATS = 0.1
 
-SECONDS_BETWEEN_LOOKS = 0.1
+HEARTBEAT, TRACE = "heartbeat", "trace"
+"""The files in a worker's folder that hold a count of its beats, and its stack when it was lost."""
+
+STACK_SIGNAL = getattr(signal, "SIGUSR1", None)
+"""Makes a worker write its stack."""
+
+_NOT_THE_SUBJECT = "labelspec", "labelcheck", "hypothesis"
+_BEATS = itertools.count()
 
 
 def watched(function: Callable[..., Any], *arguments: Any) -> Any:
-    """Call it. Whatever it calls outside this package is then under the time limit."""
+    """Call it. Whatever it calls outside the spec and the checker is then under the time limit."""
     return function(*arguments)
 
 
 @contextmanager
-def watchdog(seconds: float, trace: IO[str]) -> Iterator[None]:
-    """Write the stack to `trace` if one call under `watched` lasts this long.
-
-    The alarm is faulthandler's, which rings even while compiled code holds the interpreter. A
-    thread puts it off whenever it sees that another call has begun.
-    """
+def heartbeat(file: Path) -> Iterator[None]:
+    """Keep changing the file, except while this thread stays in one call under `watched`."""
     done, thread = threading.Event(), threading.get_ident()
 
-    def look() -> None:
+    def beat() -> None:
         last = None
-        while True:
-            call = _call_in_progress(thread)
-            if call is None or call != last:
-                faulthandler.dump_traceback_later(seconds + SECONDS_BETWEEN_LOOKS, file=trace)
-            last = call
-            if done.wait(SECONDS_BETWEEN_LOOKS):
-                return
+        with file.open("wb", buffering=0) as beats:
+            while True:
+                call = _call_in_progress(thread)
+                if call is None or call != last:
+                    beats.seek(0)
+                    beats.write(b"%d" % next(_BEATS))
+                last = call
+                if done.wait(SECONDS_BETWEEN_BEATS):
+                    return
 
-    looker = threading.Thread(target=look, daemon=True)
-    looker.start()
+    beating = threading.Thread(target=beat, daemon=True)
+    beating.start()
     try:
         yield
     finally:
         done.set()
-        looker.join()
-        faulthandler.cancel_dump_traceback_later()
+        beating.join()
 
 
 def _call_in_progress(thread: int) -> object:
@@ -56,7 +66,7 @@ def _call_in_progress(thread: int) -> object:
     if watched.__code__ not in codes:
         return None
     for frame in frames[codes.index(watched.__code__) + 2 :]:
-        if not frame.f_code.co_filename.startswith(OUR_FOLDERS):
+        if str(frame.f_globals.get("__name__")).partition(".")[0] not in _NOT_THE_SUBJECT:
             return frame
     return frames[-1], frames[-1].f_lasti  # A compiled subject has no frame of its own.
 

@@ -5,6 +5,7 @@ import inspect
 import pkgutil
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -64,8 +65,7 @@ class Kind:
     """A case as a report shows it. Without it, a record's fields are listed."""
 
     def __attrs_post_init__(self) -> None:
-        ours = {module.name for module in _our_modules()}
-        is_free = self.name not in ours or self.name not in KINDS
+        is_free = self.name not in _module_names() or self.name not in KINDS
         require(is_free, "Kind.name", "other than those of the built-in kinds", self.name)
         KINDS[self.name] = self
 
@@ -76,13 +76,15 @@ KINDS: dict[str, Kind] = {}
 
 def kinds() -> dict[str, Kind]:
     """Every kind by name, in alphabetical order."""
-    for module in _our_modules():
-        importlib.import_module(f"labelspec.kinds.{module.name}")
+    for name in _module_names():
+        importlib.import_module(f"labelspec.kinds.{name}")
     return dict(sorted(KINDS.items()))
 
 
-def _our_modules() -> Iterable[pkgutil.ModuleInfo]:
-    return pkgutil.iter_modules(importlib.import_module("labelspec.kinds").__path__)
+@cache
+def _module_names() -> tuple[str, ...]:
+    folder = importlib.import_module("labelspec.kinds").__path__
+    return tuple(module.name for module in pkgutil.iter_modules(folder))
 
 
 def kind_named(kind: object, role: str = "the kind") -> Kind:

@@ -1,19 +1,23 @@
 """Run the laws on a user's code or on ours, with generated tables or the user's own."""
 
-import sys
 from collections.abc import Callable, Collection
 from contextlib import ExitStack
+from functools import partial
 from typing import Any
 
-from tqdm import tqdm
+from attrs import evolve
 
 from labelcheck import Options, Report
 from labelcheck.addresses import Address
-from labelcheck.plan import plan
-from labelcheck.pool import verdicts
+from labelcheck.entry_points import kind_name, run_plans
+from labelcheck.plan import chosen_laws, plan
+from labelcheck.runner import Search
 from labelspec.data import Dataset
 from labelspec.fields import InputError, require
 from labelspec.kind import Kind, kind_named, kinds
+
+_ALSO_FOR_TABLES = {"group", "time", "independent"}
+"""Options that are a script's, or else `read_table`'s."""
 
 
 def check(
@@ -23,52 +27,58 @@ def check(
     data: Any = None,
     laws: Collection[str] = (),
     tell: Callable[[str], object] = lambda note: None,
+    show: Callable[[str], object] | None = None,
     **options: Any,
 ) -> Report:
     """Run the laws of `kind` on `subject`, an object or "FILE.py:NAME". With none, on our own code.
 
     `data` is a Dataset, `(X, y)`, or anything that `read_table` takes; `tell` is told how it was
-    read. `laws` names files that define further laws and kinds. The other keywords are those of
-    `read_table`, such as `target`, `group` and `time`, and `labelcheck.Options`.
+    read. `show` gets each row of the report as it comes. `laws` names files that define further
+    laws and kinds. The other keywords are those of `read_table`, such as `target`, `group` and
+    `time`, and `labelcheck.Options`.
     """
     require(not isinstance(laws, str), "laws", "a list of files", laws)
-    is_script = getattr(kind, "name", kind) == "script"
     names = Options.__annotations__.keys() - (
-        set() if is_script else {"group", "time", "independent"}
+        [] if kind_name(kind) == "script" else _ALSO_FOR_TABLES
     )
     terms = {name: options.pop(name) for name in names if name in options}
     with ExitStack() as files:
         for file in laws:
             files.enter_context(Address.of(str(file)).loaded())
-        if address := _to_load_here(subject, kind, terms.get("workers")):
-            subject = files.enter_context(address.loaded())
-        subjects = _subjects(subject, kind)
-        searches = plan(subjects, data=_tables(data, options, tell), **terms)
-        # A kind with one costly case shows its own progress.
-        is_quiet = searches[0].harness.kind.only_case or not (sys.stderr and sys.stderr.isatty())
-        found = tqdm(verdicts(searches), "", len(searches), False, unit="law", disable=is_quiet)
-        return Report.of(found)
+        if subject is not None and kind is None:
+            kind_named(kind, "the subject's kind (--as)")
+        terms["data"] = _tables(data, options, tell)
+        if subject is not None:
+            plans = [partial(plan, {kind_name(kind): subject}, **terms)]
+        elif kind is None and not terms.get("only"):
+            plans = [partial(_plan_minimal, terms), partial(_plan_ours, kind, terms)]
+        else:
+            plans = [partial(_plan_ours, kind, terms)]
+        return run_plans(plans, kind, show)
 
 
-def _to_load_here(subject: Any, kind: str | Kind | None, workers: int | None) -> Address | None:
-    """Only a worker runs a subject's file, unless it may define laws or kinds as it loads."""
-    known = kind if isinstance(kind, Kind) else kinds().get(str(kind))
-    if not (kind and isinstance(subject, str)) or (known and known.load):
-        return None
-    address = Address.of(subject)
-    return address if workers == 0 or b"labelspec" in address.file.read_bytes() else None
+def _plan_minimal(terms: dict[str, Any]) -> list[Search]:
+    """The core laws on the minimal implementation, which needs no compiling and so goes first."""
+    import labelminimal
+
+    # A mistake in these is refused at once, though they are for the second plan.
+    chosen_laws(kinds(), terms.get("waive", {}), terms.get("also", ()), (), "full")
+    lesson: dict[str, Any] = terms | {"profile": "lesson", "waive": {}, "also": ()}
+    return [
+        evolve(search, heading=f"{search.heading}, on labelminimal")
+        for search in plan({"implementation": labelminimal}, **lesson)
+        if search.law.section != "user"
+    ]
 
 
-def _subjects(subject: Any, kind: str | Kind | None) -> dict[str, Any]:
-    if subject is None:
-        from labelbudget.checks.subjects import OURS
+def _plan_ours(kind: str | Kind | None, terms: dict[str, Any]) -> list[Search]:
+    from labelbudget.checks.subjects import OURS
 
-        if kind is None:
-            return OURS
-        if (name := kind_named(kind).name) not in OURS:
-            raise InputError(f"we have no {name} of our own, so name the one to check")
-        return {name: OURS[name]}
-    return {kind_named(kind, "the subject's kind (--as)").name: subject}
+    if kind is None:
+        return plan(OURS, **terms)
+    if (name := kind_named(kind).name) not in OURS:
+        raise InputError(f"we have no {name} of our own, so name the one to check")
+    return plan({name: OURS[name]}, **terms)
 
 
 def _tables(data: Any, reading: dict[str, Any], tell: Callable[[str], object]) -> Any:

@@ -3,11 +3,11 @@
 import argparse
 import sys
 from contextlib import redirect_stdout
+from functools import partial
 from typing import get_args
 
 from labelbudget.checks.running import check
 from labelbudget.cli import table_options
-from labelbudget.tables import OPTIONS
 from labelspec.kind import kinds
 from labelspec.kinds.needs import TABLE_NEEDS
 from labelspec.law import Profile
@@ -57,8 +57,7 @@ def declare(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    given = {name: getattr(options, name, None) for name in OPTIONS}
-    reading = {name: value for name, value in given.items() if value not in (None, [])}
+    show = None if options.json else partial(print, file=sys.stdout, flush=True)
     with redirect_stdout(sys.stderr):  # A file of laws may print as it loads.
         report = check(
             options.subject,
@@ -66,6 +65,7 @@ def run(options: argparse.Namespace) -> int:
             data=options.file,
             laws=options.laws,
             tell=print,
+            show=show,
             needs=options.needs,
             waive={law: why for law, _, why in (one.partition("=") for one in options.waive)},
             also=options.also,
@@ -78,9 +78,10 @@ def run(options: argparse.Namespace) -> int:
             profile=options.profile,
             budget=options.budget,
             unconfined=options.unconfined,
-            **reading,
+            task=options.task,
+            **table_options.given(options),
         )
-    print(report.to_json() if options.json else report)
+    print(report.to_json() if options.json else report.ending())
     if report.violated:
         return 1
     return 2 if report.unchecked else 0
