@@ -6,7 +6,6 @@ from html import escape
 from typing import Any
 
 from attrs import frozen
-from tabulate import tabulate
 
 from labelcheck.text import plain
 
@@ -41,6 +40,8 @@ class Chart:
 
 def as_text(sections: Iterable[Section]) -> str:
     """Each table's first column is set to the left, and the rest to the right."""
+    from tabulate import tabulate  # Slow to import, and `next` prints no table.
+
     blocks = []
     for section in sections:
         table = tabulate(

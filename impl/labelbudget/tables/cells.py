@@ -106,7 +106,8 @@ def is_readable(series: pl.Series) -> bool:
 
 def repeats(series: pl.Series) -> bool:
     """Whether a cell comes twice. Sorting 64-bit hashes is far quicker than comparing cells."""
-    return not np.diff(np.sort(series.drop_nulls().hash().to_numpy())).all()
+    hashes = np.sort(series.drop_nulls().hash().to_numpy())
+    return bool((hashes[1:] == hashes[:-1]).any())
 
 
 def key(word: object) -> str:

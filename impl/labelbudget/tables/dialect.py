@@ -90,17 +90,17 @@ def _lines_are_even(data: bytes, separator: str) -> bool:
 
 def row_ends(data: bytes, separator: str, quotes: bool = True) -> tuple[Ints, Ints]:
     """Where each row ends, and how many cells it has. Polars would pad a short one in silence."""
-    ends, separators, rows, so_far = [], [], 0, 0
+    ends, widths, rows, carried = [], [], 0, 0
     for number, block in enumerate(_blocks(io.BytesIO(data), quotes)):
         breaks = np.flatnonzero(block == ord("\n"))
-        rows += len(breaks)
-        check_size(rows - TOP_ROWS, 1)
         marks = (block == ord(separator)).view(np.uint8)
-        totals = so_far + np.add.reduceat(marks, np.append(0, breaks), dtype=np.int32).cumsum()
+        counts = np.add.reduceat(marks, np.append(0, breaks), dtype=np.int32)
+        counts[0] += carried
         ends.append(number * BLOCK + breaks)
-        separators.append(totals[:-1])
-        so_far = totals[-1]
-    return np.concatenate(ends), np.diff(np.concatenate(separators), prepend=0) + 1
+        widths.append(counts[:-1] + 1)
+        rows, carried = rows + len(breaks), int(counts[-1])
+        check_size(rows - TOP_ROWS, 1)
+    return np.concatenate(ends), np.concatenate(widths)
 
 
 def check_row_count(file: IO[bytes], request: Request) -> None:
