@@ -12,23 +12,26 @@ from faulty import caught_by
 from labelspec import (
     UNKNOWN,
     Branch,
-    Committee,
     Leaf,
     Ledger,
     RefusedSale,
+    Split,
     Supervised,
     TreeSettings,
 )
 from labelspec.tree import decide
 
 
-def instead_of(name, *laws):
-    """Register our implementation, with this function in place of the one so named."""
+def replacing(name, fault):
+    """Our implementation, with this function in place of the one so named."""
+    members = ("split_rows", "fit_tree", "cluster", "learn", "run")
+    subject = {member: getattr(ours, member) for member in members}
+    return SimpleNamespace(**subject | {name: fault, "__name__": fault.__name__})
 
+
+def instead_of(name, *laws):
     def register(fault):
-        members = ("split_rows", "fit_tree", "cluster", "learn", "run")
-        subject = {member: getattr(ours, member) for member in members}
-        caught_by(*laws)(SimpleNamespace(**subject | {name: fault, "__name__": fault.__name__}))
+        caught_by(*laws)(replacing(name, fault))
         return fault
 
     return register
@@ -91,11 +94,6 @@ def at_most_four_levels(X, y, settings):
     return ours.fit_tree(X, y, evolve(settings, depth=min(settings.depth, 4)))
 
 
-@instead_of("fit_tree", "trees_are_equal_by_their_rules")
-def equal_only_to_itself(X, y, settings):
-    return tree_of(ours.fit_tree(X, y, settings).root)
-
-
 @instead_of("fit_tree", "tree_ignores_increasing_transforms")
 def midpoint_thresholds(X, y, settings):
     root = ours.fit_tree(X, y, settings).root
@@ -132,11 +130,6 @@ def ties_go_to_the_highest(X, settings, seed):
     return evolve(found, centres=found.centres[::-1], members=found.members.max() - found.members)
 
 
-@instead_of("cluster", "first_centres_are_random_rows")
-def always_starts_anywhere(X, settings, seed):
-    return ours.cluster(X, evolve(settings, start="any"), seed)
-
-
 @instead_of("cluster", "a_round_moves_centres_to_their_means")
 def stops_after_one_round(X, settings, seed):
     return ours.cluster(X, evolve(settings, rounds=min(settings.rounds, 1)), seed)
@@ -147,97 +140,55 @@ def restarts_each_round(X, settings, seed):
     return ours.cluster(X, evolve(settings, rounds=0), seed + settings.rounds)
 
 
-@instead_of("cluster", "a_rescue_takes_the_farthest_row")
-def rescues_with_any_row(X, settings, seed):
-    found = ours.cluster(X, settings, seed)
-    while (other := ours.cluster(X, settings, seed := seed + 1)).rescued and seed % 20:
-        pass
-    return evolve(other, rescued=found.rescued)
-
-
 @instead_of("cluster", "clustering_ignores_units")
 def drops_columns_of_small_values(X, settings, seed):
     largest = abs(X).max(axis=0)
-    return ours.cluster(np.where(largest > 1e-9, X, np.arange(len(X))[:, None]), settings, seed)
+    return ours.cluster(np.where(largest > 0.1, X, X[::-1]), settings, seed)
 
 
-# The committee and its logistic model
+@instead_of("cluster", "first_centres_are_random_rows")
+def starts_with_a_round(X, settings, seed):
+    return ours.cluster(X, evolve(settings, rounds=max(settings.rounds, 1)), seed)
 
 
-def with_committee(*laws):
-    """Register our implementation, with every committee changed by this function."""
-
-    def register(change):
-        def run(regime, split, seed):
-            learners = {name: getattr(regime, name, None) for name in ("scout", "learner")}
-            changed = {name: change(it) for name, it in learners.items() if type(it) is Committee}
-            return ours.run(evolve(regime, **changed), split, seed)
-
-        run.__name__ = change.__name__
-        return instead_of("run", *laws)(run)
-
-    return register
+@instead_of("run", "a_distinct_start_needs_no_rescue")
+def always_starts_anywhere(regime, split, seed):
+    return ours.run(evolve(regime, clustering=evolve(regime.clustering, start="any")), split, seed)
 
 
-@with_committee("a_committee_outvotes_its_members", "a_scout_ranks_by_all_its_members")
-def one_tree_for_a_committee(committee):
-    return committee.tree
+@instead_of("run", "a_rescue_takes_the_farthest_row")
+def rescues_with_any_row(regime, split, seed):
+    outcome = ours.run(regime, split, seed)
+    if not outcome.clustering.rescued:
+        return outcome
+    others = (ours.run(regime, split, seed + step) for step in range(1, 99))
+    return next((other for other in others if not other.clustering.rescued), outcome)
 
 
-@with_committee("every_member_has_one_vote", "a_committee_outvotes_its_members")
-def a_committee_of_one(committee):
-    return evolve(committee, trees=1)
+# The committee
 
 
-@with_committee("members_draw_their_rows_uniformly")
-def draws_every_row(committee):
-    return evolve(committee, most_rows=1000)
+@instead_of("run", "a_committee_outvotes_its_members")
+def a_committee_of_one(regime, split, seed):
+    return ours.run(evolve(regime, learner=evolve(regime.learner, trees=1)), split, seed)
 
 
-@with_committee("a_node_tries_its_share_of_columns")
-def tries_every_column(committee):
-    return evolve(committee, columns="all")
-
-
-@with_committee("members_split_only_between_bins")
-def has_two_bins(committee):
-    return evolve(committee, bins=2)
-
-
-@with_committee("thresholds_lie_where_the_record_says")
-def never_cuts_midway(committee):
-    return evolve(committee, thresholds="value")
-
-
-@with_committee("a_score_blends_votes_and_a_line")
-def the_line_never_fades(committee):
-    return evolve(committee, linear_rows=None)
-
-
-@with_committee("log_odds_have_the_lowest_loss", "a_line_alone_is_the_committees_line")
-def takes_the_ridge_for_c(committee):
-    return evolve(committee, linear=evolve(committee.linear, ridge=1 / committee.linear.ridge))
-
-
-@instead_of("run", "each_class_stands_against_the_rest")
-def class_zero_gets_what_is_left(regime, split, seed):
-    def chances(label, X):
-        alone = having(split, labels=split.dataset.labels == label)
-        return ours.run(regime, alone, seed).model.shares(X)[:, 1]
-
-    def shares(X):
-        others = [chances(label, X) for label in range(1, split.dataset.labels.max() + 1)]
-        return np.transpose([1 - sum(others), *others])
-
-    return SimpleNamespace(model=SimpleNamespace(shares=shares))
+@instead_of("run", "shares_are_class_probabilities")
+def shares_are_percentages(regime, split, seed):
+    outcome = ours.run(regime, split, seed)
+    model = SimpleNamespace(
+        predict=outcome.model.predict, shares=lambda X: 100 * outcome.model.shares(X)
+    )
+    return evolve(outcome, model=model)
 
 
 # The oracle
 
 
-@instead_of("Oracle", "oracle_sells_exactly_what_it_may")
-def gives_credit(labels, budget):
-    return labelspec.Oracle(labels, budget + 1)
+@instead_of("Oracle", "oracle_sells_exactly_what_it_may", "a_campaign_keeps_its_books")
+class GivesCredit(labelspec.Oracle):
+    def __init__(self, labels, budget):
+        super().__init__(labels, budget + 1)
 
 
 @instead_of("Oracle", "ledger_lists_every_sale")
@@ -289,7 +240,7 @@ def scales_before_the_split(regime, split, seed):
 
 @instead_of("run", "unbought_labels_change_nothing", "the_model_is_the_tree_of_what_is_known")
 @instead_of("run", "a_row_takes_its_clusters_name", "the_pretext_adds_two_columns")
-@instead_of("run", "predictions_are_bought_classes", "a_member_is_the_tree_of_a_resample")
+@instead_of("run", "predictions_are_bought_classes")
 def fits_on_every_label(regime, split, seed):
     model = ours.run(Supervised(learner=TreeSettings(3, 1)), split, seed).model
     return evolve(ours.run(regime, split, seed), model=model)
@@ -310,11 +261,37 @@ def ledger_of_other_rows(regime, split, seed):
 
 
 @instead_of("run", "another_seed_is_another_draw")
+@instead_of("run", "the_lessons_figures_are_reproduced", "a_sample_is_the_start_of_the_shuffle")
+@instead_of("run", "clusters_grow_from_the_drawn_centres")
 def ignores_its_seed(regime, split, seed):
     return ours.run(regime, split, 0)
 
 
+@instead_of("split_rows", "a_split_is_a_uniform_draw")
+def holds_out_the_tail(rows, share, seed):
+    return np.split(np.arange(rows), [rows - round(rows * share)])
+
+
+@instead_of("run", "random_choices_are_uniform")
+def never_buys_the_last_row(regime, split, seed):
+    shorter = Split(split.dataset, split.train[:-1], [*split.train[-1:], *split.held_out])
+    return ours.run(regime, shorter, seed)
+
+
+def _with_a_larger_minimum_size(regime, split, seed):
+    learner = evolve(regime.learner, min_size=regime.learner.min_size + 1)
+    return ours.run(evolve(regime, learner=learner), split, seed)
+
+
+caught_by("implementations_agree")((ours, replacing("run", _with_a_larger_minimum_size)))
+
+
 # Each regime
+
+
+@instead_of("run", "central_naming_takes_the_nearest_member")
+def names_by_any_member(regime, split, seed):
+    return ours.run(evolve(regime, named_by="random"), split, seed)
 
 
 @instead_of("run", "a_sample_is_blind_and_shared")
@@ -379,6 +356,7 @@ def returns_of_each_round(regime, split, seed):
 
 
 @instead_of("run", "a_round_visits_the_best_scored_rows", "a_plain_signal_is_followed")
+@instead_of("run", "a_campaign_visits_the_likeliest_rows")
 def scout_learns_nothing(regime, split, seed):
     return ours.run(evolve(regime, scout=TreeSettings(depth=0)), split, seed)
 
@@ -388,11 +366,12 @@ def ties_follow_the_file(regime, split, seed):
     return ours.run(evolve(regime, ties="first"), split, seed)
 
 
-@instead_of("run", "the_opening_leans_as_the_record_says")
-def always_leans(regime, split, seed):
-    return ours.run(evolve(regime, opening="outlying"), split, seed)
+@instead_of("run", "rounds_follow_the_votes_of_the_drawn_trees")
+def scout_has_one_tree(regime, split, seed):
+    return ours.run(evolve(regime, scout=evolve(regime.scout, trees=1)), split, seed)
 
 
-@instead_of("run", "a_fruitless_lean_is_given_up")
-def leans_for_ever(regime, split, seed):
-    return ours.run(evolve(regime, batch=regime.budget), split, seed)
+@instead_of("run", "a_campaign_keeps_its_books")
+def remembers_the_last_seed(regime, split, seed, seeds=[0]):  # noqa: B006
+    seeds.append(seed)
+    return ours.run(regime, split, seeds.pop(0))

@@ -7,10 +7,10 @@ import numpy as np
 from attrs import evolve
 from hypothesis import strategies as st
 
-from labelspec.data import Dataset, Split
-from labelspec.kinds.implementation import RunCase
+from labelspec.data import Dataset
+from labelspec.kinds.implementation import FixedRunCase, RunCase, all_train
 from labelspec.regimes import Reinforcement
-from labelspec.strategies.implementation import Tables, run_cases
+from labelspec.strategies.implementation import Tables, as_strategy, run_cases
 from labelspec.strategies.tables import seeds
 from labelspec.tree import TreeSettings
 
@@ -20,13 +20,10 @@ Campaigns = Callable[[Tables], st.SearchStrategy[RunCase]]
 def campaigns_on(table: Callable[[np.random.Generator], Dataset], **fields: Any) -> Campaigns:
     """The default search, but for these values or strategies, on all rows of such a table."""
     given = {"learner": TreeSettings(depth=0), **fields}
-    strategies = {
-        name: value if isinstance(value, st.SearchStrategy) else st.just(value)
-        for name, value in given.items()
-    }
+    strategies = {name: as_strategy(value) for name, value in given.items()}
 
     def case(regime: Reinforcement, seed: int) -> RunCase:
-        return RunCase(regime, _whole(table(np.random.default_rng(seed))), seed)
+        return FixedRunCase(regime, all_train(table(np.random.default_rng(seed))), seed)
 
     return lambda _: st.builds(case, st.builds(Reinforcement, **strategies), seeds())
 
@@ -37,7 +34,7 @@ def grouped_campaigns(**fields: Any) -> Campaigns:
     def grouped(case: RunCase, size: int) -> RunCase:
         dataset, rows = case.split.dataset, len(case.split.dataset)
         groups = np.random.default_rng(case.seed).integers(1 + rows // size, size=rows) * 3
-        return evolve(case, split=_whole(evolve(dataset, groups=groups if size > 1 else None)))
+        return evolve(case, split=all_train(evolve(dataset, groups=groups if size > 1 else None)))
 
     cases = run_cases(Reinforcement, **{"known_cases": st.integers(0, 3)} | fields)
     return lambda tables: st.builds(grouped, cases(tables), st.sampled_from([2, 4, 1]))
@@ -50,12 +47,8 @@ def rule_cases(draw: st.DrawFn, tables: Tables) -> RunCase:
     rng, dataset = np.random.default_rng(case.seed), case.split.dataset
     features = rng.integers([-4, 0], [5, 2], (len(dataset), 2))
     rule = case.regime.by_rule(0, descending=bool(rng.integers(2)))
-    split = _whole(Dataset(features, dataset.labels, groups=dataset.groups))
+    split = all_train(Dataset(features, dataset.labels, groups=dataset.groups))
     return RunCase(evolve(rule, gap=1) if rng.integers(3) else rule, split, case.seed)
-
-
-def _whole(dataset: Dataset) -> Split:
-    return Split(dataset, np.arange(len(dataset)), ())
 
 
 def alike(rng: np.random.Generator) -> Dataset:

@@ -12,6 +12,7 @@ from labelspec.learners import Committee, KMeans
 from labelspec.oracle import Ledger
 from labelspec.outcome import Clustering, Outcome
 from labelspec.regimes import (
+    ByRule,
     Regime,
     Reinforcement,
     SelfSupervised,
@@ -110,6 +111,10 @@ def _budgets(split: Split) -> st.SearchStrategy[int]:
     return st.integers(1, min(len(split.train) + 2, 30))
 
 
+def _batches(split: Split) -> st.SearchStrategy[int]:
+    return st.integers(1 + len(split.train) // 15, 8 + len(split.train) // 15)
+
+
 @cache
 def _learners() -> st.SearchStrategy[Any]:
     return st.one_of(tree_settings(), tree_settings(), committees())
@@ -141,12 +146,25 @@ def _reinforcement(split: Split) -> st.SearchStrategy[Any]:
     return _builds(
         Reinforcement,
         budget=_budgets(split),
-        batch=st.integers(1 + len(split.train) // 15, 8 + len(split.train) // 15),
+        batch=_batches(split),
         positive=st.integers(0, len(split.dataset.classes) - 1),
         aim=_either("finds", "accuracy"),
         opening=_either("uniform", "outlying"),
         ties=_either("first", "random"),
         scout=_learners(),
+        learner=_learners(),
+    )
+
+
+@strategy_for(ByRule)
+def _by_rule(split: Split) -> st.SearchStrategy[Any]:
+    return _builds(
+        ByRule,
+        budget=_budgets(split),
+        batch=_batches(split),
+        column=st.none() | st.integers(0, len(split.dataset.columns) - 1),
+        descending=st.booleans(),
+        ties=_either("first", "random"),
         learner=_learners(),
     )
 

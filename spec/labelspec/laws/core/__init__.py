@@ -1,1 +1,14 @@
-"""Laws of the lesson's part: the split, the tree, k-means and the four regimes."""
+"""The lesson's part: what `check --profile lesson` holds an implementation to."""
+
+MODULES = (
+    "headline",
+    "every_regime",
+    "each_regime",
+    "reinforcement",
+    "state_machine",
+    "tree",
+    "clustering",
+    "draws",
+    "oracle",
+)
+"""In reading order."""

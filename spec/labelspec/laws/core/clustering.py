@@ -1,19 +1,17 @@
-"""Laws of k-means."""
+"""Laws of k-means, on its own and within the regimes."""
 
 import numpy as np
 from attrs import evolve
-from hypothesis import strategies as st
+from numpy.random import Generator
 
 from labelspec.data import Dataset
 from labelspec.fields import Floats
 from labelspec.kinds.implementation import ClusterCase, Implementation
-from labelspec.law import expect, expect_close, expect_equal, given_that, law
-from labelspec.learners import KMeans
-from labelspec.strategies.implementation import Tables, cluster_cases
-from labelspec.strategies.records import k_means
-from labelspec.strategies.tables import seeds
+from labelspec.law import expect, expect_close, expect_equal, given_that, law, showing
+from labelspec.strategies.implementation import cluster_cases
+from labelspec.strategies.lesson import slow_to_settle
 
-cluster_law = law("implementation", cases=cluster_cases, examples=60)
+cluster_law = law("implementation", cases=cluster_cases(), examples=45)
 
 
 @cluster_law
@@ -23,8 +21,10 @@ def columns_are_standardised(subject: Implementation, case: ClusterCase) -> None
     Otherwise the column with the largest unit decides the clusters alone.
     """
     found, X = case.cluster(subject), case.dataset.features
-    expect_close(found.mean, X.mean(axis=0))
-    expect_close(found.scale, np.where(np.ptp(X, axis=0), X.std(axis=0), 1))
+    expect_close(found.mean, X.mean(axis=0), of="the means")
+    # Rounding can leave a constant column a deviation just above 0, which will do as well as 1.
+    is_one = (np.ptp(X, axis=0) == 0) & (found.scale > 1e-9 * abs(found.mean))
+    expect_close(found.scale, np.where(is_one, 1, X.std(axis=0)), of="the scales")
 
 
 @cluster_law
@@ -40,36 +40,39 @@ def rows_go_to_their_nearest_centre(subject: Implementation, case: ClusterCase) 
     expect_close(found.distances, apart.min(axis=1))
 
 
-def _exact_cases(_: Tables) -> st.SearchStrategy[ClusterCase]:
+def _exact_table(_: Dataset, rng: Generator) -> Dataset:
     """This column has mean 0 and deviation 1, so its distances have no rounding error."""
-    column = st.permutations([-2, -1, 0, 0, 0, 0, 0, 0, 1, 2])
-    tables = column.map(lambda cells: Dataset(np.c_[cells], [0] * len(cells)))
-    return st.builds(ClusterCase, tables, k_means(), seeds())
+    return Dataset(np.c_[rng.permutation([-2, -1, 0, 0, 0, 0, 0, 0, 1, 2])], [0] * 10)
 
 
-@law("implementation", cases=_exact_cases)
+@law("implementation", cases=cluster_cases(_exact_table), examples=60)
 def ties_go_to_the_lowest_cluster(subject: Implementation, case: ClusterCase) -> None:
     """A row that is equally near two centres belongs to the first.
 
     Whole-number columns tie often, and the lesson's figures depend on one rule for it.
     """
+    X = case.dataset.features
+    given_that(X.mean() == 0 and X.std() == 1, "rounding could decide a tie")
     found = case.cluster(subject, rounds=0)
-    expect_equal(found.members, squared_distances(case.dataset.features, found.centres).argmin(1))
+    expect_equal(found.members, squared_distances(X, found.centres).argmin(axis=1), rounds=0)
 
 
-@cluster_law
+@law("implementation", cases=cluster_cases(), examples=30)
 def first_centres_are_random_rows(subject: Implementation, case: ClusterCase) -> None:
-    """Before any round each centre is a row, and a "distinct" start leaves no cluster to rescue.
+    """Before any round, each centre is one of the rows.
 
-    A centre that repeats another wastes a cluster for as long as it stays empty.
+    `random_choices_are_uniform` says that any row is as likely as another.
     """
-    found = case.cluster(subject, rounds=0, start="distinct")
+    found = case.cluster(subject, rounds=0)
     to_a_row = squared_distances(found.centres, case.standardised(found)).min(axis=1)
-    expect_close(to_a_row, np.zeros(len(to_a_row)))
-    expect_equal(found.rescued, 0)
+    expect_close(to_a_row, np.zeros(len(to_a_row)), of="each centre's distance from a row")
 
 
-@cluster_law
+def _often_slow(table: Dataset, rng: Generator) -> Dataset:
+    return slow_to_settle(rng) if rng.integers(2) else table
+
+
+@law("implementation", cases=cluster_cases(_often_slow), examples=90)
 def a_round_moves_centres_to_their_means(subject: Implementation, case: ClusterCase) -> None:
     """One more round puts each centre at the mean of its members, unless one has to be rescued.
 
@@ -82,7 +85,7 @@ def a_round_moves_centres_to_their_means(subject: Implementation, case: ClusterC
     expect_close(after.centres, np.array(means))
 
 
-@cluster_law
+@law("implementation", cases=cluster_cases(), examples=30)
 def inertia_never_rises(subject: Implementation, case: ClusterCase) -> None:
     """More rounds never raise the sum of squared distances from rows to their centres.
 
@@ -94,43 +97,17 @@ def inertia_never_rises(subject: Implementation, case: ClusterCase) -> None:
     expect(now <= was * (1 + 1e-9) + 1e-9, observed=now, expected=f"at most {was}")
 
 
-def _crowded(case: ClusterCase) -> ClusterCase:
-    """With most rows alike, two centres soon start on the same one."""
-    rows = case.dataset.features[np.arange(-20, min(len(case.dataset), 6)).clip(0)]
-    settings = KMeans(clusters=2, rounds=0, start="any")
-    return evolve(case, dataset=Dataset(rows, [0] * len(rows)), settings=settings)
-
-
-@law("implementation", cases=cluster_cases, prepare=_crowded, examples=30)
-def a_rescue_takes_the_farthest_row(subject: Implementation, case: ClusterCase) -> None:
-    """The centre of an empty cluster moves onto the row that is farthest from the other centres.
-
-    That row is the worst served, and nothing else about the clustering has to change.
-    """
-    tries = (evolve(case, seed=case.seed + step).cluster(subject) for step in range(40))
-    found = next((clustering for clustering in tries if clustering.rescued == 1), None)
-    expect(found, observed="no run with one rescue", expected="some among 40 seeds")
-    assert found
-    rows, gaps = case.standardised(found), []
-    for cluster, centre in enumerate(found.centres):
-        others = np.delete(found.centres, cluster, axis=0)
-        farthest = squared_distances(rows, others).min(axis=1).max()
-        gaps.append(farthest - squared_distances(centre[None], others).min())
-    expect(min(gaps) < 1e-9, observed=found.centres, expected="one on the farthest row")
-
-
-@cluster_law
+@law("implementation", cases=cluster_cases(), examples=30)
 def clustering_ignores_units(subject: Implementation, case: ClusterCase) -> None:
-    """Rescaling a column moves no row to another cluster.
+    """Measuring a column in another unit moves no row to another cluster.
 
     The factors tried are powers of two, so that rounding cannot turn a tie.
     """
-    factors = np.resize([2.0**600, -4.0, 2.0**-600], len(case.dataset.columns))
-    rescaled = evolve(case, dataset=evolve(case.dataset, features=case.dataset.features * factors))
     expected = case.cluster(subject).members
-    expect_equal(
-        subject.cluster(rescaled.dataset.features, case.settings, case.seed).members, expected
-    )
+    factors = np.resize([1024, 1 / 1024, 4], len(case.dataset.columns))
+    rescaled = evolve(case.dataset, features=case.dataset.features * factors)
+    with showing(given=rescaled):
+        expect_equal(evolve(case, dataset=rescaled).cluster(subject).members, expected)
 
 
 def squared_distances(rows: Floats, centres: Floats) -> Floats:

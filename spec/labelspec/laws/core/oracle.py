@@ -1,4 +1,4 @@
-"""Laws of the oracle."""
+"""Laws of the oracle, for an implementation that has its own."""
 
 from contextlib import suppress
 
@@ -9,7 +9,7 @@ from labelspec.law import expect, expect_equal, law
 from labelspec.oracle import RefusedSale
 from labelspec.strategies.implementation import sale_cases
 
-sale_law = law("implementation", cases=sale_cases)
+sale_law = law("implementation", cases=sale_cases, examples=60)
 
 
 @sale_law

@@ -1,0 +1,1 @@
+"""The lesson: its figures, and the core laws on implementations other than the tuned one."""
