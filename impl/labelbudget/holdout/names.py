@@ -12,7 +12,7 @@ _EVENT = "event|visit|order|sale|transaction|record|sample|obs|observation|log|c
 ENTITY = (
     "(subject|patient|participant|person|individual|child|student|employee|member|user|customer"
     "|client|account|email|household|family|firm|company|business|store|shop|site|school|hospital"
-    f"|clinic|machine|device|sensor|batch|entity|id) ?({_NUMBERED})?|nr|name"
+    f"|clinic|machine|device|sensor|batch|record|entity|id) ?({_NUMBERED})?|nr|name"
 )
 
 TIMELY = rf".*(\b({_TIME})\b|year(?!s)|\b.?date).*"

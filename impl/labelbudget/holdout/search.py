@@ -1,43 +1,97 @@
-"""Finding the entity or the time by which a table must be held out, when none is declared."""
+"""Find the entity, the copies or the time that a table must be held out by, if none is declared."""
 
-from labelbudget.holdout.suspects import TIMES, Sort, repeating_ids, suspects
-from labelbudget.holdout.trial import Worse, try_out
+from typing import NamedTuple
+
+import numpy as np
+from attrs import evolve
+
+from labelbudget.holdout.copies import EQUAL, NEAR, find_copies
+from labelbudget.holdout.near_rows import joined
+from labelbudget.holdout.suspects import TIMES, Sort, Suspect, repeating_ids, suspects
+from labelbudget.holdout.trial import Loss, try_out
 from labelbudget.learners.streams import MIXING, stream
-from labelbudget.tables.declaring import by_group, by_time
-from labelbudget.tables.table import Table
+from labelbudget.tables.declaring import by_group, by_time, entities, without
+from labelbudget.tables.table import Key, Table
 from labelspec.fields import Ints
 
 SCREENED = 20_000
-"""Columns are screened on at most so many rows."""
+"""Columns are screened on at most this many rows."""
 
 TIME_MARGIN = 3
-"""If an entity and a time both score worse, the time is taken if it loses so many times more."""
+"""If an entity and a time both score worse, the time is taken if it loses this many times more."""
+
+GROUPS_A_VALUE = 2
+"""A column may name the groups of similar rows if it has a value for every so many of them."""
 
 
-def search(table: Table, train: Ints, seed: int) -> tuple[Table, list[str]]:
-    """The table with what was found, and the evidence. Only the targets of `train` are read."""
+class Dependence(NamedTuple):
+    """How a table's rows depend on one another."""
+
+    table: Table
+    """With the groups and the time to hold it out by."""
+
+    ids: Key | None
+    """A column of repeating ids, which needs no trial."""
+
+    losses: list[Loss]
+    """The trials that showed a loss."""
+
+
+def search(table: Table, train: Ints, seed: int, trust_ids: bool = True) -> Dependence:
+    """Only the targets of `train` are read. Unless ids are trusted, they too get a trial."""
     screened = train[stream(seed, MIXING).permutation(len(train))[:SCREENED]]
-    so_far, evidence = table, []
-    if ids := repeating_ids(table, screened):
-        so_far = by_group(table, ids)
-        evidence.append(f"The ids in {ids.column.name} repeat")
-    found = suspects(so_far, screened)
+    ids = repeating_ids(table, screened)
+    by_ids = by_group(table, ids) if ids and trust_ids else table
+    found = suspects(by_ids, screened)
+    if ids and not trust_ids:
+        found, ids = [Suspect(ids, "name"), *found], None
 
-    def worst(*sorts: Sort) -> Worse | None:
-        tried = (
-            try_out(suspect, so_far, train, seed) for suspect in found if suspect.sort in sorts
-        )
-        return max(filter(None, tried), key=lambda worse: worse.loss, default=None)
+    def worst(base: Table, *sorts: Sort, among: list[Suspect] = found) -> Loss | None:
+        tried = (try_out(each, base, train, seed) for each in among if each.sort in sorts)
+        return max(filter(None, tried), key=lambda loss: loss.share, default=None)
 
-    entity, time = worst("panel") or worst("name") or worst("code"), worst(*TIMES)
-    if not (entity or time or ids):
-        entity = worst("doubtful")
-    for worse in filter(None, [entity, time]):
-        evidence.append(
-            f"Within train, a quick model has {worse.after} held out by "
-            f"{worse.suspect.key.column.name}, and {worse.before} "
-            + (f"by {ids.column.name}" if ids else "at random")
-        )
-    if time and not (entity and time.loss < TIME_MARGIN * entity.loss):
-        return by_time(so_far, time.suspect.key), evidence
-    return by_group(table, entity.suspect.key) if entity else so_far, evidence
+    entity = worst(by_ids, "panel") or worst(by_ids, "name")
+    grouped = _by_entity(table, entity) if entity else by_ids
+    copies = find_copies(grouped, train, seed)
+    if copies and grouped is table:
+        naming = [each for each in found if _names(each, copies.suspect.key)]
+        if entity := worst(table, "text", "code", among=naming):
+            grouped = _by_entity(table, entity)
+            copies = find_copies(grouped, train, seed)
+    grouped = _with_copies(grouped, copies)
+    if not entity:
+        # Copies make any column look like an entity, so it has to show a loss beyond theirs.
+        entity = worst(grouped, "text") or worst(grouped, "code")
+        grouped = _with_copies(_by_entity(table, entity), copies) if entity else grouped
+    is_exact = copies is not None and copies.suspect.key.column.name == EQUAL
+    time = worst(_with_copies(by_ids, copies if is_exact else None), *TIMES)
+    if grouped is table and not time and (entity := worst(table, "doubtful")):
+        grouped = _by_entity(table, entity)
+    rival = TIME_MARGIN * entity.share if entity else copies.share if copies and not is_exact else 0
+    if time and time.share >= rival:
+        grouped, copies = by_time(by_ids, time.suspect.key), None
+    return Dependence(grouped, ids, [*filter(None, [entity, copies, time])])
+
+
+def _by_entity(table: Table, loss: Loss) -> Table:
+    """A number that may be a measurement stays a feature, and an id does not."""
+    table, suspect = by_group(table, loss.suspect.key), loss.suspect
+    return without(table, suspect.key.column) if suspect.sort == "name" else table
+
+
+def _with_copies(table: Table, copies: Loss | None) -> Table:
+    if copies is None:
+        return table
+    if table.groups is None:
+        return by_group(table, copies.suspect.key)
+    groups = joined(table.groups, entities(copies.suspect.key.values))
+    leaves_enough = np.bincount(groups).max() <= len(table) / 2
+    return evolve(table, groups=groups) if leaves_enough else table
+
+
+def _names(suspect: Suspect, similar: Key) -> bool:
+    """Whether the column may be the id of the similar rows. What they share is no sign of that."""
+    if suspect.sort != "text" and (suspect.sort != "code" or similar.column.name != NEAR):
+        return False
+    values, groups = (entities(key.values).max() for key in (suspect.key, similar))
+    return bool(groups <= GROUPS_A_VALUE * values)

@@ -6,7 +6,8 @@ import numpy as np
 from attrs import evolve
 
 from labelbudget.holdout.labelling import audited, refuse_if_targeted
-from labelbudget.holdout.search import search
+from labelbudget.holdout.search import Dependence, search
+from labelbudget.holdout.suspects import SIMILAR
 from labelbudget.regimes.splitting import split_rows
 from labelbudget.tables.table import Table
 from labelcheck.text import counted, plain
@@ -34,12 +35,26 @@ def settle(table: Table, share: float, seed: int, *, stratify: bool = False) -> 
             refuse_if_targeted(unsettled.labelling, table.time_name, seed)
         if not unsettled.declared and len(table) > 1:
             strata = table.target if stratify and table.classes else None
-            table, evidence = search(table, split_rows(len(table), share, seed, strata)[0], seed)
+            found = search(table, split_rows(len(table), share, seed, strata)[0], seed)
+            table, evidence = found.table, _evidence(found)
         if evidence:
             evidence.append("To choose for yourself, give --group, --time or --independent")
     table = _with_names(table)
     said = [*chosen, *_ways(table), *evidence]
     return Settled(evolve(table, unsettled=None), tuple(map(plain, said)))
+
+
+def _evidence(found: Dependence) -> list[str]:
+    lines = [f"The ids in {found.ids.column.name} repeat"] if found.ids else []
+    usual = f"by {found.ids.column.name}" if found.ids else "at random"
+    for loss in found.losses:
+        way = f"held out by {loss.suspect.key.column.name}"
+        if loss.suspect.sort in SIMILAR:
+            way = "with such copies kept on one side"
+            lines.append("Some rows are copies or near copies of others, or are of one entity")
+        before, after = map(loss.shown, (loss.before, loss.after))
+        lines.append(f"Within train, a quick model has {after} {way}, and {before} {usual}")
+    return lines
 
 
 def _with_names(table: Table) -> Table:

@@ -10,19 +10,25 @@ from labelbudget.holdout.panels import is_panel, occasions
 from labelbudget.holdout.probe import as_numbers
 from labelbudget.tables.declaring import is_ordered, keys_of
 from labelbudget.tables.encoder import MOST_LEVELS
-from labelbudget.tables.screening import ID_NAME, ROW_NAME
+from labelbudget.tables.screening import ID_NAME, ROW_NAME, names_entities
 from labelbudget.tables.table import Key, Table
 from labelspec.fields import Floats, Ints
 
-Sort = Literal["panel", "name", "code", "doubtful", "date", "clock"]
-"""An entity, by the table's shape, by its name or by its number; what may as well be a category or
-a measure; two sorts of time."""
+Sort = Literal[
+    "panel", "name", "text", "code", "doubtful", "date", "clock", "copies", "clusters", "recoded"
+]
+"""An entity shown by the table's shape, by its name, or by the targets of a text's or a number's
+values; what may as well be a category or a measurement; two sorts of time; similar rows, tightly
+or loosely grouped; a copy of the target."""
+
+SIMILAR: tuple[Sort, ...] = "copies", "clusters"
 
 TIMES: tuple[Sort, ...] = "date", "clock"
 
 MOST_TRIED: dict[Sort, int] = {
     "panel": 2,
     "name": 2,
+    "text": 2,
     "code": 1,
     "doubtful": 1,
     "date": 2,
@@ -114,7 +120,7 @@ def _less_placeholder(key: Key) -> Key:
 def _holds_repeating_ids(key: Key) -> bool:
     column, named = key.column, bool(ID_NAME.search(key.column.name))
     if column.levels:
-        holds_ids = named and len(column.levels) > MOST_LEVELS
+        holds_ids = named and names_entities(len(column.levels), len(key.values))
     else:  # Words that only repeat, such as job titles, are left to a trial.
         holds_ids = column.kind == "category" and (key.is_code or named or is_called(key, ENTITY))
     if not holds_ids or ROW_NAME.search(column.name):
@@ -132,7 +138,7 @@ def _as_entity(key: Key, cells: Floats, effect: float, count: float) -> Suspect 
         return None
     if (cells % 1 > 0).any() or (count < MANY and effect < PURE):
         return Suspect(key, "doubtful", effect, speaks=False)
-    sort: Sort = "name" if key.column.kind == "category" else "code"
+    sort: Sort = "text" if key.column.kind == "category" else "code"
     return Suspect(key, sort, effect, speaks=count > MOST_LEVELS or effect >= DOMINANT)
 
 

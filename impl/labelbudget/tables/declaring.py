@@ -2,9 +2,11 @@
 
 import re
 from itertools import compress
+from typing import Any
 
 import numpy as np
 from attrs import evolve
+from numpy.typing import NDArray
 
 from labelbudget.tables.request import Request
 from labelbudget.tables.table import Column, Key, Table
@@ -58,7 +60,7 @@ def by_time(table: Table, key: Key) -> Table:
     return evolve(table, time=moments(key.values), time_name=key.column.name)
 
 
-def entities(cells: Floats) -> Ints:
+def entities(cells: NDArray[Any]) -> Ints:
     """Numbered as they first come, so that spelling changes nothing. Each blank is its own."""
     _, firsts, levels = np.unique(cells, return_index=True, return_inverse=True)
     leaders = np.where(np.isnan(cells), np.arange(len(cells)), firsts[levels])
