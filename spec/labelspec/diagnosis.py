@@ -2,15 +2,18 @@
 
 A score means little alone: 0.97 is no feat where 97% of the rows are of one class, and a gap of
 0.05 on forty rows is chance. So the rule reads skill over the baseline, with a margin for noise.
+Where a class is rare, even a good ranking removes little of the baseline's loss, so the rule also
+reads the skill that the model would have if the classes were equally common.
 """
 
 import math
 from typing import Literal
 
 import numpy as np
-from attrs import field, frozen
+from attrs import field
 
 from labelspec.fields import Floats, Ints, must_be, whole
+from labelspec.records import record
 
 Conclusion = Literal["underfits", "overfits", "generalises", "too few rows to tell"]
 
@@ -27,7 +30,7 @@ UNSEEN_MISSES = 3
 """No miss in k rows still allows a rate of this many in k: the "rule of three"."""
 
 
-@frozen
+@record
 class Skill:
     """How much of the baseline's loss a model removes, on some rows."""
 
@@ -60,40 +63,50 @@ def skill(losses: Floats, baseline: Floats, groups: Ints | None = None) -> Skill
     return Skill(1 - left, margin, len(losses))
 
 
-_a_skill = must_be("a Skill or None", lambda side: isinstance(side, Skill | None))
-
-
-@frozen
+@record
 class Diagnosis:
     """A model's skill on both sides of a partition, and what follows from it."""
 
-    train: Skill | None = field(validator=_a_skill)
+    train: Skill | None
     """On the rows that it was fitted on. This is resubstitution, not validation."""
 
-    test: Skill | None = field(validator=_a_skill)
+    test: Skill | None
     """On rows that had no part in choosing or fitting it."""
+
+    balanced: "Diagnosis | None" = field(
+        default=None,
+        validator=must_be("a Diagnosis or None", lambda it: isinstance(it, Diagnosis | None)),
+    )
+    """For classes, the same by the Brier score with every class given the same weight, and the
+    model's shares corrected to match."""
 
     @property
     def verdict(self) -> Conclusion:
-        return self._ruling()[0]
+        return _ruling(self.basis.train, self.basis.test)[0]
 
     @property
     def reason(self) -> str:
-        return self._ruling()[1]
+        return _ruling(self.basis.train, self.basis.test)[1]
 
-    def _ruling(self) -> tuple[Conclusion, str]:
-        train, test = self.train, self.test
-        if train is None or test is None:
-            return "too few rows to tell", "a side has one class, or no mistake to improve on"
-        if min(train.rows, test.rows) < FEWEST_ROWS:
-            return "too few rows to tell", f"each side needs {FEWEST_ROWS} rows or groups"
-        fall, noise = train.value - test.value, math.hypot(train.margin, test.margin)
-        if fall >= LITTLE and fall > noise:
-            return "overfits", "skill falls on the test rows, by more than noise explains"
-        if fall >= LITTLE:
-            return "too few rows to tell", "skill falls on the test rows, but that may be noise"
-        if test.value >= LITTLE and test.value > test.margin:
-            return "generalises", "it beats the baseline, and does about as well on the test rows"
-        if test.value < LITTLE and test.value + test.margin < 2 * LITTLE:
-            return "underfits", "it is little or no better than the baseline, on either side"
-        return "too few rows to tell", "the margin allows both a useful skill and hardly any"
+    @property
+    def basis(self) -> "Diagnosis":
+        """The skills that the verdict rests on: the balanced ones, if the plain ones show none."""
+        is_shown = _ruling(self.train, self.test)[0] in ("overfits", "generalises")
+        return self if is_shown else self.balanced or self
+
+
+def _ruling(train: Skill | None, test: Skill | None) -> tuple[Conclusion, str]:
+    if train is None or test is None:
+        return "too few rows to tell", "a side has one class, or no mistake to improve on"
+    if min(train.rows, test.rows) < FEWEST_ROWS:
+        return "too few rows to tell", f"each side needs {FEWEST_ROWS} rows or groups"
+    fall, noise = train.value - test.value, math.hypot(train.margin, test.margin)
+    if fall >= LITTLE and fall > noise:
+        return "overfits", "skill falls on the test rows, by more than noise explains"
+    if fall >= LITTLE:
+        return "too few rows to tell", "skill falls on the test rows, but that may be noise"
+    if test.value >= LITTLE and test.value > test.margin:
+        return "generalises", "it beats the baseline, and does about as well on the test rows"
+    if test.value < LITTLE and test.value + test.margin < 2 * LITTLE:
+        return "underfits", "it is little or no better than the baseline, on either side"
+    return "too few rows to tell", "the margin allows both a useful skill and hardly any"

@@ -264,7 +264,7 @@ def test_a_campaign_of_ones_own_seeks_the_positive_class(flowers):
     everyone = Reinforcement(budget=105, batch=105)
     study = compare(flowers, target="y", positive="setosa", regimes=[everyone], repeats=3)
     assert 5 < study["reinforcement"].found.mean <= 15
-    assert "Finds of 'setosa'" in str(study)
+    assert "is 'setosa': mean" in str(study)
 
 
 def test_an_estimator_is_given_the_users_own_classes(flowers):
@@ -284,7 +284,7 @@ def test_with_groups_finds_count_distinct_groups(tmp_path, command):
     search = result["regimes"]["reinforcement"]
     assert 0 < search["control"]["found"]["high"] <= search["found"]["high"] <= 10
     assert result["group"] == "shop"
-    assert "groups with 'bad'" in result["answer"][0]
+    assert "groups where y is 'bad'" in result["answer"][0]
 
 
 def test_a_repeating_id_is_a_group_unless_rows_are_independent(tmp_path, command):
@@ -343,7 +343,7 @@ def test_the_answer_comes_first(worth, says):
     title, finds, budget, *_ = str(study).splitlines()
     assert title == "The answer"
     assert finds.startswith("Directed visits beat random visits")
-    assert f"{study['reinforcement'].found.mean:.1f} 'suspicious'" in finds
+    assert f"{study['reinforcement'].found.mean:.1f} rows where suspicion is 'suspicious'" in finds
     assert says in budget
 
 

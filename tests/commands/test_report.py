@@ -6,7 +6,7 @@ import matplotlib
 import numpy as np
 import pytest
 
-from labelbudget import compare
+from labelbudget import compare, evaluate
 
 COLUMN, CLASS = "<script>alert(1)</script>\x1b[31m", '<img src=x onerror="y">$a$'
 
@@ -34,7 +34,7 @@ def table(tmp_path):
     return file
 
 
-@pytest.mark.parametrize(("name", "charts"), [("compare", 2), ("evaluate", 1), ("lesson", 2)])
+@pytest.mark.parametrize(("name", "charts"), [("compare", 2), ("evaluate", 2), ("lesson", 2)])
 def test_the_page_is_self_contained_and_text_stays_text(command, table, name, charts):
     options = () if name == "lesson" else (table, "--target", "y", "--positive", CLASS)
     if name == "compare":
@@ -58,7 +58,7 @@ def test_the_page_opens_with_its_question_and_answer(table):
         file := table.with_name("a.html")
     )
     text = file.read_text(encoding="utf-8")
-    assert Page(text).text.count("Do directed visits find more 'no' in 'y'?") == 2
+    assert Page(text).text.count("Do directed visits find more rows where y is 'no'?") == 2
     assert (
         text.index("cannot tell whether directed visits")
         < text.index("<svg")
@@ -93,3 +93,16 @@ def test_a_failed_write_leaves_the_old_page(command, tmp_path, monkeypatch):
     monkeypatch.setattr(Path, "write_text", disk_fills)
     assert command("lesson", "--report", file)[0] == 2
     assert [(it.name, it.read_text()) for it in tmp_path.iterdir()] == [("page.html", "old")]
+
+
+def test_an_evaluation_opens_with_its_answer_and_a_gains_curve(tmp_path):
+    x = np.arange(1000) % 200 / 7
+    result = evaluate({"x": x, "fraud": (x >= 180 / 7) * 1}, "fraud", techniques=["tree:1"])
+    result.save_report(tmp_path / "page.html")
+    opening = Page((tmp_path / "page.html").read_text().partition("<svg")[0]).text
+    assert "How well can fraud be predicted?" in opening
+    assert "10.0 times its share of the rows where fraud is '1' (AUC 1.00)" in opening
+    assert "Cross-validation" not in opening
+    gains = result.charts()[0]
+    assert gains.title == "Gains: rows where fraud is '1'"
+    assert [round(gains.lines[0].y[percent]) for percent in (0, 5, 10, 100)] == [0, 50, 100, 100]

@@ -39,7 +39,7 @@ def with_target(words, **options):
         ("Unnamed: 0", rng.permutation(10**5)[:ROWS], "a row number or an id"),
         ("customerId", rng.integers(0, 100, ROWS), "a row number or an id"),
         ("phone", rng.integers(2 * 10**9, 10**10, ROWS), "a row number or an id"),
-        ("caller", [f"Ann Lee {row % 150}" for row in range(ROWS)], "an id or free text"),
+        ("caller", [f"Ann Lee {row % 150}" for row in range(ROWS)], "an id or a name"),
         ("country", ["NL"] * ROWS, "the same in every row"),
         ("fax", [None] * ROWS, "empty"),
         ("copy", BAD, "a copy or recoding of the target"),

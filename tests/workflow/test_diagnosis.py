@@ -126,3 +126,17 @@ def test_a_label_that_belongs_to_an_entity_earns_no_skill():
     assert (result.diagnosis.train.rows, result.diagnosis.test.rows) == (60, 40)
     assert result.to_json()["group"] == "state"
     assert "Held out by state" in str(result)
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("metric", ["squared-error", "error-rate"])
+@pytest.mark.parametrize(
+    ("shift", "technique", "verdict"),
+    [(1.3, "linear", "generalises"), (0, "linear", "underfits"), (0, "tree:12:40", "overfits")],
+)
+def test_the_verdict_on_a_rare_class(shift, technique, verdict, metric, seed):
+    rng = np.random.default_rng(seed)
+    fraud = rng.random(20_000) < 0.015
+    X = rng.normal(size=(20_000, 3)) + np.outer(fraud, [shift, 0, 0])
+    result = evaluate(X, np.where(fraud, "fraud", "ok"), techniques=[technique], metric=metric)
+    assert result.diagnosis.verdict == verdict, result.diagnosis

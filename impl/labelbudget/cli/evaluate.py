@@ -46,6 +46,7 @@ def declare(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
+    from labelbudget.evaluation.wording import READING
     from labelbudget.evaluation.workflow import CHOICES, evaluate
     from labelbudget.report.sections import as_text
 
@@ -55,7 +56,8 @@ def run(options: argparse.Namespace) -> None:
     report_option.check(options)
     result = evaluate(table_options.read(options, task=options.task), **choices)
     result = evolve(result, reading=reading | result.reading)
-    text = as_text(result.sections()[1:])  # The first, on how it was read, is on stderr already.
+    # How the table was read is on stderr already.
+    text = as_text(section for section in result.sections() if section.title != READING)
     if options.predict is not None:
         shared = {name: reading[name] for name in FILE_OPTIONS if name in reading}
         listed = result.model.to_csv(options.predict, **shared)

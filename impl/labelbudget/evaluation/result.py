@@ -1,17 +1,19 @@
 """What `evaluate` hands back, and its form as JSON."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
-from attrs import asdict, field, frozen
+from attrs import asdict, evolve, field, frozen
 
 from labelbudget.evaluation.predictor import Predictor
-from labelbudget.evaluation.wording import QUARTILES, sections
+from labelbudget.evaluation.wording import QUARTILES, answer, sections
 from labelbudget.report.sections import Chart, Curve, Section, as_json, settings_section
 from labelbudget.report.shown import Shown
 from labelbudget.tables import Table
+from labelcheck.text import plain, quoted
 from labelspec.diagnosis import Diagnosis
-from labelspec.fields import Ints, ints
+from labelspec.fields import Floats, Ints, ints
 from labelspec.metrics import ConfusionMatrix, Ranking, Residuals
 from labelspec.workflow import Workflow, as_option
 
@@ -73,7 +75,7 @@ class Evaluation(Shown):
         return self.reading | asdict(self.workflow, recurse=False) | {"techniques": techniques}
 
     def title(self) -> str:
-        return f"A model of {self.table.target_name}"
+        return f"How well can {self.table.target_name} be predicted?"
 
     def sections(self) -> list[Section]:
         return sections(self.to_json())
@@ -86,7 +88,7 @@ class Evaluation(Shown):
         losses = [candidate.squared_error for candidate in self.candidates]
         loss = "Brier score" if self.table.classes else "MSE"
         each = [Curve("lower is better", losses, names, style="o")]
-        charts = [Chart("Cross-validation inside train", loss, "", each)]
+        charts = [*self._gains(), Chart("Cross-validation inside train", loss, "", each)]
         if isinstance(self.test, Residuals):
             some = slice(None, None, 1 + len(self.test.truth) // MOST_POINTS)
             estimates, errors = self.test.predicted[some].tolist(), self.test.errors[some].tolist()
@@ -95,6 +97,24 @@ class Evaluation(Shown):
             charts.append(Chart("Residuals", "Predicted", "True less predicted", rows))
         return charts
 
+    def _gains(self) -> Iterator[Chart]:
+        """The cumulative gains curve, if the test rows have positives, or an amount, to gain."""
+        sought = self.table.target_name
+        if self.ranking:
+            gains, scores = self.ranking.truth.astype(float), self.ranking.scores
+            sought = f"rows where {sought} is {quoted(self.table.classes[-1])}"
+        else:
+            assert isinstance(self.test, Residuals)
+            gains, scores, sought = self.test.truth, self.test.predicted, f"the total of {sought}"
+        if gains.min() >= 0 < gains.max():
+            curves = [
+                _gains_curve(self.winner, gains, scores, "C3-"),
+                _gains_curve("perfect", gains, gains, "C7--"),
+                Curve("at random", [0, 100], [0, 100], style="k:"),
+            ]
+            taken = "Test rows taken, highest score first (%)"
+            yield Chart(plain(f"Gains: {sought}"), taken, "Share found (%)", curves)
+
     def details(self) -> list[Section]:
         return [settings_section(self.to_json()["settings"])]
 
@@ -102,7 +122,8 @@ class Evaluation(Shown):
         table, diagnosis = self.table, self.diagnosis
         names = [candidate.name for candidate in self.candidates]
         ranked = {"auc": self.ranking.auc, "lift": self.ranking.lift} if self.ranking else {}
-        return {
+        unbalanced = evolve(diagnosis, balanced=None)
+        facts = {
             "task": table.task,
             "target": table.target_name,
             "classes": [*table.classes],
@@ -117,11 +138,21 @@ class Evaluation(Shown):
             "test": _figures(self.test, table.classes) | ranked,
             "baseline": _figures(self.baseline, table.classes),
             "diagnosis": {"verdict": diagnosis.verdict, "reason": diagnosis.reason}
-            | asdict(diagnosis),
+            | asdict(diagnosis)
+            | {"rests_on_balanced": diagnosis.verdict != unbalanced.verdict},
             "model": str(self.model),
             "notes": [*table.notes],
             "settings": as_json(self.settings | {"techniques": names}),
         }
+        return {"answer": answer(facts)} | facts
+
+
+def _gains_curve(name: str, gains: Floats, scores: Floats, style: str) -> Curve:
+    """At each whole percent of the rows. Tied rows share their gains evenly."""
+    places = np.unique(-scores, return_inverse=True)[1]
+    rows, gained = (np.append(0, np.bincount(places, each).cumsum()) for each in (None, gains))
+    found = np.interp(percents := np.arange(101), 100 * rows / rows[-1], 100 * gained / gained[-1])
+    return Curve(name, percents.tolist(), found.tolist(), style=style)
 
 
 def _figures(scores: Scorecard, classes: tuple[str, ...]) -> dict[str, Any]:

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from labelbudget.regimes.scoring import decide
+from labelspec.diagnosis import FEWEST_ROWS
 from labelspec.fields import Floats
 from labelspec.workflow import THRESHOLD
 
@@ -30,3 +31,13 @@ def losses(estimates: Floats, truth: NDArray[Any], metric: str | None, unit: flo
         return np.where(decisions(estimates) == truth, 0.0, 1.0)
     misses = estimates - (truth[:, None] == np.arange(estimates.shape[1]))
     return np.asarray(np.einsum("ij,ij->i", misses, misses) / 2)
+
+
+def balanced_losses(shares: Floats, priors: Floats, truth: NDArray[Any]) -> Floats:
+    """Each row's Brier score as if classes were equally common: prior-corrected, and weighted."""
+    odds = np.divide(shares, priors, out=np.zeros_like(shares), where=priors > 0)
+    corrected = odds / np.maximum(odds.sum(axis=1, keepdims=True), np.finfo(float).tiny)
+    sizes = np.bincount(truth)
+    # At full weight, a third class of a few rows would add nothing but noise.
+    sizes = np.maximum(sizes, min(FEWEST_ROWS, np.sort(sizes)[-2]))
+    return np.asarray(losses(corrected, truth, "squared-error", 1) / sizes[truth])

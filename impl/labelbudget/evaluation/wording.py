@@ -8,6 +8,9 @@ from labelcheck.text import counted, quoted
 
 QUARTILES = ("lowest", "lower_quartile", "median", "upper_quartile", "highest")
 
+READING = "The table"
+"""The title of the section on how the table was read."""
+
 MOST_LINES = 50
 """A longer model is left to `--json` and to Python."""
 
@@ -40,10 +43,10 @@ def _figure(value: float | None) -> str:
 
 
 def sections(facts: Facts) -> list[Section]:
-    """The first is how the table was read."""
     details = _classes(facts) if facts["classes"] else _residuals(facts)
     return [
-        Section("The table", note="\n".join(facts["notes"]) or "Taken as it is."),
+        Section("The answer", note="\n".join(facts["answer"])),
+        Section(READING, note="\n".join(facts["notes"]) or "Taken as it is."),
         _task(facts),
         _candidates(facts),
         _scores(facts),
@@ -51,6 +54,29 @@ def sections(facts: Facts) -> list[Section]:
         _diagnosis(facts),
         _model(facts),
     ]
+
+
+def answer(facts: Facts) -> list[str]:
+    """A few sentences on how good the model is, for a reader who stops there."""
+    test, baseline, target = facts["test"], facts["baseline"], facts["target"]
+    model = f"On {counted(test['rows'], 'test row')}, the best model ({facts['winner']})"
+    if not facts["classes"]:
+        rmse, plain = _figure(test["rmse"]), _figure(baseline["rmse"])
+        lines = [f"{model} predicts {target} with an RMSE of {rmse}, against {plain} for the mean."]
+    else:
+        lines = [
+            f"{model} predicts {target} with an accuracy of {test['accuracy']:.3f}, against "
+            f"{baseline['accuracy']:.3f} for always guessing the commonest class."
+        ]
+    if test.get("auc") is not None:
+        lines.append(
+            f"Its top tenth has {test['lift']:.1f} times its share of the rows where {target} is "
+            f"{quoted(facts['classes'][-1])} (AUC {test['auc']:.2f})."
+        )
+    verdict, reason = (facts["diagnosis"][key] for key in ("verdict", "reason"))
+    opening = "There are" if verdict == "too few rows to tell" else "It"
+    ending = " whether it generalises" if verdict == "too few rows to tell" else ""
+    return [*lines, f"{opening} {verdict}{ending}: {reason}."]
 
 
 def _task(facts: Facts) -> Section:
@@ -104,7 +130,7 @@ def _classes(facts: Facts) -> list[Section]:
         ["AUC", _figure(test["auc"]), "0.5"],
         ["Lift in the top tenth", _figure(test["lift"]), "1"],
     ]
-    title = f"Ranking by the score of {quoted(classes[-1])}, test rows"
+    title = f"Ranking by the score that {facts['target']} is {quoted(classes[-1])}, test rows"
     return [
         Section(title, ("Measure", "Winner", "Chance"), ranked),
         matrix_section("Confusion matrix, test rows", test["confusion"]["counts"], classes),
@@ -120,10 +146,14 @@ def _residuals(facts: Facts) -> list[Section]:
 
 def _diagnosis(facts: Facts) -> Section:
     diagnosis = facts["diagnosis"]
+    views = {"": diagnosis}
+    if diagnosis["rests_on_balanced"]:
+        views[", classes balanced"] = diagnosis["balanced"]
     rows = [
-        [side, f"{skill['value']:.4f}", f"{skill['margin']:.4f}"]
+        [side + name, f"{skill['value']:.4f}", f"{skill['margin']:.4f}"]
+        for name, skills in views.items()
         for side in ("train", "test")
-        if (skill := diagnosis[side])
+        if (skill := skills[side])
     ]
     loss = "Brier score" if facts["classes"] else "MSE"
     loss = "error rate" if facts["settings"]["metric"] == "error-rate" else loss
@@ -132,8 +162,12 @@ def _diagnosis(facts: Facts) -> Section:
         f"{diagnosis['reason'].capitalize()}.",
         _ADVICE.get(diagnosis["verdict"], ""),
     ]
+    if len(rows) > 2:
+        lines.insert(
+            1, "A rare class leaves little to remove, so the verdict weighs classes alike."
+        )
     if facts["group"] and rows:
-        lines.insert(1, f"Margins count each {facts['group']} as one observation.")
+        lines.insert(1, "Margins count each group as one observation.")
     header = ("Rows", "Skill", "Margin") if rows else ()
     return Section(f"Diagnosis: {diagnosis['verdict']}", header, rows, "\n".join(lines).strip())
 

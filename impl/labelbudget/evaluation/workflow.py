@@ -7,7 +7,7 @@ from attrs import evolve, fields_dict
 
 from labelbudget.evaluation.predictor import Predictor
 from labelbudget.evaluation.result import Candidate, Evaluation, Scorecard
-from labelbudget.evaluation.scoring import decisions, losses
+from labelbudget.evaluation.scoring import balanced_losses, decisions, losses
 from labelbudget.evaluation.techniques import Training, estimate
 from labelbudget.holdout import settle
 from labelbudget.regimes.scoring import confusion
@@ -42,7 +42,7 @@ def evaluate(
     table = read_table(source, target=target, task=task, **options)
     if table.classes and UNKNOWN in table.target:
         raise InputError("every row needs a target, and this table has unvisited rows")
-    workflow = _suited(workflow, table)
+    workflow = _with_defaults(workflow, table)
 
     share = workflow.share(len(table))
     table, holding_out = settle(table, share, workflow.seed, stratify=workflow.stratify)
@@ -59,17 +59,14 @@ def evaluate(
     training = Training.of(workflow, table, train)
     winner, baseline = training.fit(workflow.techniques[best]), training.fit("baseline")
 
-    def judged(rows: Ints) -> tuple[Floats, Floats, Skill | None]:
-        """The winner's and the baseline's estimates for these rows, and the winner's skill."""
-        features, truth = training.encoder.encode(table, rows), table.target[rows]
-        both = [estimate(model, features, len(table.classes)) for model in (winner, baseline)]
-        if table.classes and truth.min() == truth.max():
-            return both[0], both[1], None
-        ours, plain = (losses(estimates, truth, workflow.metric, unit) for estimates in both)
-        return both[0], both[1], skill(ours, plain, _among(table.groups, rows))
+    def estimated(rows: Ints) -> tuple[Floats, Floats]:
+        features, classes = training.encoder.encode(table, rows), len(table.classes)
+        return estimate(winner, features, classes), estimate(baseline, features, classes)
 
-    on_train, _, train_skill = judged(train)
-    on_test, by_baseline, test_skill = judged(test)
+    (on_train, train_baseline), (on_test, by_baseline) = estimated(train), estimated(test)
+    train_skill, train_balanced = _skills(workflow, table, train, on_train, train_baseline, unit)
+    test_skill, test_balanced = _skills(workflow, table, test, on_test, by_baseline, unit)
+    balanced = Diagnosis(train_balanced, test_balanced) if table.classes else None
     truth = table.target[test]
     named = {"target": target} if isinstance(target, str | int) else {}
     return Evaluation(
@@ -87,29 +84,31 @@ def evaluate(
         test=_scorecard(truth, on_test, workflow.threshold),
         baseline=_scorecard(truth, by_baseline, None),
         ranking=Ranking(truth == len(table.classes) - 1, on_test[:, -1]) if table.classes else None,
-        diagnosis=Diagnosis(train_skill, test_skill),
+        diagnosis=Diagnosis(train_skill, test_skill, balanced),
     )
 
 
-def _suited(workflow: Workflow, table: Table) -> Workflow:
-    """The workflow with what the target settles, or the reason why it does not suit the target."""
+def _with_defaults(workflow: Workflow, table: Table) -> Workflow:
+    """Fill in the defaults that depend on the target, and refuse options that do not suit it."""
     classes, threshold, metric = len(table.classes), workflow.threshold, workflow.metric
     estimators: list[Any] = [each for each in workflow.techniques if isinstance(each, Estimator)]
     for estimator in filter(lambda each: hasattr(each, "__sklearn_tags__"), estimators):
         kind = estimator.__sklearn_tags__().estimator_type
         if kind == ("regressor" if classes else "classifier"):
             raise InputError(f"{spelled(estimator)} is a {kind}, and the task is {table.task}")
-    blunt = [each for each in estimators if classes and not hasattr(each, "predict_proba")]
+    scoreless = [each for each in estimators if classes and not hasattr(each, "predict_proba")]
     if threshold is not None and classes != 2:
         found = f"{classes} classes" if classes else "a number"
         raise InputError(f"a threshold needs a target of two classes, and this one is {found}")
-    if threshold not in (None, THRESHOLD) and blunt:
-        raise InputError(f"a threshold needs scores, and {spelled(blunt[0])} has no predict_proba")
+    if threshold not in (None, THRESHOLD) and scoreless:
+        raise InputError(
+            f"a threshold needs scores, and {spelled(scoreless[0])} has no predict_proba"
+        )
     require(classes or metric != "error-rate", "metric", "'squared-error' for regression", metric)
     return evolve(
         workflow,
         stratify=workflow.stratify and classes > 0,
-        metric=metric or ("error-rate" if blunt else "squared-error"),
+        metric=metric or ("error-rate" if scoreless else "squared-error"),
         threshold=THRESHOLD if classes == 2 and threshold is None else threshold,
     )
 
@@ -119,7 +118,7 @@ def _among(values: Any, rows: Ints) -> Any:
 
 
 def _folds(workflow: Workflow, table: Table, train: Ints) -> list[tuple[Ints, Ints]]:
-    """Each fold's seen and unseen rows, parted as train was from test."""
+    """Each fold's seen and unseen rows, split as train was from test."""
     strata = table.target[train] if table.classes else None
     groups, time = _among(table.groups, train), _among(table.time, train)
     try:
@@ -150,6 +149,21 @@ def _cross_validate(
     else:
         candidates = map(Candidate, names, (squared * unit**2).tolist())
     return (*candidates,), int(np.argmax(loss <= loss.min() + _TIE))
+
+
+def _skills(
+    workflow: Workflow, table: Table, rows: Ints, estimates: Floats, baseline: Floats, unit: float
+) -> tuple[Skill | None, Skill | None]:
+    """The skill of these rows' estimates: as the rows are, and with the classes balanced."""
+    truth, groups, metric = table.target[rows], _among(table.groups, rows), workflow.metric
+    if table.classes and truth.min() == truth.max():
+        return None, None
+    ours, plain = (losses(each, truth, metric, unit) for each in (estimates, baseline))
+    unweighted = skill(ours, plain, groups)
+    if not table.classes:
+        return unweighted, None
+    ours, plain = (balanced_losses(each, baseline, truth) for each in (estimates, baseline))
+    return unweighted, skill(ours, plain, groups)
 
 
 def _scorecard(truth: Any, estimates: Floats, threshold: float | None) -> Scorecard:

@@ -40,7 +40,7 @@ MANY_COPIES, PLAIN_EXCESS = 0.15, 20
 """Equal rows need show no loss if they are this share of all, and this many times as common."""
 
 NEARLY_BEST = 0.8
-"""Of the gaps with this share of the best agreement, the strictest is tried and the loosest used."""
+"""Of the gaps with this share of the best agreement, the strictest is tried."""
 
 LARGE = 5
 """Clusters are large if a uniform sample has this many rows of each, on average."""
@@ -148,9 +148,10 @@ def _tested(grouping: Grouping, rng: np.random.Generator, seed: int) -> tuple[Lo
     least = max(MANY_COPIES * len(sample), PLAIN_EXCESS * by_chance.sum())
     sure = grouping.name == EQUAL and observed.sum() >= least
     loss = try_out(suspect, sample, np.arange(len(sample)), seed, sure=sure)
-    # Once there are copies, a few chance neighbours among them cost less than missing some.
-    loosest = _nearly_best(agreement[: len(GAPS) - 1]).max(initial=degree)
-    return (loss, int(loosest)) if loss else None
+    # Where most rows are copies, merging two entities costs less than parting one.
+    if observed[degree].sum() > len(sample) / 2:
+        degree = int(_nearly_best(agreement[: len(GAPS) - 1]).max(initial=degree))
+    return (loss, degree) if loss else None
 
 
 def _nearly_best(agreement: Floats) -> Ints:
@@ -185,5 +186,6 @@ def _shuffled(table: Table, rng: np.random.Generator) -> Table:
             order, marked = rng.permutation(len(table)), ones
         else:
             marked = marked | ones
-        values[:, column] = cells[order]
+        is_text = table.columns[column].kind == "text"  # No two texts are equal by chance.
+        values[:, column] = order if is_text else cells[order]
     return evolve(table, values=values)

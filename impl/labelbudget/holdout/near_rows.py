@@ -72,16 +72,16 @@ def joined(first: Ints, second: Ints) -> Ints:
 
 
 def _points(table: Table) -> Points:
-    """Standardised numbers. Any other column's levels lie round a circle, in a random order."""
+    """Standardised numbers. A category's levels lie round a circle, in a random order."""
     rng = np.random.default_rng(0)
     chosen = np.sort(rng.permutation(len(table.columns))[:MOST_COLUMNS])
     axes: list[NDArray[Any]] = []
     for place in chosen:
         cells = table.values[:, place]
         known = cells[~np.isnan(cells)] if place in table.gaps else cells
-        if not len(known) or not np.ptp(known):
+        if table.columns[place].kind == "text" or not len(known) or not np.ptp(known):
             continue
-        if table.columns[place].kind in ("number", "date"):
+        if table.columns[place].kind != "category":
             scaled = ((cells - known.mean()) / known.std()).astype(np.float32)
             axes.append(np.nan_to_num(scaled, copy=False) if place in table.gaps else scaled)
         else:

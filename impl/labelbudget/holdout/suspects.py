@@ -89,7 +89,8 @@ def suspects(table: Table, rows: Ints) -> list[Suspect]:
     keys, targets = keys_of(table), as_numbers(table, rows)
     whens = occasions(keys, rows)
     for key in keys:
-        if key.column.name == table.group_name or ROW_NAME.search(key.column.name):
+        name = key.column.name
+        if name == table.group_name or ROW_NAME.search(name) or key.column.kind == "text":
             continue
         cells = key.values[rows]
         if _could_be_time(key, cells):

@@ -2,6 +2,7 @@
 
 import io
 import os
+import textwrap
 from html import escape
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -37,7 +38,8 @@ def draw(chart: Chart) -> "Figure":
     from matplotlib.figure import Figure
 
     figure = Figure(figsize=(6, 4.4), layout="constrained")
-    axes = figure.add_subplot(title=chart.title, xlabel=chart.x_name, ylabel=chart.y_name)
+    title = textwrap.fill(chart.title, 56)
+    axes = figure.add_subplot(title=title, xlabel=chart.x_name, ylabel=chart.y_name)
     for line in chart.lines:
         (drawn,) = axes.plot(line.x, line.y, line.style, label=line.name, markersize=4)
         if line.band and len(line.x) > 1:

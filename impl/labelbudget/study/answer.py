@@ -16,10 +16,9 @@ _VERDICTS = {
 
 
 def question(study: Findings) -> str:
-    target = quoted(study.table.target_name)
-    if sought := [*study.plan.campaigns.values()]:
-        return f"Do directed visits find more {quoted(study.classes[sought[0]])} in {target}?"
-    return f"What do labels buy in predicting {target}?"
+    if search := next(iter(study.plan.campaigns), None):
+        return f"Do directed visits find more {a_find(study, search)}?"
+    return f"What do labels buy in predicting {study.table.target_name}?"
 
 
 def answer(study: Findings) -> list[str]:
@@ -31,17 +30,18 @@ def answer(study: Findings) -> list[str]:
 
 
 def a_find(study: Findings, campaign: str) -> str:
-    """What is counted, such as "'bad'" or "groups with 'bad'"."""
+    """What is counted, such as "rows where Status is 'bad'"."""
     sought = quoted(study.classes[study.plan.campaigns[campaign]])
-    return sought if study.table.groups is None else f"groups with {sought}"
+    units = "rows" if study.table.groups is None else "groups"
+    return f"{units} where {study.table.target_name} is {sought}"
 
 
 def _found(performance: Performance) -> float:
     return performance.finds[-1].mean
 
 
-def _contests(study: Findings, search: str) -> Iterator[tuple[Arm, Difference]]:
-    """What the search's finds are set against."""
+def _comparisons(study: Findings, search: str) -> Iterator[tuple[Arm, Difference]]:
+    """Each arm that the search's finds are compared with, and the difference."""
     for key, (arm, against, score) in study.plan.comparisons.items():
         if (arm.name, score) == (search, "found"):
             yield against, study.differences[key]
@@ -51,7 +51,7 @@ def _finds(study: Findings, search: str) -> Iterator[str]:
     effort, found = counted(study[search].labels, "visit"), _found(study[search])
     if known := study[search].known:
         effort += f", starting from {counted(known, 'known case')},"
-    for against, difference in _contests(study, search):
+    for against, difference in _comparisons(study, search):
         other = _found(study.scores[against])
         against_what = f"{other:,.1f}"
         if (visits := study.scores[against].labels) != study[search].labels:
@@ -101,7 +101,7 @@ def _budget(study: Findings, search: str) -> Iterator[str]:
         yield f"The best budget tried is {visits}, for a net return of {net:,.2f}."
         if labels == max(rates) < study.train_rows:
             yield "It is also the largest, so a larger one may net more."
-    for against, _ in _contests(study, search):
+    for against, _ in _comparisons(study, search):
         more, labels = _most_earned(study, against)
         if more > max(net, 0):
             yield f"With {_rival(study, against)}, a budget of {labels:,} nets more: {more:,.2f}."

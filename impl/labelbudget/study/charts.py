@@ -4,7 +4,9 @@ from collections.abc import Sequence
 from itertools import cycle
 
 from labelbudget.report.sections import Chart, Curve
+from labelbudget.study.answer import a_find
 from labelbudget.study.findings import Findings, Spread
+from labelcheck.text import plain
 
 _CAMPAIGN_STYLES = "C3-", "C4-", "C5-"
 
@@ -32,7 +34,13 @@ def _accuracy(study: Findings) -> Chart:
     spent = [labels for line in lines for labels in line.x]
     level = [study["baseline"].accuracy.mean] * 2
     lines.append(Curve("baseline", [min(spent), max(spent)], level, style="k:"))
-    return Chart("Accuracy: mean and range", "Labels", "Held-out accuracy", lines, log_x=True)
+    return Chart(
+        plain(f"Accuracy on {study.table.target_name}"),
+        "Labels",
+        "Held-out accuracy: mean and range",
+        lines,
+        log_x=True,
+    )
 
 
 def _finds(study: Findings) -> Chart:
@@ -45,4 +53,5 @@ def _finds(study: Findings) -> Chart:
     lines = [
         _banded(name, range(1, len(finds) + 1), finds, style) for name, finds, style in longest
     ]
-    return Chart("Finds: mean and range", "Visits", "Found so far", lines)
+    title = plain(f"Finds: {a_find(study, longest[0][0])}")
+    return Chart(title, "Visits", "Found so far: mean and range", lines)

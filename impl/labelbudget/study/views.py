@@ -45,12 +45,12 @@ def _range(spread: Spread | None, digits: int = 3, end_digits: int = 3) -> str:
 
 def _finds(study: Findings) -> Iterator[Section]:
     """A table for each campaign, but that those which are set against each other share one."""
-    contests = [one for one in study.plan.comparisons.values() if one.score == "found"]
-    rivals = {contest.against.name for contest in contests if not contest.against.control}
+    compared = [one for one in study.plan.comparisons.values() if one.score == "found"]
+    rivals = {one.against.name for one in compared if not one.against.control}
     for name in study.plan.campaigns:
         if name in rivals:
             continue
-        arms = [Arm(name), *(one.against for one in reversed(contests) if one.arm.name == name)]
+        arms = [Arm(name), *(one.against for one in reversed(compared) if one.arm.name == name)]
         headings = ["random visits" if arm.control else arm.name for arm in arms]
         header = ["Visits", *map(str.capitalize, headings)]
         rows = {}

@@ -36,10 +36,11 @@ def repeats_of(table: Table, plan: Plan, workers: int | None) -> Iterator[Iterat
     """On threads, or on the joblib backend that the caller has set up. No thread outlives it."""
     run, seeds = partial(run_repeat, table, plan), repeat_seeds(plan)
     backend, _ = joblib.parallel.get_active_backend(prefer="threads")
+    _, configured = joblib.parallel.get_active_backend()  # A preference would overwrite n_jobs.
     if isinstance(backend, joblib.parallel.ThreadingBackend):
         # Threads start at once and share the table, and the hot loops release the interpreter's
         # lock. Joblib's own are never joined, and can crash the interpreter as it ends.
-        workers = workers or default_workers(table)
+        workers = backend.effective_n_jobs(workers or configured or default_workers(table))
         threads = ThreadPoolExecutor(workers)
         try:
             with threadpool_limits(1, "blas"):  # Its idle threads spin, and take a worker's core.
@@ -47,7 +48,7 @@ def repeats_of(table: Table, plan: Plan, workers: int | None) -> Iterator[Iterat
         finally:
             threads.shutdown(cancel_futures=True)
     else:
-        parallel = joblib.Parallel(workers or -1, return_as="generator")
+        parallel = joblib.Parallel(workers or configured or -1, return_as="generator")
         repeats = parallel(map(joblib.delayed(run), seeds))
         try:
             yield repeats

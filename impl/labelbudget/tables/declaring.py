@@ -84,7 +84,7 @@ def without(table: Table, *columns: Column) -> Table:
 def is_ordered(column: Column) -> bool:
     """Whether its values have an order in time, as levels such as 2024Q1 or "wave 2" do."""
     if column.kind != "category":
-        return True
+        return column.kind != "text"
     forms = {re.sub(r"\d+", "0", folded(level)) for level in column.levels}
     year_first = all(re.match(r"\d{4}", level) for level in column.levels)
     return len(forms) == 1 and (year_first or forms.pop().count("0") == 1)

@@ -9,7 +9,7 @@ from labelbudget.tables.table import Column
 from labelspec.fields import Floats
 
 SERIAL = "a row number or an id"
-VARIED = "an id or free text"
+VARIED = "an id or a name"
 CONSTANT = "the same in every row"
 SCATTERED = "too many levels, none of them common"
 

@@ -37,8 +37,9 @@ class Evaluator(Protocol):
 
     It may also offer `ranking(truth, scores)`, a `Ranking`, and `skill(losses, baseline, groups)`,
     a `Skill`. Its evaluations may have a `ranking` and a `diagnosis`, and its models `shares`.
-    If it takes free text, it offers `read_table(columns, target=, positive=, time=)`, whose result
-    `evaluate` takes in place of a `Dataset`.
+    If it takes raw tables, with free text and with rows that may be copies, it offers
+    `read_table(columns, target=, positive=, time=)`, whose result `evaluate` takes in place of a
+    `Dataset`.
     """
 
     def confusion(self, truth: Ints, predicted: Ints, classes: int, /) -> ConfusionMatrix: ...
