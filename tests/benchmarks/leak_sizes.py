@@ -1,0 +1,58 @@
+"""How near a script check's `without_leaks` comes to the score of the mended script.
+
+An estimate is near if it is within a quarter of the true fall, or within the noise: the standard
+error of the mended score, from resampling its held-out rows. Run `python -m benchmarks.leak_sizes`
+in `tests/`, with the `peers` extra. Names of pairs may follow.
+"""
+
+import contextlib
+import io
+import json
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks.mended_scripts import PAIRS, text_of, write_tables
+
+
+def score_and_noise(text):
+    names = {}
+    with contextlib.redirect_stdout(io.StringIO()):
+        exec(text, names)
+    metric, truth, predicted = names["metric"], np.array(names["y_test"]), np.array(names["pred"])
+    samples = np.random.default_rng(0).integers(len(truth), size=(200, len(truth)))
+    return metric(truth, predicted), np.std([metric(truth[s], predicted[s]) for s in samples])
+
+
+def estimate(text):
+    """`without_leaks` of the last score. None if the check gives none."""
+    Path("leaky.py").write_text(text)
+    command = [sys.executable, "-m", "labelbudget", "check", "leaky.py", "--as", "script", "--json"]
+    output = subprocess.run(command, capture_output=True, text=True).stdout
+    scores = json.loads(output)["scores"] if output else []
+    return scores[-1]["without_leaks"] if scores else None
+
+
+def main(names):
+    near = 0
+    with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
+        write_tables(Path(folder))
+        for name in names:
+            leaky = score_and_noise(text_of(name, is_mended=False))[0]
+            mended, noise = score_and_noise(text_of(name, is_mended=True))
+            found = estimate(text_of(name, is_mended=False))
+            is_near = found is not None and abs(found - mended) <= max(
+                abs(leaky - mended) / 4, noise
+            )
+            near += is_near
+            shown = "none" if found is None else f"{found:.3g}"
+            figures = f"leaky {leaky:.3g}, mended {mended:.3g} ± {noise:.2g}, estimate {shown}"
+            print(f"{'near' if is_near else 'FAR '} {name}: {figures}", flush=True)
+    print(f"{near} of {len(names)} are near")
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:] or [*PAIRS])
