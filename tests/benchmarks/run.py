@@ -17,6 +17,7 @@ def main(chosen):
     import intervals
     import quality
     import reading
+    import refusing
     import script_speed
     import speed
 
@@ -26,7 +27,7 @@ def main(chosen):
         holding_out.independence, holding_out.targeting, intervals.coverage,
         speed.studies, speed.visits, campaigns.list_options, speed.evaluations,
         evaluate_speed.predictions, holding_out.search_time, reading.reading, speed.loops,
-        script_speed.scripts, speed.starts, speed.scaling,
+        refusing.refusals, script_speed.scripts, speed.starts, speed.scaling,
     )  # fmt: skip
     parts = {part.__name__: part for part in every}
     if unknown := {*chosen} - {*parts}:

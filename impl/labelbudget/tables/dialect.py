@@ -24,9 +24,9 @@ BLOCK = 2**18
 
 def normalise(data: bytes, request: Request) -> tuple[bytes, str]:
     """UTF-8 with its line ends, spaces and quotes as Polars needs them, and its separator."""
-    if re.search(rb"\r[^\n]", data[:BLOCK]):
+    if re.search(rb"\r[^\n]", data[: 4 * BLOCK]):
         data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-    head = b"".join(islice(io.BytesIO(data), TOP_ROWS)).decode()
+    head = b"".join(islice(io.BytesIO(data[: 4 * BLOCK]), TOP_ROWS)).decode(errors="ignore")
     if not head.strip():
         raise InputError("the file is empty")
     if head.count("\0") > 1:
