@@ -33,7 +33,7 @@ TINY_BUDGET_SHARE = 0.3
 LARGEST_BUDGET = 600
 """However large the table. A loop that refits after each label would seem to hang on more."""
 
-LOOP_BUDGETS, SEVERAL_ROUNDS = (32, 64, 128), 6
+LOOP_BUDGETS, SEVERAL_ROUNDS = (24, 48, 96), 6
 """A loop mostly gets the first of these budgets that takes so many times the work of a tiny one."""
 
 LONG_LOOP_SHARE = 0.1
