@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 import labelbudget
+import labelminimal
 from labelbudget import evaluation
 from labelbudget.fieldwork.visits import next_visits
 from labelbudget.learners.tree import fit_tree
@@ -60,6 +61,7 @@ OURS: dict[str, Any] = {
     "cv": GroupFolds,
     "learner": TreeLearner,
     "implementation": labelbudget,
+    "pair": (labelbudget, labelminimal),
     "workflow": evaluation,
     "fieldwork": next_visits,
     "study": study,

@@ -1,3 +1,0 @@
-"""Moved."""
-
-from labelspec.probes.environment import in_another_process as in_another_process
