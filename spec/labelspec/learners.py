@@ -99,8 +99,9 @@ FINAL = Committee(
 class KMeans:
     """Lloyd's k-means, on columns standardised by train's mean and population deviation.
 
-    A cluster that ends empty is rescued: its centre moves onto the row farthest from any centre.
-    So every cluster has a member, and a table with fewer distinct rows than clusters is refused.
+    During the rounds, a centre with no member stays where it is. After the last, and for as long
+    as a cluster is empty, its centre is rescued: it moves onto the row farthest from any centre.
+    So every cluster has a member. Fewer distinct rows than clusters raise `TooFewDistinctRows`.
     """
 
     clusters: int = field(default=6, validator=whole(1))

@@ -31,8 +31,8 @@ class Regime(ABC):
     """Whether a smaller budget buys the start of the same rows, and fits on those alone."""
 
     streams: Literal["independent", "lesson"] = "independent"
-    """Where its random draws come from. The lesson's streams are keyed by seed + offset, so
-    neighbouring seeds share them and are not independent repeats."""
+    """Where its random draws come from, as `labelspec.streams` defines. The lesson's are keyed by
+    seed + offset, so neighbouring seeds share them and are not independent repeats."""
 
     @abstractmethod
     def price(self, rows: int) -> int:
@@ -190,7 +190,8 @@ class Campaign(Regime):
     are fewer. They are free, and neither they nor their groups are visited or count as finds."""
 
     ties: Literal["random", "first"] = "random"
-    """Which of equally scored rows goes first. With "first" the return follows the file's order."""
+    """Which of equally scored rows goes first. With "first" it is the lowest row number, so the
+    return follows the file's order."""
 
     learner: Learner = learner_field()
     """What is fitted at the end, on the known cases and all visited rows."""
@@ -219,7 +220,7 @@ class Reinforcement(Campaign):
     next choice. The field calls this active search, or active learning if the aim is accuracy.
 
     It opens with a draw. From then on each round fits the scout on the rows known so far, and
-    visits the unvisited rows that the scout scores highest.
+    visits the unvisited rows that the scout scores highest, best first. A round is one sale.
     """
 
     name: ClassVar[str] = "reinforcement"

@@ -5,6 +5,7 @@ from attrs import evolve
 from hypothesis import strategies as st
 
 from algorithms import for_all
+from compact import COMPACT
 from labelspec.law import expect, expect_close, given_that
 from labelspec.learners import Linear
 from labelspec.strategies.implementation import committee_cases
@@ -22,8 +23,7 @@ _CONVERGED = 0.03
 """How far log odds may be from those at the very lowest loss."""
 
 
-@for_all(_CASES, examples=40)
-def test_log_odds_have_the_lowest_loss(subject, case):
+def log_odds_have_the_lowest_loss(subject, case):
     """Each weight, times the ridge, is the sum over rows of its column times the row's error.
 
     That is so where log loss and ridge together are lowest, and nowhere else. Columns are
@@ -37,6 +37,10 @@ def test_log_odds_have_the_lowest_loss(subject, case):
     observed = np.log(chances / (1 - chances))
     expected = Z @ (errors @ Z) / linear.ridge + errors.sum() / linear.constant_ridge
     expect(np.allclose(observed, expected, 0, _CONVERGED), observed=observed, expected=expected)
+
+
+test_log_odds_have_the_lowest_loss = for_all(_CASES, examples=40)(log_odds_have_the_lowest_loss)
+test_compact_columns_do_too = for_all(_CASES, 40, COMPACT)(log_odds_have_the_lowest_loss)
 
 
 @for_all(_CASES, examples=15)

@@ -5,6 +5,7 @@ from attrs import evolve
 from hypothesis import strategies as st
 
 from algorithms import for_all
+from labelspec.data import Dataset
 from labelspec.fields import Floats
 from labelspec.kinds.implementation import Implementation, RunCase
 from labelspec.law import expect, expect_equal, given_that
@@ -12,10 +13,16 @@ from labelspec.probes.scouts import NearestMean, Watched
 from labelspec.search import Curiosity, Lean, Presumption
 from labelspec.strategies.campaigns import (
     campaigns_on,
-    fruitless,
     rare,
     scattered,
 )
+
+
+def fruitless(rng):
+    """No positives, and three sorts of row: many at the centre, some off it and fewer far off."""
+    sorts = rng.choice([0, 1, 3], 1500, p=[0.6, 0.25, 0.15]) * rng.choice([-1, 1], 1500)
+    return Dataset(sorts[:, None], np.zeros(1500, int))
+
 
 _leans = st.builds(
     Lean,

@@ -33,7 +33,6 @@ LARGEST = np.finfo(float).max
         "columns_are_standardised",
         "rows_go_to_their_nearest_centre",
         "a_round_moves_centres_to_their_means",
-        "log_odds_have_the_lowest_loss",
     ],
     examples=40,
 )
@@ -96,6 +95,18 @@ def test_a_tree_a_thousand_levels_deep_prints_compares_and_pickles():
 def test_what_a_loop_cannot_take_is_refused(misuse, cause):
     with pytest.raises(InputError, match=cause):
         misuse()
+
+
+def test_clustering_takes_units_whose_squares_would_overflow():
+    X = mixed_table(50)[0][:, :3]
+    extreme = cluster(X * [2.0**600, -4, 2.0**-600])
+    assert extreme.members.tolist() == cluster(X).members.tolist()
+
+
+def test_fitted_trees_are_equal_by_their_rules():
+    X, y = np.c_[:6], np.arange(6) // 3
+    stump, roomy, leaf = (fit_tree(X, y, TreeSettings(depth, 1)) for depth in (1, 5, 0))
+    assert stump == roomy != leaf
 
 
 def test_a_tree_takes_the_largest_floats():

@@ -77,12 +77,6 @@ def rare(rng: np.random.Generator) -> Dataset:
     return Dataset(features, labels)
 
 
-def fruitless(rng: np.random.Generator) -> Dataset:
-    """No positives, and three sorts of row: many at the centre, some off it and fewer far off."""
-    sorts = rng.choice([0, 1, 3], 1500, p=[0.6, 0.25, 0.15]) * rng.choice([-1, 1], 1500)
-    return Dataset(sorts[:, None], np.zeros(1500, int))
-
-
 def with_decoy(rng: np.random.Generator) -> Dataset:
     """The most unusual rows, flagged many times over, are a cluster of which a fifth are positive.
 

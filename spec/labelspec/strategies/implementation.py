@@ -47,8 +47,14 @@ def as_strategy(value: Any) -> st.SearchStrategy[Any]:
 
 
 def _made(make: Callable[[Dataset, int, Generator], Any], tables: Tables) -> st.SearchStrategy[Any]:
-    """Cases made of a table, a seed, and a generator that those two fix."""
-    return seeded(tables).map(lambda it: make(it[0], it[1][0], np.random.default_rng(it[1])))
+    """Cases made of a table, a seed, and a seeded generator."""
+
+    def case(table: Dataset, entropy: list[int]) -> Any:
+        rng = np.random.default_rng(entropy)
+        # Hypothesis repeats its seeds, but its favourite, 0, is worth keeping.
+        return make(table, entropy[0] if rng.random() < 0.3 else int(rng.integers(10_000)), rng)
+
+    return seeded(tables).map(lambda drawn: case(*drawn))
 
 
 def run_cases(*kinds: type[Regime], **fixed: Any) -> Strata:

@@ -76,7 +76,7 @@ def _each_regimes_name(_: Profile) -> dict[str, Cases]:
 def the_lessons_figures_are_reproduced(subject: Implementation, regime: str) -> None:
     """With the lesson's data, settings and seed, each regime gives the published figures.
 
-    They are listed in `labelspec.lesson_figures`.
+    One wrong draw or tie moves them. They are listed in `labelspec.lesson_figures`.
     """
     run = LessonRun(subject.run, lesson_split(), lesson.SEED)
     for figure in figures(run, regime):

@@ -83,7 +83,7 @@ class CampaignMachine(RuleBasedStateMachine):
         expect_equal(self.oracle.remaining, self.price - len(self.visited), of="the budget left")
 
 
-@law("implementation", cases=run_cases(Reinforcement), examples=6)
+@law("implementation", cases=run_cases(Reinforcement), examples=5)
 def a_campaign_keeps_its_books(subject: Implementation, case: RunCase) -> None:
     """In any order of buying, overdrawing, repeating a row, skipping and asking again, a campaign
     goes on from its earlier visits and pays for exactly those.
@@ -92,4 +92,4 @@ def a_campaign_keeps_its_books(subject: Implementation, case: RunCase) -> None:
     """
     given_that(case.regime.batch < case.regime.price(len(case.split.train)), "it has one round")
     case.run(subject)  # A regime that the subject lacks is found out before the machine starts.
-    run_machine(lambda: CampaignMachine(subject, case), seed=case.seed)
+    run_machine(lambda: CampaignMachine(subject, case), seed=case.seed, runs=6)
