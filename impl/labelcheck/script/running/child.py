@@ -118,7 +118,7 @@ class Child:
         self._real_root = os.open("/", os.O_RDONLY)
         has_namespace = setup.use_overlay and enter_namespace()
         used = [*folders, temporary, Path(os.path.expanduser("~"))]
-        covered = mount_overlays(self.folder, used) if has_namespace else []
+        covered = mount_overlays(self.folder / "layers", used) if has_namespace else []
         apply_landlock([self.folder, *covered])
         if setup.canary and not is_confined(self._real_root, setup.canary):
             self.observer = None

@@ -23,7 +23,7 @@ from functools import wraps
 from pathlib import Path
 from typing import Any
 
-COPIED_BYTES, COPIED_ENTRIES = 64 * 2**20, 500
+COPIED_BYTES, COPIED_ENTRIES = 64 * 2**20, 100
 """How much of the working folder is copied at the start, for programs that we cannot patch."""
 
 _DEVICE = re.compile("/dev/(?!shm)|/proc/|/sys/")

@@ -60,6 +60,7 @@ class _Shell(InteractiveShell):  # type: ignore[misc]
         self._run_once("prun", "time", "")
         if pyplot := sys.modules.get("matplotlib.pyplot"):
             vars(pyplot)["show"] = lambda *arguments, **keywords: _close_figures()
+            vars(pyplot)["install_repl_displayhook"] = lambda: None  # It serves windows.
 
     def _run_once(self, name: str, magic: str, options: str) -> None:
         """Replace a magic that repeats code by the clock, or hides it from `transform_ast`."""

@@ -34,7 +34,7 @@ def enter_namespace() -> bool:
 
 
 def mount_overlays(store: Path, used: Iterable[Path]) -> list[Path]:
-    """Cover every folder that can be covered, keeping changes in `store`. Returns those folders.
+    """Cover every folder that can be covered, keeping changes in memory. Returns those folders.
 
     Call it only after `enter_namespace`. In a user namespace an overlay cannot copy another
     user's folder, so each such folder on the way to a `used` one gets an overlay of its own.
@@ -46,6 +46,10 @@ def mount_overlays(store: Path, used: Iterable[Path]) -> list[Path]:
     for folder in (step for path in used for step in [path, *path.parents]):
         if os.geteuid() and folder not in above_mounts and not _is_ours(folder):
             folders.add(folder)
+
+    store.mkdir()
+    if ctypes.CDLL(None).mount(b"tmpfs", os.fsencode(store), b"tmpfs", 0, b"size=10%") != 0:
+        return []
 
     # All layers are opened first, since each mount hides the folders beneath it.
     layers = {}
@@ -60,7 +64,7 @@ def mount_overlays(store: Path, used: Iterable[Path]) -> list[Path]:
 
 def _mount(folder: Path, layers: list[int]) -> bool:
     paths = (f"/proc/self/fd/{layer}" for layer in layers)
-    options = "lowerdir={},upperdir={},workdir={},volatile,userxattr".format(*paths)
+    options = "lowerdir={},upperdir={},workdir={},userxattr".format(*paths)
     mount = ctypes.CDLL(None).mount
     status = mount(b"overlay", os.fsencode(folder), b"overlay", 0, options.encode())
     for layer in layers:

@@ -67,7 +67,10 @@ class Runner:
 
     def _import_libraries(self) -> None:
         """Import now what every run would import. No code of the user's is run."""
-        for package, names in _IMPORT.findall("\n".join(source.text for source in self.sources)):
+        text = "\n".join(source.text for source in self.sources)
+        if re.search(r"\.(plot|hist|boxplot)\b", text):  # pandas imports it when it first plots.
+            text += "\nimport matplotlib.pyplot"
+        for package, names in _IMPORT.findall(text):
             for name in re.findall(r"(?:^|[(,])\s*([\w.*]+)", names):
                 for module in [package, f"{package}.{name}"] if package else [name]:
                     library = module.partition(".")[0]
@@ -83,7 +86,8 @@ class Runner:
         [result] = self.run([observer])
         if "FileNotFoundError" in result.error and Path.cwd() != self.setup.working_folder:
             result = self._try(evolve(self.setup, working_folder=Path.cwd()), observer) or result
-        if result.was_refused:  # An overlay cannot do everything, such as a new folder in `/`.
+        # Overlays cannot rename a folder, make one in `/`, or hold more than memory does.
+        if result.was_refused or re.search(r"(?i)(errno|os error) (?!2\b)", result.error):
             result = self._try(evolve(self.setup, use_overlay=False), observer) or result
         if result.failure:
             raise InputError(self._blame(result))
