@@ -2,6 +2,8 @@ from ._checker import check as check
 from ._checker import parametrize_with_laws as parametrize_with_laws
 from .audit import Audit as Audit
 from .audit import Remaining as Remaining
+from .campaign import Outlook as Outlook
+from .campaign import Round as Round
 from .claims import Claim as Claim
 from .data import Dataset as Dataset
 from .data import Split as Split

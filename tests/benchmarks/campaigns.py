@@ -1,4 +1,4 @@
-"""Campaigns on real tables: their finds, their worst tenth, known cases and the audit."""
+"""Campaigns on real tables: their finds, their worst tenth and known cases."""
 
 import tempfile
 from functools import cache, partial
@@ -10,11 +10,8 @@ from sklearn_peer import BATCH, BUDGET, forest_search
 from speed import OURS, best, process, saved, shown
 
 from labelbudget import learn, read_table
-from labelbudget.regimes.audit import audit_places
-from labelbudget.regimes.remaining import Census, remaining
 from labelbudget.tables import Encoder
 from labelspec import Oracle, Reinforcement, TreeSettings
-from labelspec.audit import Audit
 from labelspec.search import Lean
 from real_tables import CONFIRMED_ON, TASKS, load, load_task
 
@@ -79,36 +76,6 @@ def known_cases():
             start = partial(found, seeds=SEEDS[:50], cases=cases, cleared=cleared)
             means = [_mean([start(name, regime) for name in names]) for regime in regimes]
             yield group, str(cases), str(cleared), *means
-
-
-def _audited(name, seed, ledger, skipping):
-    """A look after each of six rounds, of 20 targeted visits and 30 more of the audit."""
-    positive = encoded(name)[1] == 1
-    places, visited = audit_places(np.arange(len(positive)), seed), np.zeros_like(positive)
-    unreachable = np.random.default_rng(seed).random(len(positive)) < skipping * (1 + 3 * positive)
-    held = True
-    for targeted in np.split(ledger.rows, 6):
-        visited[targeted] = True
-        visited[Census.of(places, visited, positive & visited, visited & False).to_audit(30)] = True
-        opened = visited & ~unreachable
-        left = remaining(
-            Census.of(places, opened, positive & opened, visited & unreachable), Audit()
-        )
-        held &= left.low <= np.sum(positive & ~opened) <= left.high
-    return held, (left.high - left.low) / len(positive)
-
-
-def audits():
-    yield "Rows that cannot be visited", "Campaigns", "All six intervals hold", "Last span / table"
-    seeds = SEEDS[:20]
-    runs = [
-        (name, *run)
-        for name in TASKS
-        for run in zip(seeds, campaigns(name, SEARCH, seeds), strict=True)
-    ]
-    for skipping, words in (0, "none"), (0.02, "8% of positives, 2% of others"):
-        held, span = np.mean([_audited(*run, skipping) for run in runs], axis=0)
-        yield words, str(len(runs)), f"{held:.1%}", f"{span:.3f}"
 
 
 def list_options():

@@ -13,6 +13,7 @@ def main(chosen):
     import campaigns
     import evaluate_quality
     import evaluate_speed
+    import fieldwork
     import holding_out
     import intervals
     import quality
@@ -22,7 +23,8 @@ def main(chosen):
     import speed
 
     every = (
-        campaigns.finds, campaigns.known_cases, campaigns.audits, quality.accuracy,
+        campaigns.finds, campaigns.known_cases, fieldwork.audits, fieldwork.rules,
+        fieldwork.outlooks, quality.accuracy,
         quality.final_learner, evaluate_quality.winners, holding_out.entities,
         holding_out.independence, holding_out.targeting, intervals.coverage,
         speed.studies, speed.visits, campaigns.list_options, speed.evaluations,

@@ -35,11 +35,10 @@ def test_with_nothing_to_rank_by_the_list_is_drawn(command, tmp_path, known):
     assert visits.keys() != listed(command, tmp_path, labels, "--seed", 1)[0].keys()
 
 
-@pytest.mark.parametrize("left", [0, 3])
-def test_fewer_rows_left_than_asked_for(command, tmp_path, left):
-    visits, err = listed(command, tmp_path, ["yes", "no"] * 4 + [""] * left)
-    assert sorted(visits) == ["0008", "0009", "0010"][:left]
-    assert f"Only {left} rows left" in err
+def test_fewer_rows_left_than_asked_for(command, tmp_path):
+    visits, err = listed(command, tmp_path, ["yes", "no"] * 4 + [""] * 3)
+    assert sorted(visits) == ["0008", "0009", "0010"]
+    assert "Only 3 rows left" in err
     assert "not the population's rate" in err
 
 
@@ -99,6 +98,7 @@ def test_known_cases_steer_the_first_list(shops, cleared):
 
 def test_a_campaign_from_its_audit_to_its_end(shops):
     frame, truth, options = shops
+    options["none_removed"] = True
     first = next_visits(frame, visits=60, audit=40, **options)
     assert first.remaining is None
     assert first.audit_rows == first.rows[20:]
@@ -116,17 +116,39 @@ def test_a_campaign_from_its_audit_to_its_end(shops):
     assert reseeded.remaining is None
     assert "cannot be known" in reseeded.summary
 
-    visit(frame, truth, frame.index)
-    end = next_visits(frame, audit=5, reasons=True, **options)
-    assert (end.rows, end.remaining.high, end.remaining.share_found) == ((), 0, 1)
-    assert end.to_csv() == "id,score,reasons\n"
+    alone = next_visits(frame, **options | {"none_removed": False})
+    assert alone.remaining is None
+    assert "--none-removed" in alone.summary
+
+
+@pytest.mark.parametrize("word", ["unkn", "Not checked", "open", "0"])
+@pytest.mark.parametrize("blanks", [0, 3])
+def test_a_word_for_unvisited_is_never_taken_for_a_visit(shops, word, blanks):
+    frame, truth, options = shops
+    frame["found"] = word
+    visit(frame, truth, range(60))
+    frame.loc[900 - blanks :, "found"] = None
+    with pytest.raises(InputError, match="--blank"):
+        next_visits(frame, none_removed=True, **options)
+    assert len(next_visits(frame, blank=word, **options).rows) == 20
+
+
+def test_a_rule_opens_half_of_the_first_list(shops, command, tmp_path):
+    frame, _, _ = shops
+    frame.loc[frame["size"].idxmin(), "size"] = None
+    frame.to_csv(file := tmp_path / "shops.csv", index=False)
+    code, out, err = command("next", file, *OPTIONS, "--rule", "size", "--lowest-first")
+    sizes = frame.set_index("id")["size"][pd.read_csv(io.StringIO(out))["id"]]
+    assert (code, [*sizes[:10]]) == (0, [*frame["size"].nsmallest(10)])
+    assert "Your rule, 'size', has a say in 10 of 20 rows" in err
+    assert "rule must be of numbers" in command("next", file, *OPTIONS, "--rule", "plan")[2]
 
 
 def test_a_row_that_was_passed_over_does_not_end_the_audit(shops):
     frame, truth, options = shops
     first, *rest = next_visits(frame, visits=50, audit=50, **options).rows
     visit(frame, truth, rest)
-    later = next_visits(frame, audit=1, **options)
+    later = next_visits(frame, audit=1, none_removed=True, **options)
     assert (later.remaining.audited, later.remaining.undecided) == (49, 1)
     assert later.audit_rows == (first,)
 

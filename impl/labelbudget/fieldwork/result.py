@@ -1,14 +1,18 @@
-"""The list that `next` gives."""
+"""The result of `next`: the list, and where the campaign stands."""
 
+from os import PathLike
 from typing import Any
 
 from attrs import field, frozen
 
 from labelbudget.fieldwork.reasons import Reason
-from labelbudget.report.sections import Section
+from labelbudget.fieldwork.rounds import round_charts, rounds_section
+from labelbudget.report.page import page, write_whole
+from labelbudget.report.sections import Chart, Section
 from labelbudget.report.shown import Shown
 from labelbudget.report.spreadsheet import as_csv
 from labelspec.audit import Remaining
+from labelspec.campaign import Outlook, Round
 
 
 @frozen(repr=False, kw_only=True)
@@ -36,11 +40,19 @@ class Visits(Shown):
     """The columns that most raise the list's scores."""
 
     remaining: Remaining | None
-    """None if the table holds no audit: it cannot then be known."""
+    """None without an audit that worksheets, or `none_removed`, vouch for."""
 
-    summary: str
+    rounds: tuple[Round, ...]
+    """What each of the worksheets found."""
+
+    outlook: Outlook | None
+    """Whether this list will pay, if a cost and a worth were given."""
+
+    summary: str = ""
     notes: tuple[str, ...] = field(eq=False)
 
+    _sought: str = field(eq=False)
+    _status: tuple[str, ...] = field(default=(), eq=False)
     _typed_ids: tuple[str, ...] = field(eq=False)
     _id_type: Any = field(eq=False)
 
@@ -67,6 +79,15 @@ class Visits(Shown):
         scores = ["" if score is None else f"{score:.4f}" for score in self.scores]
         rows = [*zip(self._typed_ids, scores, *further, strict=True)]
         return [Section(self.title(), header, rows, self.summary)]
+
+    def save_report(self, path: str | PathLike[str], command: str = "") -> None:
+        """Write a page for a manager: what was found, what remains, and whether to go on."""
+        sections = [Section("Where the campaign stands", note="\n".join(self._status))]
+        sections += [rounds_section(self.rounds, self.outlook)] if self.rounds else self.sections()
+        write_whole(path, page(f"The search for {self._sought}", sections, self.charts(), command))
+
+    def charts(self) -> list[Chart]:
+        return round_charts(self.rounds, self.outlook)
 
     def to_csv(self) -> str:
         """A cell that a spreadsheet would run as a formula gets an apostrophe in front."""

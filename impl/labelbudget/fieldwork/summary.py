@@ -1,63 +1,106 @@
-"""Where a campaign stands and what its list is, in sentences."""
+"""Sentences that say where a campaign stands, and how its list was chosen."""
 
 import math
 from collections.abc import Iterator
+from pathlib import Path
 
 import numpy as np
 
 from labelbudget.fieldwork.result import Visits
+from labelbudget.fieldwork.standing import Standing
 from labelbudget.tables import Table
 from labelcheck.text import counted, listed, plain, quoted
 from labelspec.audit import Audit, Remaining
-from labelspec.fields import UNKNOWN
+from labelspec.campaign import Forecast, Outlook, Round
 from labelspec.regimes import Reinforcement
 
 
-def summary(table: Table, regime: Reinforcement, visits: Visits) -> str:
-    lines = [_so_far(table, regime), *_the_list(table, regime, visits)]
+def status(standing: Standing, visits: Visits, none_removed: bool, has_sheet: bool) -> list[str]:
+    """The finds so far, what remains, and whether the next round will pay."""
+    lines = [_so_far(standing)]
+    if missing := standing.missing_rounds:
+        lines.append(
+            f"Warning: --results lacks round {listed([*map(str, missing)])}, whose rows may be "
+            "listed again."
+        )
     if visits.remaining:
-        lines += _what_remains(table, visits.remaining)
-    elif visits.audit_rows:
-        lines.append("How many remain cannot be known until more of the audit is visited.")
+        lines += _what_remains(standing.table, visits.remaining)
     else:
         lines.append(
-            "How many remain cannot be known without a uniform sample: "
-            "add --audit N, or give the --seed of an earlier audit."
+            f"How many remain cannot be known {_lacking(visits, none_removed, has_sheet)}."
         )
-    return "\n".join(map(plain, lines))
+    if visits.outlook:
+        lines.append(_will_it_pay(visits.outlook))
+    return [*map(plain, lines)]
+
+
+def about_the_list(
+    standing: Standing, regime: Reinforcement, visits: Visits, rule: str | None, by_rule: int,
+    worksheet: Path | None,
+) -> list[str]:  # fmt: skip
+    lines, searched = [], len(visits.rows) - len(visits.audit_rows)
+    if len(visits.rows) < regime.batch:
+        left = counted(len(visits.rows), _unit(standing.table))
+        lines.append(f"Only {left} left to visit, of the {regime.batch:,} asked for.")
+    if rule is not None and searched:
+        lines.append(
+            f"Your rule, {quoted(rule)}, has a say in {by_rule:,} of {counted(searched, 'row')}."
+        )
+    if searched and visits.scores[0] is not None:
+        aims = {"finds": "how likely a find is", "accuracy": "how much a label would teach"}
+        lines.append(f"Scores rank rows by {aims[regime.aim]}. They are not probabilities.")
+    elif searched > by_rule:
+        leaning = ", leaning to unusual rows" if regime.opening == "outlying" else ""
+        which = "the rest are" if by_rule else "this list is"
+        lines.append(f"Scores need two kinds of outcome, so {which} drawn at random{leaning}.")
+    if visits.drivers:
+        lines.append(f"The list is driven most by {listed(visits.drivers)}.")
+    if visits.audit_rows:
+        audit = counted(len(visits.audit_rows), "audit row")
+        seed = "" if worksheet else ", and keep the same --seed"
+        lines.append(f"The list ends with {audit}: leave none out{seed}.")
+    if worksheet and visits.rows:
+        target = quoted(standing.table.target_name)
+        lines.append(f"Wrote {quoted(worksheet)}. Fill in {target}, and add it to --results.")
+    elif worksheet:
+        lines.append("There is nothing to list, so no worksheet was written.")
+    return [*map(plain, lines)]
+
+
+def round_line(past: Round) -> str:
+    line = f"Round {past.number}: {counted(past.finds, 'find')} in {counted(past.visits, 'visit')}"
+    if past.audit_visits:
+        line += f", of which the audit had {past.audit_finds:,} in {past.audit_visits:,}"
+    return line + (f"; {past.pending:,} pending." if past.pending else ".")
 
 
 def _unit(table: Table) -> str:
     return "row" if table.groups is None else "group"
 
 
-def _so_far(table: Table, regime: Reinforcement) -> str:
-    visited, finds = np.sum(table.target != UNKNOWN), table.target == regime.positive
-    line = f"Visited so far: {visited:,}, with {finds.sum():,} {quoted(table.classes[-1])}"
-    if table.groups is not None:
-        line += f" in {counted(len(np.unique(table.groups[finds])), 'group')}"
+def _so_far(standing: Standing) -> str:
+    table, visited = standing.table, standing.count(standing.visited)
+    finds = f"{standing.count(standing.finds):,} {quoted(table.classes[-1])}"
+    line = f"Visited so far: {visited:,}, with {finds}"
+    if table.groups is not None and table.group_name != table.id_name:
+        line += f" in {counted(len(np.unique(table.groups[standing.finds])), 'group')}"
     if visited:
         line += ". Visits are targeted, so that is not the population's rate"
     return line + "."
 
 
-def _the_list(table: Table, regime: Reinforcement, visits: Visits) -> Iterator[str]:
-    if len(visits.rows) < regime.batch:
-        left = counted(len(visits.rows), _unit(table))
-        yield f"Only {left} left to visit, of the {regime.batch:,} asked for."
-    if visits.rows and visits.scores[0] is not None:
-        meaning = (
-            "how likely a find is" if regime.aim == "finds" else "how much a label would teach"
+def _lacking(visits: Visits, none_removed: bool, has_sheet: bool) -> str:
+    """What an interval still needs."""
+    can_tell = none_removed or has_sheet or visits.rounds
+    if not can_tell:
+        return (
+            "from a table alone, which cannot show what has left it: audit with --audit N and "
+            "--worksheet, or give --none-removed if every visited row is still in it"
         )
-        yield f"Scores rank rows by {meaning}. They are not probabilities."
-    elif len(visits.rows) > len(visits.audit_rows):
-        leaning = ", leaning to unusual rows" if regime.opening == "outlying" else ""
-        yield f"Scores need two kinds of outcome, so this list is drawn at random{leaning}."
-    if visits.drivers:
-        yield f"The list is driven most by {listed(visits.drivers)}."
     if visits.audit_rows:
-        audit = counted(len(visits.audit_rows), "audit row")
-        yield f"The list ends with {audit}: leave none out, and keep the same --seed."
+        return "until more of the audit is visited"
+    earlier = ", or give the --seed of an earlier audit" if none_removed else ""
+    return f"without a uniform sample: add --audit N{earlier}"
 
 
 def _what_remains(table: Table, remaining: Remaining) -> Iterator[str]:
@@ -65,7 +108,7 @@ def _what_remains(table: Table, remaining: Remaining) -> Iterator[str]:
     if table.groups is not None:
         sought = f"groups with a {sought}"
     if not remaining.audited + remaining.undecided:  # Nothing is left to visit.
-        skipped = f"at most {remaining.high:,} {sought}, among skipped rows"
+        skipped = f"at most {remaining.high:,} {sought}, among skipped and pending rows"
         yield f"Not yet found: {skipped if remaining.high else 'none'}."
         return
     yield (
@@ -76,7 +119,32 @@ def _what_remains(table: Table, remaining: Remaining) -> Iterator[str]:
     if remaining.undecided:
         undecided = counted(remaining.undecided, unit)
         yield f"It is wider for {undecided} of the audit with no outcome yet, counted both ways."
+    if remaining.doubtful:
+        yield "It is wider because unvisited rows may have left the table too."
     if remaining.visits_to_halve:
         yield f"About {counted(remaining.visits_to_halve, 'more audit visit')} would halve it."
     elif remaining.visits_to_halve is None:
         yield "Only outcomes for skipped rows could halve it."
+
+
+def _will_it_pay(outlook: Outlook) -> str:
+    spent = outlook.visits * outlook.cost
+    cost = f"Its {counted(outlook.visits, 'targeted visit')} cost {_amount(spent)}"
+    if outlook.verdict == "unclear" and outlook.finds is None:
+        return (
+            f"Whether the next round will pay cannot be told without filled-in worksheets. {cost}."
+        )
+    if outlook.finds is not None:
+        worth = _amount(outlook.finds * outlook.worth)
+        finds = _amount(outlook.finds)
+        cost += f", and at the recent rate would find about {finds}, worth {worth}"
+    if outlook.verdict != "unclear":
+        return f"The next round is {outlook.verdict} to pay. {cost}."
+    return (
+        f"It is too early to tell whether the next round will pay. {cost}. A search learns, and "
+        f"rounds vary: judge it on {Forecast().patience} in a row."
+    )
+
+
+def _amount(amount: float) -> str:
+    return f"{amount:,.0f}" if amount >= 10 else f"{amount:.2g}"

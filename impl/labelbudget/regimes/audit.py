@@ -1,4 +1,4 @@
-"""The audit's order, which makes a uniform sample recognisable in a table that marks none."""
+"""The audit's random order, which depends only on ids and a seed, and its visited prefix."""
 
 import zlib
 from collections.abc import Sequence
@@ -7,43 +7,65 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from labelspec.fields import Ints, require
+from labelspec.audit import Audit
+from labelspec.fields import Floats, Ints, require
 
 Ids = Sequence[str] | Ints | pl.Series
 Keys = NDArray[np.uint64]
+Flags = NDArray[np.bool_]
 
 
 def audit_order(ids: Ids, seed: int) -> Ints:
     """The rows in a random order. Which of two comes first depends on their ids and the seed."""
-    return _shuffled(_codes(ids), seed)
+    return _hashed(_codes(ids), seed).argsort()
 
 
-def audit_places(ids: Ids, seed: int, groups: Ints | None = None) -> Ints:
-    """Each row's place in the order, or its group's in an order of the groups."""
+def audit_places(ids: Ids, seed: int, groups: Ints | None = None) -> tuple[Ints, Floats]:
+    """Each row's place in the order, or its group's in an order of the groups.
+
+    Also, for each place, the probability that any one id hashes to it or before it.
+    """
     codes = _codes(ids)
-    if groups is None:
-        return _places(_shuffled(codes, seed))
-    # A group goes by its lowest id, which rows added later seldom change.
-    present, groups = np.unique(groups, return_inverse=True)
-    lowest = np.full(len(present), codes.max())
-    np.minimum.at(lowest, groups, codes)
-    return _places(_shuffled(lowest, seed))[groups]
-
-
-def _places(order: Ints) -> Ints:
+    if groups is not None:  # A group goes by its lowest id, which rows added later seldom change.
+        present, groups = np.unique(groups, return_inverse=True)
+        codes, members = np.full(len(present), codes.max()), codes
+        np.minimum.at(codes, groups, members)
+    keys = _hashed(codes, seed)
+    order = keys.argsort()
     places = np.empty_like(order)
     places[order] = np.arange(len(order))
-    return places
+    return places if groups is None else places[groups], keys[order] / 2.0**64
 
 
-def audited_rows(
-    ids: Ids, visited: NDArray[np.bool_], seed: int, skipped: NDArray[np.bool_] | None = None
-) -> Ints:
-    """The visited rows that the audit order starts with, passing over skipped ones."""
-    order = audit_order(ids, seed)
-    if skipped is not None:
-        order = order[~skipped[order]]
-    return order[np.logical_and.accumulate(visited[order])]
+def sample_length(reached: Flags, audit: Audit, marked: bool = False) -> int:
+    """The length of the audited prefix, given which places are visited, skipped or pending.
+
+    It is the change point at which an audit explains the order best, against chance visits.
+    Unless a worksheet has `marked` an audit, it is 0 if that evidence is weak.
+    """
+    total = int(reached.sum())
+    if not total:
+        return 0
+    head = reached[: int(total / audit.passed_over)]
+    by_chance = (total - np.cumsum(head) + head) / (len(reached) - np.arange(len(head)))
+    odds = np.full(len(head), audit.passed_over)
+    odds[head] = (1 - audit.passed_over * (1 - by_chance[head])) / by_chance[head]
+    evidence = np.log(odds).cumsum()
+    length = len(head) - int(evidence[::-1].argmax())
+    is_audit = evidence.max() >= -np.log(audit.false_alarm) or head[:length].sum() >= audit.enough
+    return length if marked or is_audit else 0
+
+
+def audited_rows(ids: Ids, visited: Flags, seed: int, skipped: Flags | None = None) -> Ints:
+    """The visited rows of the audited prefix."""
+    order, reached = audit_order(ids, seed), visited if skipped is None else visited | skipped
+    sample = order[: sample_length(reached[order], Audit())]
+    return sample[visited[sample]]
+
+
+def id_hashes(ids: Ids) -> Keys:
+    """A well-mixed number for each id, so that a sum of them is a checksum of a set of rows."""
+    return _split_mix(_codes(ids))
 
 
 def _codes(ids: Ids) -> Keys:
@@ -56,11 +78,11 @@ def _codes(ids: Ids) -> Keys:
     return codes
 
 
-def _shuffled(codes: Keys, seed: int) -> Ints:
+def _hashed(codes: Keys, seed: int) -> Keys:
     """Libraries' own hashes would not do: they change from release to release."""
     require(isinstance(seed, int | np.integer), "seed", "a whole number", seed)
     offset = _split_mix(np.array([int(seed) % 2**64], np.uint64))
-    return _split_mix(_split_mix(codes) + offset).argsort()
+    return _split_mix(_split_mix(codes) + offset)
 
 
 def _split_mix(keys: Keys) -> Keys:

@@ -1,16 +1,14 @@
-"""From an audit to an interval for the positives not yet found."""
+"""A confidence sequence for the positives not yet found, as `labelspec.audit` defines it."""
 
 from bisect import bisect_left
 from typing import Self
 
 import numpy as np
-from attrs import frozen
-from numpy.typing import NDArray
+from attrs import astuple, evolve, frozen
 
+from labelbudget.regimes.audit import Flags, sample_length
 from labelspec.audit import Audit, Remaining
-from labelspec.fields import Ints
-
-Flags = NDArray[np.bool_]
+from labelspec.fields import Floats, Ints
 
 
 @frozen
@@ -19,124 +17,171 @@ class Census:
 
     found: Flags
     cleared: Flags
-    begun: Flags
-    """Whether any of its rows is visited or skipped."""
-    stuck: Flags
+    reached: Flags
+    """Whether any of its rows is visited, skipped or pending."""
+    skipped: Flags
     """Whether any is skipped."""
+    pending: Flags
+    """Whether any is on a worksheet, with no outcome yet."""
+    doubtful: Flags
+    """Whether an audited row of it has left a table that unlisted rows may have left too."""
     unvisited: Ints
-    """How many are neither."""
+    """How many of its rows are neither visited nor skipped."""
     next_row: Ints
     """One of those, if there is any."""
+    fraction: Floats
+    """The sampling fraction of an audit that ends with it."""
 
     @classmethod
-    def of(cls, places: Ints, visited: Flags, finds: Flags, skipped: Flags) -> Self:
-        def count(rows: Flags) -> Ints:
-            return np.bincount(places[rows], minlength=places.max() + 1)
+    def of(
+        cls,
+        order: tuple[Ints, Floats],
+        visited: Flags,
+        finds: Flags,
+        skipped: Flags,
+        pending: Flags | None = None,
+        doubtful: Flags | None = None,
+    ) -> Self:
+        """From `audit_places`, and flags for each row."""
+        places, fraction = order
 
-        free = ~(visited | skipped)
-        found, stuck, unvisited = count(finds) > 0, count(skipped) > 0, count(free)
-        cleared = ~(found | stuck) & (unvisited == 0)
-        next_row = np.zeros(len(found), np.int64)
-        np.maximum.at(next_row, places[free], np.flatnonzero(free))
-        return cls(found, cleared, stuck | (count(visited) > 0), stuck, unvisited, next_row)
+        def count(rows: Flags | None) -> Ints:
+            return np.bincount(
+                places[:0] if rows is None else places[rows], minlength=len(fraction)
+            )
+
+        is_open = ~(visited | skipped)
+        found, stuck, waiting = count(finds) > 0, count(skipped) > 0, count(pending) > 0
+        unvisited, next_row = count(is_open), np.zeros(len(found), np.int64)
+        np.maximum.at(next_row, places[is_open], np.flatnonzero(is_open))
+        cleared, reached = (
+            ~(found | stuck) & (unvisited == 0),
+            stuck | waiting | (count(visited) > 0),
+        )
+        left = count(doubtful) > 0
+        return cls(found, cleared, reached, stuck, waiting, left, unvisited, next_row, fraction)
 
     def to_audit(self, count: int) -> Ints:
         """A row each of the first units that a visit could tell more of."""
-        return self.next_row[~self.found & (self.unvisited > 0)][:count]
+        return self.next_row[~(self.found | self.pending) & (self.unvisited > 0)][:count]
 
 
-def remaining(census: Census, audit: Audit) -> Remaining | None:
-    """None if the table holds no audit, and has rows left to visit."""
-    length = _sample_length(census.begun, audit)
+def remaining(census: Census, audit: Audit, marked: range | None = None) -> Remaining | None:
+    """None if there is no audit, and there are rows left to visit.
+
+    `marked` is the stretch of the order that worksheets vouch for. Visited rows may be missing
+    from the rest of it. With None, none are missing anywhere.
+    """
+    found = int(census.found.sum())
+    if marked:
+        census, most = _from_place(census, marked)
+        length = min(sample_length(census.reached, audit, marked=True), most)
+    else:
+        length = sample_length(census.reached, audit) if marked is None else 0
+    decided = int((census.found | census.cleared)[:length].sum())
     if not length and len(census.to_audit(1)):
         return None
-    units, found, cleared = len(census.found), int(census.found.sum()), int(census.cleared.sum())
-    sample = _Sample(census.found[:length], census.cleared[:length], units, found, cleared)
-    low, high = sample.interval(audit)
+    low, high = _interval(census, length, audit)
     return Remaining(
         low=low,
         high=high,
         found=found,
-        audited=sample.decided,
-        undecided=length - sample.decided,
-        visits_to_halve=_visits_to_halve(census, sample, low, high, audit),
+        audited=decided,
+        undecided=length - decided,
+        doubtful=int(census.doubtful[:length].sum()),
+        visits_to_halve=_visits_to_halve(census, length, low, high, audit),
     )
 
 
-def _sample_length(begun: Flags, audit: Audit) -> int:
-    """How far the order is better explained by an audit than by chance."""
-    total = int(begun.sum())
-    if not total:
-        return 0
-    head = begun[: 2 * total]
-    by_chance = (total - np.cumsum(head) + head) / (len(begun) - np.arange(len(head)))
-    odds = np.full(len(head), audit.passed_over)
-    odds[head] = (1 - audit.passed_over * (1 - by_chance[head])) / by_chance[head]
-    evidence = np.log(odds).cumsum()
-    length = len(head) - int(evidence[::-1].argmax())
-    is_audit = evidence.max() >= -np.log(audit.false_alarm) or head[:length].sum() >= audit.enough
-    return length if is_audit else 0
+def _from_place(census: Census, marked: range) -> tuple[Census, int]:
+    """The census without the decided units before this stretch, and the stretch's end in it."""
+    kept = ~(census.found | census.cleared)
+    kept[marked.start :] = True
+    before = census.fraction[marked.start - 1] if marked.start else 0
+    census = evolve(census, fraction=(census.fraction - before).clip(0) / (1 - before))
+    rest = Census(*(cells[kept] for cells in astuple(census, recurse=False)))
+    return rest, int(kept[: marked.stop].sum())
 
 
-@frozen
-class _Sample:
-    """The start of the order, and the counts for the whole of it."""
-
-    finds: Flags
-    clears: Flags
-    units: int
-    found: int
-    cleared: int
-
-    @property
-    def decided(self) -> int:
-        return int(self.finds.sum() + self.clears.sum())
-
-    def interval(self, audit: Audit) -> tuple[int, int]:
-        unknown = self.units - self.found - self.cleared
-        low = _fewest(self.finds, self.units, audit) - self.found
-        high = self.units - _fewest(self.clears, self.units, audit) - self.found
-        # Taking away the finds of a good search can leave less than any sample could vouch for.
-        spotless, among = np.ones(self.decided, bool), unknown + self.decided
-        high = min(max(high, among - _fewest(spotless, among, audit)), unknown)
-        return min(max(low, 0), high), high
+def _interval(census: Census, length: int, audit: Audit) -> tuple[int, int]:
+    """For the positives among undecided units, from a sample of the first `length`."""
+    finds, clears, doubtful = (
+        census.found[:length],
+        census.cleared[:length],
+        census.doubtful[:length],
+    )
+    units, found = len(census.found), int(census.found.sum())
+    unknown, decided = units - found - int(census.cleared.sum()), int((finds | clears).sum())
+    low = _lower_bound(finds & ~doubtful, units, audit) - found
+    if (clears & doubtful).any():
+        high = _upper_bound_by_fraction(~clears, census.fraction[:length], units, audit) - found
+    else:
+        high = units - _lower_bound(clears, units, audit) - found
+    # Subtracting a good search's finds can leave less than a sample with no find would allow.
+    least = unknown + decided - _lower_bound(np.ones(decided, bool), unknown + decided, audit)
+    high = min(max(high, least), unknown)
+    return min(max(low, 0), high), high
 
 
-def _fewest(hits: Flags, units: int, audit: Audit) -> int:
-    """The fewest hits among all units that no start of this sample rules out."""
+def _lower_bound(hits: Flags, units: int, audit: Audit) -> int:
+    """The fewest hits among all units that no prefix of this sample rejects.
+
+    The martingale is the likelihood ratio of a beta-binomial to the candidate's hypergeometric.
+    """
     drawn, after = np.arange(len(hits)), np.cumsum(hits)
-    alike = np.where(hits, after - 1, drawn - after)  # The earlier draws that fell as this one did.
+    alike = np.where(hits, after - 1, drawn - after)  # The earlier draws with this one's result.
     scale = (units - drawn) / (audit.prior_rows + drawn)
 
     def stands(total: int) -> bool:
         kind = np.where(hits, total, units - total)
         bets = scale * (alike + audit.prior_rows * kind / units) / np.maximum(kind - alike, 1)
-        stakes = np.log(bets).cumsum()[after * units > total * (drawn + 1)]
-        return not (stakes >= -np.log(audit.risk)).any()
+        log_wealth = np.log(bets).cumsum()[after * units > total * (drawn + 1)]
+        return not (log_wealth >= -np.log(audit.risk)).any()
 
     return bisect_left(range(units), True, lo=int(hits.sum()), key=stands)
 
 
-def _visits_to_halve(
-    census: Census, sample: _Sample, low: int, high: int, audit: Audit
-) -> int | None:
-    """Go on down the order, with finds evenly spaced at the rate that the sample suggests."""
+def _upper_bound_by_fraction(hits: Flags, fraction: Floats, units: int, audit: Audit) -> int:
+    """The most hits among all units, whatever has become of the units that are none.
+
+    Each hit is sampled independently, with a probability that its id's hash makes known. The
+    martingale is the likelihood ratio of a negative binomial to the candidate's binomial.
+    """
+    from scipy.special import gammaln
+
+    after, shape = np.cumsum(hits), audit.prior_finds
+
+    def rejected(total: int) -> bool:
+        few = (after < total * fraction) & (fraction < 1)
+        seen, share = after[few], fraction[few]
+        log_wealth = (
+            gammaln(shape + seen) - gammaln(shape) + gammaln(total - seen + 1) - gammaln(total + 1)
+            + shape * np.log(shape) + seen * np.log(max(total, 1))
+            - (shape + seen) * np.log(shape + total * share) - (total - seen) * np.log1p(-share)
+        )  # fmt: skip
+        return bool((log_wealth >= -np.log(audit.risk)).any())
+
+    return bisect_left(range(units + 1), True, lo=int(after[-1]) + 1, key=rejected) - 1
+
+
+def _visits_to_halve(census: Census, length: int, low: int, high: int, audit: Audit) -> int | None:
+    """Simulate more of the audit, with finds evenly spaced at the rate that the sample suggests."""
     if low == high:
         return 0
-    ahead = np.flatnonzero(~(census.found | census.cleared | census.stuck))
-    likeliest = sample.finds.sum() / max(sample.decided, 1) * sample.units - sample.found
-    rate = np.clip(likeliest, low, high) / (sample.units - sample.found - sample.cleared)
+    decided = census.found | census.cleared
+    ahead = np.flatnonzero(~(decided | census.skipped))
+    sample_rate = census.found[:length].sum() / max(decided[:length].sum(), 1)
+    rate = np.clip(sample_rate * len(decided) - census.found.sum(), low, high) / (~decided).sum()
 
     def halves(more: int) -> bool:
-        length = max(len(sample.finds), ahead[more] if more < len(ahead) else sample.units)
-        finds, clears = census.found[:length].copy(), census.cleared[:length].copy()
+        found, cleared = census.found.copy(), census.cleared.copy()
         new = np.diff(np.round(rate * np.arange(more + 1))) > 0
-        finds[ahead[:more]], clears[ahead[:more]] = new, ~new
-        totals = sample.found + int(new.sum()), sample.cleared + int((~new).sum())
-        new_low, new_high = _Sample(finds, clears, sample.units, *totals).interval(audit)
+        found[ahead[:more]], cleared[ahead[:more]] = new, ~new
+        longer = max(length, ahead[more] if more < len(ahead) else len(decided))
+        new_low, new_high = _interval(evolve(census, found=found, cleared=cleared), longer, audit)
         return 2 * (new_high - new_low) <= high - low
 
-    most = min(len(sample.finds) + 1, len(ahead))
+    most = min(length + 1, len(ahead))
     while not halves(most):
         if most == len(ahead):
             return None

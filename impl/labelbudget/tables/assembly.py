@@ -24,6 +24,10 @@ FEW_BLANK = 0.05
 
 
 def assemble(source: Any, request: Request) -> Table:
+    if request.results:
+        from labelbudget.tables.results import read_campaign
+
+        return read_campaign(source, request).table
     return assemble_sheet(*open_source(source, request), request)
 
 
@@ -50,7 +54,7 @@ def assemble_sheet(sheet: Sheet, target_place: int, request: Request) -> Table:
     labels, ids, own_ids = target.values[rows], None, None
     all_ids: Any = np.arange(len(target.values))
     if id_place is not None:
-        ids = read_ids(sheet.cells(id_place, used))
+        ids = read_ids(sheet.cells(id_place, used), unique=id_place != group)
         all_ids = sheet.cells(id_place, present).series
         if request.unvisited and not sheet.origin:
             own_ids = sheet.own(id_place).filter(used)

@@ -65,7 +65,7 @@ def read_new_rows(source: Any, like: Table, **options: Any) -> NewRows:
         if column.kind == "text":
             found[:] = texts.add(cells)
         else:
-            found[:] = _read_column(cells, column, like.spelling, sheet.spelling)
+            found[:] = read_column(cells, column, like.spelling, sheet.spelling)
         if may_differ and not all(map(str.isascii, column.levels)):
             _check_new_levels(cells, found)
         _check(cells, column, found)
@@ -75,7 +75,7 @@ def read_new_rows(source: Any, like: Table, **options: Any) -> NewRows:
     return NewRows(values, ids, id_name, (*map(plain, notes),), texts.corpus())
 
 
-def _read_column(cells: Cells, column: Column, spelling: Spelling, own: Spelling) -> Floats:
+def read_column(cells: Cells, column: Column, spelling: Spelling, own: Spelling) -> Floats:
     """NaN where a cell does not fit. What its `own` source leaves open is as in the table."""
     if column.whether_filled:
         return filled(cells).astype(float)
