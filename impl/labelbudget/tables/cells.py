@@ -1,4 +1,4 @@
-"""A column's cells, and the different words that they hold."""
+"""A column's raw cells, their distinct values, and the rules by which two values match."""
 
 import re
 from collections import Counter
@@ -29,7 +29,7 @@ Mask = pl.Series | NDArray[np.bool_]
 
 @frozen
 class Cells:
-    """A column's cells, with what a message needs to point at one."""
+    """A column's cells, with the name and row numbers that an error message needs."""
 
     name: str
     series: pl.Series
@@ -50,7 +50,7 @@ class Cells:
         return values
 
     def as_text(self, blanks: Collection[str] = ()) -> Self:
-        """Without stray spaces, and null where that leaves nothing or one of the blanks."""
+        """The cells as stripped text, and null where that is empty or one of `blanks`."""
         text = self._strings().str.strip_chars()
         return evolve(self, series=text.set(text.is_in(["", *blanks]), None))
 
@@ -75,7 +75,7 @@ class Cells:
 
 @frozen
 class Words(Cells):
-    """Each different cell of a column, where it first comes, so that it is interpreted once."""
+    """A dictionary-encoded column: `series` has each distinct cell, so that it is parsed once."""
 
     codes: Ints
     counts: Ints
@@ -87,14 +87,14 @@ class Words(Cells):
         return int(self.counts[by_word.is_not_null().to_numpy()].sum())
 
     def spread(self, by_word: Any) -> NDArray[Any]:
-        """For each of the column's cells, the value of its word."""
+        """Expand one value for each word to one for each of the column's cells."""
         by_code = np.empty_like(by_word := np.asarray(by_word), shape=self.codes.max(initial=0) + 1)
         by_code[self.codes] = by_word
         return np.take(by_code, self.column)
 
 
 def category() -> pl.Categorical:
-    """A type for one column's repeated text. Polars' default shares its codes with all others."""
+    """A categorical type with codes of its own. Polars' default shares them among all columns."""
     if not hasattr(pl, "Categories"):  # Before Polars 1.32, each column has its own codes.
         return pl.Categorical()
     return pl.Categorical(pl.Categories.random())
@@ -105,7 +105,7 @@ def is_readable(series: pl.Series) -> bool:
 
 
 def repeats(series: pl.Series) -> bool:
-    """Whether a cell comes twice. Sorting 64-bit hashes is far quicker than comparing cells."""
+    """Whether any cell is a duplicate. Sorting 64-bit hashes is faster than comparing cells."""
     hashes = np.sort(series.drop_nulls().hash().to_numpy())
     return bool((hashes[1:] == hashes[:-1]).any())
 

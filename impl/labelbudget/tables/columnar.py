@@ -3,13 +3,14 @@
 import codecs
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from urllib.parse import unquote
 
 import polars as pl
 
-from labelbudget.tables.sheet import Sheet, check_size
+from labelbudget.tables.sheet import MOST_COLUMNS, Sheet, check_size
 from labelcheck.text import natural, plain, quoted
 from labelspec.fields import InputError
 
@@ -20,24 +21,32 @@ def read_parquet(path: Path) -> Sheet:
     """A Parquet file, or a folder of them as Spark, Dask and pandas write one."""
     # Polars has no other way to be kept from a panic at a zone such as +05:30.
     os.environ.setdefault("POLARS_IGNORE_TIMEZONE_PARSE_ERROR", "1")
-    return _collect("Parquet", lambda: _scan_folder(path) if path.is_dir() else _scan(path))
+    with _refusing("Parquet"):
+        return _collect(_scan_folder(path) if path.is_dir() else _scan(path))
 
 
 def read_json_lines(data: bytes) -> Sheet:
     data = data.removeprefix(codecs.BOM_UTF8)
     data = re.sub(rb'":(?<!\\":) ?NaN(?=[,}])', b'":null', data)  # Python's json writes NaN.
-    check_size(data.count(b"\n"), 1)
-    return _collect("JSON Lines", lambda: pl.scan_ndjson(data, infer_schema_length=None))
+    with _refusing("JSON Lines"):
+        # A sample first, since the time to find all keys grows with the square of their number.
+        sample = pl.scan_ndjson(data, infer_schema_length=2 * MOST_COLUMNS)
+        check_size(data.count(b"\n"), len(sample.collect_schema()))
+        return _collect(pl.scan_ndjson(data, infer_schema_length=None))
 
 
-def _collect(kind: str, scan: Callable[[], pl.LazyFrame]) -> Sheet:
+@contextmanager
+def _refusing(kind: str) -> Iterator[None]:
     try:
-        table = scan()
-        check_size(table.select(pl.len()).collect().item(), len(table.collect_schema()))
-        frame = table.collect()
+        yield
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
         reason = plain(str(error).partition("\n")[0])
         raise InputError(f"the {kind} file cannot be read: {reason}") from None
+
+
+def _collect(table: pl.LazyFrame) -> Sheet:
+    check_size(table.select(pl.len()).collect().item(), len(table.collect_schema()))
+    frame = table.collect()
     return Sheet(frame.columns, [*frame], frame.height, first_row=1)
 
 

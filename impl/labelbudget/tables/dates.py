@@ -1,4 +1,4 @@
-"""Dates as people write them, as years with a fraction."""
+"""Parses dates as people write them into fractional years."""
 
 import numpy as np
 import polars as pl
@@ -8,7 +8,7 @@ from labelbudget.tables.numerals import few_odd
 from labelspec.fields import Floats
 
 SERIALS = 10_000, 60_000
-"""A spreadsheet counts the days from 1927 to 2064 with these numbers."""
+"""The spreadsheet serial numbers that we take as dates: 1927 to 2064."""
 
 _DAYS_TO_1970, _YEAR = 25_569, 365.2425 * 86_400
 _MONTHS = "january february march april may june july august september october november december"
@@ -77,6 +77,6 @@ def as_typed(years: float) -> str:
 
 
 def serials_as_years(days: Floats) -> Floats:
-    """NaN where a number is not such a count of days."""
+    """Spreadsheet serial numbers as `as_years` gives them, and NaN outside `SERIALS`."""
     seconds = np.round((days - _DAYS_TO_1970) * 86_400)
     return np.where((SERIALS[0] < days) & (days < SERIALS[1]), 1970 + seconds / _YEAR, np.nan)

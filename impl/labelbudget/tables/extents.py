@@ -39,7 +39,7 @@ def check_extents(book: ZipFile, sheet: str | None) -> None:
                         f"a sheet has a stray cell at {_letters(column)}{row}, far from its table: "
                         "delete it, or save the table as CSV"
                     )
-                check_size(0, columns if rows > 1 else 0)
+                check_size(rows, columns)
 
 
 def _parts_of(book: ZipFile, sheet: str | None) -> list[str]:

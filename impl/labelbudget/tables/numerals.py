@@ -1,4 +1,4 @@
-"""Numbers as people write them: 1,234.5, 1.234,5, $12, 7%, (40)."""
+"""Parses numbers as people write them: 1,234.5, 1.234,5, $12, 7%, (40)."""
 
 import numpy as np
 import polars as pl
@@ -11,7 +11,7 @@ FEW_ODD = 0.05
 """The share of a column that may be unreadable, and so missing, if the rest is numbers or dates."""
 
 FEW_WORDS, MANY_NUMBERS = 3, 20
-"""Any share may be, if it is this few different words among over this many different numbers."""
+"""Any share may be, if at most 3 distinct words stand among over 20 distinct numbers."""
 
 _UNIT = r"(?:[A-Z]{0,2}\p{Sc}|%|EUR|USD|GBP|CHF)"
 _SIGNS = {"\N{MINUS SIGN}": "-", "\N{RIGHT SINGLE QUOTATION MARK}": "'"}
@@ -64,7 +64,7 @@ def as_numbers(words: Words, spelling: Spelling) -> tuple[Floats, str | None] | 
 
 
 def few_odd(words: Words, values: pl.Series) -> bool:
-    """Whether the cells that gave no value are rare enough to be gaps among the others."""
+    """Whether the cells that failed to parse are few enough to count as missing."""
     filled, read = words.count(words.series), words.count(values)
     return filled - read <= max(1, FEW_ODD * filled) and filled - read < max(read, 1)
 

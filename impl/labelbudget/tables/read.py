@@ -1,4 +1,4 @@
-"""The one way in for a user's table. Polars is loaded only when there is something to read."""
+"""`read_table`, the entry point for a user's table. It imports Polars only to read a source."""
 
 from typing import Any
 
@@ -50,7 +50,7 @@ def read_table(source: Any, **options: Any) -> Table:
 
 
 def _amended(table: Table, request: Request) -> Table:
-    """The table with each option honoured, or the refusal of one that needs the source."""
+    """Apply the options to a table that is already read. One that needs the source is refused."""
     settled = {"target": table.target_name, "id": table.id_name} | dict.fromkeys(_FOR_SOURCES)
     for name, known in settled.items():
         given = getattr(request, name)
@@ -75,7 +75,7 @@ def _amended(table: Table, request: Request) -> Table:
 
 
 def _set_aside(table: Table, names: set[str | None]) -> Table:
-    """As if these were dropped from the source: no features, but perhaps an entity or a time."""
+    """Remove these columns from the features, but keep them as candidates for group or time."""
     if unsettled := table.unsettled:
         keys = [key for key in map(Key, table.columns, table.values.T) if key.column.name in names]
         labelling = unsettled.labelling

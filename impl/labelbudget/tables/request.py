@@ -1,4 +1,4 @@
-"""What was asked of `read_table`, checked before anything is read."""
+"""The options of `read_table`, validated before anything is read."""
 
 from collections.abc import Iterable, Iterator
 from typing import Any

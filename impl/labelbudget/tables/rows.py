@@ -1,4 +1,4 @@
-"""Which rows name the columns, which are remarks, and which are data."""
+"""Finds the header, and tells data rows from blank rows, repeated headers, totals and remarks."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -31,8 +31,8 @@ _FOOTNOTE = re.compile(r"(source|note)s? ?:|[*©] ")
 def find_header(top: Rows, request: Request) -> tuple[list[str], int]:
     """The columns' names, and how many rows stand above the first row of cells.
 
-    The header is the first wide row that names the target, or else the first wide row: titles are
-    narrow. With no header, columns are named as those of a matrix are.
+    The header is the first row that names the target, or else the first row. Titles, which fill at
+    most half as many cells as the fullest row, do not count. With no header, names are x0, x1, ...
     """
     rows = [[folded(cell or "") for cell in row] for row in top]
     filled = [len(row) - row.count("") for row in rows]
@@ -53,7 +53,7 @@ def find_header(top: Rows, request: Request) -> tuple[list[str], int]:
 
 
 def _is_data(row: list[str], below: list[list[str]], target: str | None) -> bool:
-    """Whether the row is like those below it, unlike names, a run of numbers, or years."""
+    """Whether a supposed header looks like the rows below. 0, 1, 2 or rising years are names."""
     numbers = [cell for cell in row if _is_number(cell)]
     whole = [int(cell) for cell in numbers if re.fullmatch(r"\d{1,4}", cell)]
     steps = {right - left for left, right in pairwise(whole)}
@@ -66,15 +66,14 @@ def _is_data(row: list[str], below: list[list[str]], target: str | None) -> bool
         if numeric and cell not in BLANKS and not _is_number(cell):
             return False
         alike[cell] = cell in {*cells} - BLANKS or (numeric and _is_number(cell))
-    if (
-        target and target in alike and not _is_number(target)
-    ):  # A class may share its column's name.
+    if target and target in alike and not _is_number(target):
+        # One match is too few here, since a column "spam" may well have a class "spam".
         return alike[target] and 2 * sum(alike.values()) > len(alike)
     return any(alike.values())
 
 
 def data_rows(sheet: Sheet, places: list[int]) -> tuple[NDArray[np.bool_], list[str]]:
-    """All but empty rows, repeated headers, totals and remarks, with notes on the last two."""
+    """A mask of the data rows, and a note for each row of totals or remarks that is left out."""
     used = np.zeros(sheet.height, bool)
     for place in places:
         cells = sheet.cells(place, ~used)
@@ -105,7 +104,7 @@ def _remarks(sheet: Sheet, rows: Ints) -> list[int]:
 
 
 def _is_remark(sheet: Sheet, row: int) -> bool:
-    """Whether the row is units or a footnote: no number, and no word that its column has again."""
+    """Whether the row is units or a footnote: no number, and no word that recurs in its column."""
     words, among_numbers = [], False
     for series in map(sheet.fetch, range(len(sheet.names))):
         if series[row] is None or (word := folded(series[row])) in BLANKS:
@@ -139,6 +138,7 @@ def _is_text(series: pl.Series) -> bool:
 
 
 def read_ids(cells: Cells, unique: bool = True) -> pl.Series:
+    """The ids as text. A blank, a duplicate or a float that has lost digits is refused."""
     if cells.series.dtype.is_float() and (rounded := cells.series.fill_nan(0).abs() > 2**53).any():
         cells.refuse(rounded, "an id that has lost digits as a number: store the ids as text")
     cells = cells.as_text()

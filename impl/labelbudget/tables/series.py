@@ -10,7 +10,7 @@ _NATIVE = {"f": "float64", "M": "M8[us]", "m": "m8[us]"}
 
 
 def as_series(cells: Any) -> pl.Series:
-    """Durations become their seconds, and a time is as its own zone's clock shows it."""
+    """Durations become seconds, and times with a zone become local times."""
     series = _converted(cells)
     series = series.ext.storage() if hasattr(series, "ext") else series  # Newer Polars only.
     if isinstance(dtype := series.dtype, pl.Datetime) and (dtype.time_zone or "_")[0] in "+-":
@@ -43,7 +43,7 @@ def _converted(cells: Any) -> pl.Series:
 
 
 def as_list(cells: Any) -> Any:
-    """Python's own values: those that Arrow and NumPy iterate over hide their gaps."""
+    """The cells as Python values. Iterating over Arrow or NumPy would hide the missing ones."""
     if hasattr(cells, "to_pylist"):
         return cells.to_pylist()
     return cells.tolist() if hasattr(cells, "tolist") else cells

@@ -33,10 +33,10 @@ class Sheet:
 
     height: int
     first_row: int = 0
-    """The number by which the user knows the first row of cells."""
+    """The row number of the first data row, as the user counts rows."""
 
     origin: str = ""
-    """How a text file or a workbook was read."""
+    """The note on how a text file or a workbook was read. Empty for other sources."""
 
     spelling: Spelling = field(factory=Spelling)
     _fetched: dict[int, pl.Series] = field(init=False, factory=dict)
@@ -75,7 +75,7 @@ class Sheet:
         return Cells(self.name(place), series, lambda at: self.first_row + np.flatnonzero(used)[at])
 
     def own(self, place: int) -> pl.Series:
-        """A frame's cells as they were given, for a user to join on."""
+        """A frame's cells in their original type, so that the user can join on them."""
         given, series = self.columns[place], self.fetch(place)
         if isinstance(given, pl.Series) or series.dtype.is_integer():
             return series

@@ -5,15 +5,15 @@ from attrs import frozen
 
 @frozen
 class Spelling:
-    """How a table writes what could be read in two ways. None is not known."""
+    """The decimal mark ("point", "comma") and date order of a table. None means unknown."""
 
     decimal: str | None = None
     dates: str | None = None
     points_may_group: bool = False
-    """Whether 1.234 may be over a thousand, as it may wherever decimal commas are at home."""
+    """Whether 1.234 may mean 1234, as it may in a semicolon-separated file or a workbook."""
 
     widths: tuple[int, ...] = ()
-    """The widths of a matrix that has the table's columns in their places."""
+    """The widths that a bare matrix of new rows may have: with the target, or without."""
 
     encoding_assumed: bool = False
     """Whether the source was not UTF-8 and no encoding was named, so that text may be garbled."""
