@@ -41,20 +41,31 @@ class Address:
     name: str
     """What the file calls it. Empty for the module itself."""
 
+    module: str = ""
+    """Its dotted name, if it is imported by that. The file is then its top package's."""
+
     occasion: uuid.UUID = field(factory=uuid.uuid4, repr=False)
     """Tells one check from the next, for which the file is run afresh."""
 
     @classmethod
     def of(cls, text: str) -> Self:
+        """FILE.py or an importable module's name, with or without :NAME."""
         file, _, name = (text, "", "") if text.endswith(".py") else text.rpartition(":")
-        if not file.endswith(".py"):
-            raise InputError(f"expected FILE.py:NAME, got {text!r}")
-        if not Path(file).is_file():
-            raise InputError(f"there is no file {plain(file)}")
-        return cls(Path(file).resolve(), name)
+        if file.endswith(".py"):
+            if not Path(file).is_file():
+                raise InputError(f"there is no file {plain(file)}")
+            return cls(Path(file).resolve(), name)
+        module, _, name = text.partition(":")
+        parts = module.split(".")
+        # Looking for a submodule would import its package.
+        if not (all(map(str.isidentifier, parts)) and (spec := importlib.util.find_spec(parts[0]))):
+            raise InputError(f"expected FILE.py:NAME or an importable module, got {text!r}")
+        return cls(Path(spec.origin or module), name, module)
 
     @property
     def module_name(self) -> str:
+        if self.module:
+            return self.module
         name = self.file.stem.replace(".", "_")
         while name in sys.modules and getattr(sys.modules[name], "__file__", "") != str(self.file):
             name += "_"  # A file named random.py must not displace the module.
@@ -64,7 +75,7 @@ class Address:
         """Run the file. Its folder stays on `sys.path`, as it may import its siblings late."""
         module = self._module()
         if self.name and not hasattr(module, self.name):
-            raise InputError(plain(f"{self.file.name} defines no {self.name!r}"))
+            raise InputError(plain(f"{self.module or self.file.name} defines no {self.name!r}"))
         return getattr(module, self.name) if self.name else module
 
     def load_here(self) -> Any:
@@ -78,23 +89,31 @@ class Address:
         try:
             yield self.load_here()
         finally:
-            sys.path.remove(str(self.file.parent))
+            if not self.module:
+                sys.path.remove(str(self.file.parent))
 
     def _module(self) -> ModuleType:
+        try:
+            with _quiet_import():
+                return importlib.import_module(self.module) if self.module else self._run_file()
+        except (Exception, SystemExit) as error:
+            frames = traceback.extract_tb(error.__traceback__)
+            lines = [f", line {at.lineno}" for at in frames if at.filename == str(self.file)]
+            place = self.module or self.file.name + "".join(lines[-1:])
+            cause = f"{place}: {type(error).__name__}: {error}"
+            raise InputError(f"could not import {plain(cause)}") from error
+
+    def _run_file(self) -> ModuleType:
         sys.path.insert(0, str(self.file.parent))
         spec = importlib.util.spec_from_file_location(self.module_name, self.file)
         assert spec is not None
         assert spec.loader is not None
         module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
         try:
-            with _quiet_import():
-                spec.loader.exec_module(module)
-        except (Exception, SystemExit) as error:
+            spec.loader.exec_module(module)
+        except BaseException:
             del sys.modules[spec.name]
-            frames = traceback.extract_tb(error.__traceback__)
-            lines = [f", line {at.lineno}" for at in frames if at.filename == str(self.file)]
-            cause = f"{self.file.name}{''.join(lines[-1:])}: {type(error).__name__}: {error}"
-            raise InputError(f"could not import {plain(cause)}") from error
+            raise
         return module
 
 

@@ -13,6 +13,7 @@ from labelcheck.addresses import Address
 from labelcheck.definitions import Definitions
 from labelcheck.inputs.registry import SIMPLER, SUIT
 from labelcheck.inputs.table import InputTable
+from labelcheck.payload import pickled
 from labelcheck.shrinking import simpler_record
 from labelcheck.text import plain
 from labelcheck.watchdog import watched
@@ -27,7 +28,7 @@ Need = str | Callable[[Any], object]
 """A precondition: its name, or a test of a case."""
 
 
-@frozen
+@frozen(slots=False)
 class Example:
     """A case, and how to shrink it."""
 
@@ -39,6 +40,10 @@ class Example:
 
     shrinks_draws: bool = False
     """Whether Hypothesis first shrinks the draws behind it."""
+
+    @cached_property
+    def pickled(self) -> bytes:
+        return pickled(self.case)
 
     @classmethod
     def of(cls, case: Any, simpler: Callable[[Any], Iterable[Any]]) -> "Example":

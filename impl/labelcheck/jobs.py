@@ -13,9 +13,9 @@ from attrs import evolve, frozen
 from labelcheck.addresses import Address
 from labelcheck.definitions import Definitions, registered
 from labelcheck.harness import Harness
-from labelcheck.payload import OUR_PACKAGES, Payload, own_modules
+from labelcheck.payload import OUR_PACKAGES, Payload, own_modules, pickled
 from labelcheck.runner import Search
-from labelcheck.verdict import SearchResult, pickled
+from labelcheck.verdict import SearchResult
 from labelcheck.watchdog import HEARTBEAT, heartbeat
 from labelspec.kind import KINDS, kinds
 from labelspec.law import LAWS
@@ -116,9 +116,9 @@ def search(payload: Payload, place: int, folder: Path, directory: str) -> Search
     chosen = _searches(payload)[place]
     with (folder / JOURNAL).open("wb", buffering=0) as journal, heartbeat(folder / HEARTBEAT):
 
-        def note(so_far: SearchResult, case: Any) -> None:
+        def note(so_far: SearchResult, case: bytes) -> None:
             journal.seek(0)
-            journal.write(pickle.dumps(_packed(so_far)) + pickled(case))
+            journal.write(pickle.dumps(_packed(so_far)) + case)
 
         return _packed(chosen.result(note))
 

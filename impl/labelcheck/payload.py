@@ -27,6 +27,14 @@ OUR_PACKAGES = "labelspec", "labelminimal", "labelcheck", "labelbudget"
 _DATA = type(None), int, float, str, tuple, list, set, dict, np.ndarray
 
 
+def pickled(value: object) -> bytes:
+    """The value as it leaves a worker. If it cannot be pickled, its description goes instead."""
+    try:
+        return bytes(cloudpickle.dumps(value))
+    except Exception:
+        return pickle.dumps(repr(value))
+
+
 def own_modules() -> dict[str, str]:
     """The file of each loaded module that is not a library's."""
     files = {

@@ -16,11 +16,11 @@ from attrs import evolve, frozen
 from labelcheck import jobs
 from labelcheck.addresses import OUR_FOLDERS, Address, is_installed
 from labelcheck.definitions import Definitions
-from labelcheck.payload import Payload
+from labelcheck.payload import Payload, pickled
 from labelcheck.runner import Search
 from labelcheck.serving import Unsendable
 from labelcheck.text import plain
-from labelcheck.verdict import Failure, SearchResult, Verdict, pickled
+from labelcheck.verdict import Failure, SearchResult, Verdict
 from labelcheck.worker import Worker, WorkerHung, WorkerLost
 from labelspec.fields import InputError
 from labelspec.kind import Kind

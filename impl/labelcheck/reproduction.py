@@ -102,7 +102,9 @@ class _Script:
     def name(self, thing: Any) -> str:
         """An expression for a module, or for something that a module holds."""
         if isinstance(thing, Address):
-            return self.member(thing.module_name, str(thing.file), thing.name)
+            return self.member(
+                thing.module_name, None if thing.module else str(thing.file), thing.name
+            )
         if isinstance(thing, ModuleType):
             return self.member(thing.__name__, getattr(thing, "__file__", None), "")
         if file := self.files.get(getattr(thing, "__module__", "")):

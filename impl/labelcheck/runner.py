@@ -1,11 +1,11 @@
 """Try one law on one subject, in this process: search for a failing case, and shrink it."""
 
+import hashlib
 import math
 import time
 from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
-from functools import partial
 from typing import Any
 
 import hypothesis
@@ -16,6 +16,7 @@ from hypothesis.strategies import SearchStrategy
 import labelcheck.fresh_process  # noqa: F401  It lets laws call `in_another_process`.
 from labelcheck.blame import is_the_laws_mistake, mistake_in
 from labelcheck.harness import Example, Harness
+from labelcheck.payload import pickled
 from labelcheck.seeding import isolated_hypothesis, run_seeded
 from labelcheck.verdict import Failure, SearchResult, Verdict
 from labelcheck.watchdog import watched
@@ -36,8 +37,8 @@ SHRINKING_RUNS, LEAST_SHRINKING_SECONDS, MOST_SHRINKING_SECONDS = 60, 2, 20
 
 NOT_IMPLEMENTED = "the subject does not implement it"
 
-Journal = Callable[[SearchResult, Any], None]
-"""Is told the result so far and the next case, since that case may end the process."""
+Journal = Callable[[SearchResult, bytes], None]
+"""Is told the result so far and the next case, pickled, since that case may end the process."""
 
 
 @frozen(kw_only=True)
@@ -55,6 +56,9 @@ class Search:
     """Whether the user named the law, which is then tried even if it seems not to apply."""
 
     examples: int
+
+    share: float = 1
+    """The share of those cases, and of `ENOUGH_CASES`, that is sought."""
 
     seconds: float | None
     """After this long the search is cut short, and the law is unchecked."""
@@ -111,6 +115,18 @@ class _Stratum:
     skipped: Counter[str] = Factory(Counter)
     """By reason."""
 
+    seen: Counter[bytes] = Factory(Counter)
+    """How often each case was drawn, by its digest. Only the first time counts."""
+
+    def is_repeat(self, case: bytes) -> bool:
+        self.seen[digest := hashlib.sha1(case, usedforsecurity=False).digest()] += 1
+        return self.seen[digest] > 1
+
+    def has_enough(self, enough: int) -> bool:
+        """Fewer will do if there are no more: every case was met, and drawn again and again."""
+        has_all = not self.skipped and self.seen.total() >= max(enough, 3 * self.cases)
+        return self.cases >= enough or (self.cases > 0 and has_all)
+
     @property
     def tries(self) -> int:
         return self.cases + self.skipped.total()
@@ -118,7 +134,7 @@ class _Stratum:
     @property
     def is_exhausted(self) -> bool:
         is_fruitless = not self.cases and self.attempts >= FRUITLESS_TRIES
-        return is_fruitless or self.tries >= SPARE_TRIES + TRIES_PER_EXAMPLE * self.sought
+        return is_fruitless or self.seen.total() >= SPARE_TRIES + TRIES_PER_EXAMPLE * self.sought
 
     @property
     def is_unimplemented(self) -> bool:
@@ -146,7 +162,8 @@ class _SearchState:
 
     @property
     def enough(self) -> int:
-        return min(ENOUGH_CASES, self.search.examples, self.search.law.examples)
+        search = self.search
+        return math.ceil(search.share * min(ENOUGH_CASES, search.examples, search.law.examples))
 
     def try_only(self, case: Any) -> SearchResult:
         if not (self.search.is_asked_for or self.search.law.applies(case)):
@@ -158,12 +175,16 @@ class _SearchState:
 
     def try_all(self) -> SearchResult:
         search, harness = self.search, self.search.harness
-        harness.probe(search.law, partial(self.journal, SearchResult(is_probe=True)))
+        harness.probe(
+            search.law, lambda case: self.journal(SearchResult(is_probe=True), pickled(case))
+        )
         if search.seconds is not None:
             self.deadline = time.monotonic() + search.seconds
         try:
             strata = harness.strata(search.law)
-            sought = max(self.enough, math.ceil(search.examples / max(1, len(strata))))
+            sought = max(
+                self.enough, math.ceil(search.share * search.examples / max(1, len(strata)))
+            )
             for place, (name, examples) in enumerate(strata.items()):
                 self.strata.append(_Stratum(name, sought))
                 self.explore(examples, seed=search.seed + 7919 * place)
@@ -183,6 +204,8 @@ class _SearchState:
             self.applies = search.is_asked_for or bool(search.law.applies(example.case))
             if not self.applies or self.is_over():
                 raise _Stop
+            if not self.failure and stratum.is_repeat(example.pickled):
+                hypothesis.reject()
             try:
                 failed = self.fails_on(example)
             except NotApplicable as reason:
@@ -224,6 +247,7 @@ class _SearchState:
         """Whether the case fails, and in the way that the first failure did."""
         self.search.harness.admit(example.case)
         self.strata[-1].attempts += 1
+        self.journal(self.result(), example.pickled)
         started = time.monotonic()
         failure = self.attempt(example.case)
         if self.failure is None:
@@ -244,7 +268,6 @@ class _SearchState:
 
     def attempt(self, case: Any) -> Failure | None:
         law, harness = self.search.law, self.search.harness
-        self.journal(self.result(), case)
         try:
             returned = watched(law.statement, harness.subject, case)
         except (UnmetCondition, NotApplicable, KeyboardInterrupt):
@@ -276,7 +299,7 @@ class _SearchState:
         """Why the law cannot be said to hold. Under a profile, every stratum must be there."""
         if self.was_cut_short:
             return f"cut short after {self.result().cases} of {self.search.examples} cases"
-        short = [stratum for stratum in self.strata if stratum.cases < self.enough]
+        short = [stratum for stratum in self.strata if not stratum.has_enough(self.enough)]
         if not any(stratum.cases for stratum in self.strata):
             return short[0].shortfall() if short else "it has no cases"
         if self.search.harness.profile == "full":

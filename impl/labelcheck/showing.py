@@ -10,6 +10,7 @@ import numpy as np
 from tabulate import tabulate
 
 from labelcheck.text import plain
+from labelspec.law import equal
 
 MOST_SHOWN = 40
 """How many rows of a table, or items of a list, a report shows. The reproduction has them all."""
@@ -21,6 +22,8 @@ def as_written(value: Any) -> str:
         value = value.tolist()
     if hasattr(value, "_asdict"):
         value = value._asdict()
+    if attrs.has(type(value)):
+        return f"{type(value).__name__}({', '.join(_changed_fields(value))})"
     if isinstance(value, dict):
         return ", ".join(f"{key} {as_written(item)}" for key, item in value.items())
     if isinstance(value, list | tuple):
@@ -29,6 +32,18 @@ def as_written(value: Any) -> str:
             items.append(f"and {len(value) - MOST_SHOWN} more")
         return f"[{', '.join(items)}]"
     return str(value).removesuffix(".0") if isinstance(value, float) else str(value)
+
+
+def _changed_fields(record: Any) -> Iterator[str]:
+    """Those that are not at their defaults, which would bury them."""
+    for field in attrs.fields(type(record)):
+        value, default = getattr(record, field.name), field.default
+        if field.repr and not (type(value) is type(default) and equal(value, default)):
+            yield (
+                f"{field.name}={value!r}"
+                if isinstance(value, str)
+                else f"{field.name}={as_written(value)}"
+            )
 
 
 def as_evidence(values: Mapping[str, Any]) -> dict[str, str]:
@@ -72,7 +87,9 @@ def case_lines(case: Any, prefix: str = "") -> Iterator[str]:
         if attrs.has(type(value)) and "array(" in repr(value):
             yield from case_lines(value, f"{prefix}{name}.")
         elif value is not None:
-            yield f"{prefix}{name} = {as_written(value)}"
+            yield textwrap.fill(
+                f"{prefix}{name} = {as_written(value)}", 96, subsequent_indent="    "
+            )
 
 
 def as_json(value: Any) -> Any:

@@ -5,23 +5,15 @@ import traceback
 from collections.abc import Mapping
 from typing import Any, Literal, Self
 
-import cloudpickle
 from attrs import field, frozen
 
 from labelcheck.addresses import OUR_FOLDERS
 from labelcheck.harness import Harness
+from labelcheck.payload import pickled
 from labelcheck.showing import as_evidence
 from labelspec.law import Law, Violation
 
 Status = Literal["held", "violated", "unchecked", "waived", "inapplicable"]
-
-
-def pickled(value: object) -> bytes:
-    """The value as it leaves a worker. If it cannot be pickled, its description goes instead."""
-    try:
-        return bytes(cloudpickle.dumps(value))
-    except Exception:
-        return pickle.dumps(repr(value))
 
 
 @frozen

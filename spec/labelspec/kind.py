@@ -19,7 +19,7 @@ CaseMaker = Callable[[Dataset, np.random.Generator], Any]
 
 @frozen(eq=False)
 class Kind:
-    """All that checking knows about one sort of subject. Defining it registers it."""
+    """What one sort of subject offers, and what its cases are. Defining it registers it."""
 
     name: str = field(validator=must_be("a string", lambda name: isinstance(name, str)))
     """What `--as` and `@law` call it."""
@@ -28,12 +28,13 @@ class Kind:
     """A sentence that says what such a subject is."""
 
     case: CaseMaker = lambda table, rng: table
-    """Makes a case of a table, with chance from the generator alone. By default it is the table."""
+    """Makes a case of a table and a seeded generator. By default the case is the table."""
 
     suit: Callable[[Any, Any, Callable[[Any], Any]], CaseMaker] | None = None
-    """Finds by trial which cases a subject takes, and gives what makes those in place of `case`.
+    """Probes which inputs a subject takes, and returns a function to use in place of `case`.
 
-    It is handed the subject, the user's table as `Rows`, and a function that answers a case.
+    It is given the subject, the user's table in each form, and a function that calls the subject on
+    a case. `labelcheck.inputs` has this and `simpler` for the built-in kinds.
     """
 
     interface: Callable[[Any], object] = lambda subject: None
@@ -43,19 +44,19 @@ class Kind:
     """The preconditions that a subject may declare, as tests of a case. "name=N" also gets N."""
 
     simpler: Callable[[Any], Iterable[Any]] | None = None
-    """The cases one step simpler than a failing one. Without it, its table loses rows."""
+    """The cases one step simpler than a failing one. Without it, its table is cut down."""
 
     may_be_incomplete: bool = False
-    """Whether a case on which the subject raises `NotImplementedError` is passed over."""
+    """Whether a case on which the subject raises `NotImplementedError` is skipped."""
 
     load: Callable[[str], Any] | None = None
     """Turns an address into a subject. Without it, an address is FILE.py:NAME or FILE.py."""
 
     only_case: Callable[[Any, float], Any] | None = None
-    """Makes, of a subject and the time limit, one costly case that takes the place of a search.
+    """Given a subject and the time limit, makes one costly case that replaces the search.
 
-    It and the laws run in the checker's own process, so they must themselves keep the subject apart
-    and within the limit. They raise `InputError` if they cannot check the subject.
+    It and the laws run in the checker's own process, so they must isolate the subject and enforce
+    the limit themselves. They raise `InputError` if they cannot check the subject.
     """
 
     timeout: float = 30

@@ -1,4 +1,4 @@
-"""What a law is, and the few words in which one is written."""
+"""What a law is, and the functions with which one is written."""
 
 import inspect
 import operator
@@ -24,7 +24,7 @@ Cases = Callable[["SearchStrategy[Dataset]"], "SearchStrategy[Any]"]
 Profile = Literal["full", "lesson"]
 """How much of the spec a subject is held to: all, or the core laws on the lesson's settings."""
 
-Statement = TypeVar("Statement", bound=Callable[[Any, Any], None])
+LawFunction = TypeVar("LawFunction", bound=Callable[[Any, Any], None])
 Part = TypeVar("Part")
 
 _END_OF_SENTENCE = re.compile(r"(?<=\.)(?<!\.\w\.)(?<!\bvs\.)(?<!\bcf\.) (?=[A-Z`])")
@@ -55,7 +55,7 @@ class Law:
     """Takes a subject and a case, and raises `Violation` if the claim is false of them."""
 
     kind: str
-    """The kind of subject that it speaks of."""
+    """The kind of subject that it is about."""
 
     cases: Cases | None
     """None means the kind's usual cases."""
@@ -64,7 +64,7 @@ class Law:
     """Turns each of those into the case to try, or into None. A failure may shrink to any case."""
 
     applies: Callable[[Any], object]
-    """Whether any one case shows that the subject is of the sort that the law is about."""
+    """Tells from any one case whether the law is about this subject at all."""
 
     opt_in: bool
     """Whether sound code may break it, so that it runs only when asked for."""
@@ -112,11 +112,11 @@ def law(
     applies: Callable[[Any], object] = lambda case: True,
     opt_in: bool = False,
     examples: int = 100,
-) -> Callable[[Statement], Statement]:
+) -> Callable[[LawFunction], LawFunction]:
     """Register a function of a subject and a case as a law. It stays a plain function."""
     kind_name = kind_named(kind, "a law's kind").name
 
-    def register(statement: Statement) -> Statement:
+    def register(statement: LawFunction) -> LawFunction:
         parameters = list(inspect.signature(statement).parameters)
         require(len(parameters) == 2, "a law's parameters", "a subject and a case", parameters)
         new = Law(statement, kind_name, cases, prepare, applies, opt_in, examples)

@@ -16,6 +16,9 @@ from labelspec.data import Dataset
 from labelspec.fields import InputError, require
 from labelspec.kind import Kind, kind_named, kinds
 
+QUICK_SHARE = 1 / 3
+"""The share of each law's cases that a check of all our code seeks. `--as KIND` seeks them all."""
+
 _ALSO_FOR_TABLES = {"group", "time", "independent"}
 """Options that are a script's, or else `read_table`'s."""
 
@@ -51,10 +54,23 @@ def check(
         if subject is not None:
             plans = [partial(plan, {kind_name(kind): subject}, **terms)]
         elif kind is None and not terms.get("only"):
-            plans = [partial(_plan_minimal, terms), partial(_plan_ours, kind, terms)]
+            plans = [
+                partial(_quickly, make, terms)
+                for make in (_plan_minimal, partial(_plan_ours, None))
+            ]
         else:
             plans = [partial(_plan_ours, kind, terms)]
         return run_plans(plans, kind, show)
+
+
+def _quickly(make: Callable[[dict[str, Any]], list[Search]], terms: dict[str, Any]) -> list[Search]:
+    """A user's laws, and a number of examples that the user gave, are not cut."""
+    return [
+        search
+        if terms.get("examples") or search.law.section == "user"
+        else evolve(search, share=QUICK_SHARE)
+        for search in make(terms)
+    ]
 
 
 def _plan_minimal(terms: dict[str, Any]) -> list[Search]:

@@ -27,7 +27,7 @@ def declare(parser: argparse.ArgumentParser) -> None:
         "subject",
         metavar="FILE.py:NAME",
         nargs="?",
-        help="what to check, or a script's FILE.py or FILE.ipynb (default: our own code)",
+        help="or MODULE[:NAME], or a script's FILE.py or FILE.ipynb (default: our own code)",
     )
     add("--as", dest="kind", metavar="KIND", help=f"{', '.join(kinds())}, or one from --laws")
     for name, (metavar, summary) in _REPEATED.items():

@@ -29,7 +29,7 @@ _TRAINS_ON_BOTH_SIDES = re.compile("Purged.*KFold|Combinatorial")
 
 
 def _case(table: InputTable, in_runs: bool) -> CvCase:
-    """Made-up groups may come in runs, as periods do. The user's own stay as they are."""
+    """Synthetic groups may be contiguous, as periods do. The user's own stay as they are."""
     assert table.groups is not None
     groups = np.sort(table.groups) if in_runs else table.groups
     return CvCase(table.X, table.y, groups, time=table.time, form=table.form)

@@ -1,4 +1,4 @@
-"""Tables in one form and of one size: made up for a model to learn from, or the user's."""
+"""Generates tables of one form and size: synthetic ones, or samples of the user's."""
 
 from collections.abc import Iterator, Sequence
 from importlib.util import find_spec
@@ -19,7 +19,7 @@ GROWTH = 5
 ROWS_A_GROUP = 8
 
 TYPICAL_NUMBER = 5000
-"""The size of a made-up numeric target, which no class or share comes near."""
+"""The size of a synthetic numeric target, which no class or share comes near."""
 
 
 @frozen(kw_only=True)
@@ -47,7 +47,7 @@ class TableGenerator:
         return self._finished(self._synthetic(count, shares, rng), "typical", rng)
 
     def corner(self, table: Dataset, rng: np.random.Generator) -> InputTable:
-        """The drawn table, or as few of the user's rows; or a fair one of another shape."""
+        """An edge case: the drawn table or as small a sample, or one of other classes and signs."""
         is_drawn = rng.random() < 0.5
         if self.own and is_drawn:
             return self._finished(self.own.sample(len(table), rng), "corner", rng)

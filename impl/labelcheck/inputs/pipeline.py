@@ -17,7 +17,7 @@ from labelcheck.inputs.table import InputTable
 from labelspec.data import Dataset
 from labelspec.kind import CaseMaker
 from labelspec.kinds.parameters import named_roles
-from labelspec.kinds.pipeline import PIPELINE, Mask, PipelineAnswer, PipelineCase, budget_modes
+from labelspec.kinds.pipeline import PIPELINE, PipelineAnswer, PipelineCase, RowMask, budget_modes
 from labelspec.probes.calls import is_varied
 from labelspec.probes.errors import is_about_form
 
@@ -59,11 +59,11 @@ def _case(
     return evolve(case, budget=max(1, int(most * rng.uniform(0.6, 1))))
 
 
-def _held_out(table: InputTable, rng: np.random.Generator) -> Mask:
+def _held_out(table: InputTable, rng: np.random.Generator) -> RowMask:
     """A fifth to two fifths of the rows: the latest, or parts of a few groups, or any."""
     count = max(1, int(len(table) * rng.uniform(0.2, 0.4)))
     if table.time is not None:
-        later: Mask = table.time > table.time[-count - 1]
+        later: RowMask = table.time > table.time[-count - 1]
         return later if later.any() else np.arange(len(table)) >= len(table) - count
     turn = rng.random(len(table))
     if table.groups is not None:
@@ -73,7 +73,7 @@ def _held_out(table: InputTable, rng: np.random.Generator) -> Mask:
     return np.isin(np.arange(len(table)), np.argsort(turn, kind="stable")[:count])
 
 
-def _has_a_new_category(table: InputTable, train: Mask) -> Mask:
+def _has_a_new_category(table: InputTable, train: RowMask) -> RowMask:
     """Rows with a value that train lacks, though mostly by the bad luck of a small sample."""
     is_new = np.zeros(len(table), dtype=bool)
     for column, cells in zip(table.form.columns, table.X.T, strict=False):

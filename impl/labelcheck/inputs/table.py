@@ -1,4 +1,4 @@
-"""A table with all that a subject may be told of it, and a user's table taken in as one."""
+"""A table with its groups, time and form, and how a user's table is converted to one."""
 
 import datetime
 import re
@@ -130,7 +130,7 @@ class InputTable:
         return self.take(np.sort(np.argsort(arrivals, kind="stable")[:count]))
 
     def undersampled(self, rng: np.random.Generator) -> Self:
-        """No class has more rows than the second largest, so no model can just name the largest."""
+        """With the largest class cut to the size of the second, so that predictions vary."""
         if not self.has_classes or self.y.min() == self.y.max():
             return self
         most, order = np.sort(np.bincount(self.y))[-2], rng.permutation(len(self))

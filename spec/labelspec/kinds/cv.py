@@ -16,7 +16,7 @@ from labelspec.kinds.splitter import SplitterAnswer
 from labelspec.records import record
 
 MOST_FOLDS = 200
-"""Only so many folds are looked at, as some cross-validators have all but no end of them."""
+"""Only so many folds are looked at, as some cross-validators give millions."""
 
 
 @record

@@ -1,6 +1,6 @@
 """The form in which a subject takes a table and gives its predictions.
 
-A case always holds a table as a matrix of floats, so that a law can disturb any table alike. Only
+A case always holds a table as a matrix of floats, so that a law can perturb any table alike. Only
 on its way to the subject does it become the frame that the subject wants.
 """
 
@@ -25,7 +25,7 @@ class FrameColumn:
     name: Any
 
     role: Literal["number", "whole", "category", "text", "id", "groups", "time"]
-    """What it is to a law that changes features. The last three are never changed."""
+    """Decides how a law may perturb it. The last three are never changed."""
 
     levels: tuple[Any, ...] = ()
     """Unless it is a number or whole: its values, in order. A cell is a position in this list."""
@@ -34,7 +34,7 @@ class FrameColumn:
     """Its pandas dtype, where pandas would infer another from the values."""
 
     def positions(self, cells: Floats) -> NDArray[np.int64]:
-        """Where each cell points, and -1 for a gap. Any number points somewhere."""
+        """Each cell's position in `levels`, or -1 if it is missing. Other numbers wrap round."""
         return np.nan_to_num(cells.round() % len(self.levels), nan=-1).astype(np.int64)
 
     def values(self, cells: Floats) -> Any:
@@ -55,7 +55,7 @@ class FrameColumn:
 @record(kw_only=True)
 class Form:
     library: Library = "numpy"
-    """Whose type `X` has."""
+    """The library whose array or frame `X` is."""
 
     columns: tuple[FrameColumn, ...] = ()
     """The user's own columns. Without them, a frame's columns are the numbers x0, x1, ..."""
@@ -72,7 +72,7 @@ class Form:
     """What the subject predicts. Scores are any numbers, and shares are a row of probabilities."""
 
     origin: Literal["typical", "sample", "corner"] = "corner"
-    """Whether the table is one that any such subject must take, rows of the user's, or neither."""
+    """A synthetic table that any subject must take, a sample of the user's, or an edge case."""
 
     def table(self, X: Floats) -> Any:
         if self.library == "numpy":
@@ -155,7 +155,7 @@ class TableCase(Case[Answer]):
         return {name: one for name, one in fields.items() if name not in hidden and one is not None}
 
     def clamped(self) -> Self | None:
-        """The case, asking no more than its rows can give. None if it has too few."""
+        """The case with its budget or batch cut to fit its rows. None if they are too few."""
         return self if len(self.X) >= 2 else None
 
 

@@ -49,13 +49,13 @@ class LearnerCase(TableCase[list[Any]]):
         return self.form.predictions(learner.predict(X_new), len(self.X_new))
 
     def fit(self, learner: Any) -> Any:
-        """Fit this very learner, new or not, and give it back."""
+        """Fit the learner in place, and return it."""
         seed_global_generators(0)
         learner.fit(self.form.table(self.X), self.form.target(self.y))
         return learner
 
     def predict(self, learner: Any, X: Floats | None = None, method: str = "predict") -> list[Any]:
-        """What a fitted learner says of these rows, or of `X_new`."""
+        """A fitted learner's predictions for these rows, or for `X_new`."""
         X = self.X_new if X is None else X
         seed_global_generators(0)
         return self.form.predictions(getattr(learner, method)(self.form.table(X)), len(X))
@@ -63,7 +63,9 @@ class LearnerCase(TableCase[list[Any]]):
 
 def _interface(subject: Any) -> None:
     has_method(subject, "fit", "X", "y")
-    if "predict" not in dir(subject) + dir(type(subject)):  # A stack hides it until it is fitted.
+    if "predict" not in dir(subject) + dir(
+        type(subject)
+    ):  # A stacking model has none until fitted.
         subject.predict  # noqa: B018
 
 

@@ -1,4 +1,4 @@
-"""Which of a pipeline's parameters gets what. The first three are always X, y and held_out."""
+"""A pipeline's calling convention: X, y and held_out by position, and the rest by name."""
 
 from inspect import BoundArguments, Parameter, Signature, signature
 from types import MappingProxyType
@@ -10,7 +10,7 @@ ROLES = MappingProxyType(
         **{"random_state": "seed", "group": "groups", "times": "time"},
     }
 )
-"""The names by which a parameter asks for something."""
+"""The argument that a parameter of each name gets."""
 
 
 def named_roles(subject: Any) -> set[str]:
@@ -47,7 +47,7 @@ def bind(
 
 
 def _signature(subject: Any) -> Signature | None:
-    """None if it tells nothing: that of compiled code, or of a wrapper that hides what it wraps."""
+    """None for compiled code, or for a wrapper that hides the signature of what it wraps."""
     for follow_wrapped in (False, True):
         try:
             shape = signature(subject, follow_wrapped=follow_wrapped)

@@ -16,7 +16,7 @@ from labelspec.kinds.needs import TABLE_NEEDS
 from labelspec.kinds.parameters import bind
 from labelspec.records import record
 
-Mask = NDArray[np.bool_]
+RowMask = NDArray[np.bool_]
 
 
 class PipelineAnswer(NamedTuple):
@@ -27,13 +27,13 @@ class PipelineAnswer(NamedTuple):
     """Each row's class, number or list of shares. None for a row that was not predicted."""
 
 
-def _mask(values: ArrayLike) -> Mask:
+def _mask(values: ArrayLike) -> RowMask:
     return np.frombuffer(np.asarray(values, dtype=bool).tobytes(), dtype=bool)
 
 
 @record
 class PipelineCase(TableCase[PipelineAnswer]):
-    """Everything that a notebook can see, including what it should not look at."""
+    """A whole table, with the held-out rows and the unbought labels that must not be used."""
 
     X: Floats = field(converter=floats, eq=by_value)
     """One row per example, held out or not. NaN is a gap."""
@@ -41,7 +41,7 @@ class PipelineCase(TableCase[PipelineAnswer]):
     y: NDArray[Any] = field(converter=vector, eq=by_value)
     """Every row's class, or its number as a float, paid for or not."""
 
-    held_out: Mask = field(converter=_mask, eq=by_value)
+    held_out: RowMask = field(converter=_mask, eq=by_value)
     """True for the rows kept for scoring: at least one. Where there is a time, the latest."""
 
     budget: int | None
@@ -67,7 +67,7 @@ class PipelineCase(TableCase[PipelineAnswer]):
         return self.y.compress(~self.held_out)
 
     @property
-    def shares_a_group(self) -> Mask:
+    def shares_a_group(self) -> RowMask:
         """True for the train rows of the entities that are also held out."""
         if self.groups is None:
             return np.zeros_like(self.held_out)

@@ -31,7 +31,7 @@ class QueryCase(TableCase[list[int]]):
     """The only source of chance that the subject may use."""
 
     y: Ints = field(default=None, converter=vector, eq=by_value_if_given, kw_only=True)
-    """Every row's true class, with which a law can play on. The subject is not given it."""
+    """Every row's true class, to simulate further rounds. The subject is not given it."""
 
     form: Form = field(default=Form(), kw_only=True)
 

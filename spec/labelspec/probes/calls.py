@@ -42,7 +42,7 @@ def unless_it_declines(is_excused: Callable[[BaseException], bool]) -> Iterator[
 
 
 def expect_repeatable(subject: Any, case: Case[Any], times: int = 7) -> None:
-    """By default, often enough that even a toss between two rows shows."""
+    """Call it again under other global seeds, by default often enough to show one random bit."""
     first = case.answer(subject)
     for global_seed in range(1, times + 1):
         again = case.call(subject, global_seed)
@@ -62,9 +62,8 @@ def expect_inputs_unchanged(subject: Any, case: Case[Any]) -> None:
 
 
 def _is_same(before: Any, after: Any) -> bool:
-    return np.array_equal(before, after) or equal(
-        before, after
-    )  # The first is quick; NaN fails it.
+    # The first test is quick, but fails on NaN.
+    return np.array_equal(before, after) or equal(before, after)
 
 
 def expect_global_generators_untouched(subject: Any, case: Case[Any]) -> None:
@@ -79,7 +78,7 @@ def expect_global_generators_untouched(subject: Any, case: Case[Any]) -> None:
 
 
 def expect_shares(rows: Sequence[Any]) -> None:
-    """A lone number is taken for the share of one class in two."""
+    """Each row is a probability distribution. A lone number stands for one of two classes."""
     for row in rows:
         shares = np.array(row if isinstance(row, list) else [row, 1 - row])
         are_shares = (shares >= -SHARES_SLACK).all() and abs(shares.sum() - 1) <= SHARES_SLACK
@@ -95,5 +94,5 @@ def is_steady(run: Callable[[], object], answer: object, times: int) -> bool:
 
 
 def given_steady(run: Callable[[], object], answer: object, times: int) -> None:
-    """Before a difference is blamed on anything, make sure that it is not chance."""
+    """Skip the case if the subject is nondeterministic, which would explain a difference."""
     given_that(is_steady(run, answer, times), "the subject's answers vary by chance")

@@ -1,4 +1,4 @@
-"""Changes to what a pipeline should not look at, each with the rows that must not feel it."""
+"""Perturbations of what a pipeline must not use, each with the predictions that must not move."""
 
 import zlib
 from collections.abc import Callable, Iterable, Iterator
@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from labelspec.fields import Floats, floats
 from labelspec.kinds.learner import LearnerCase
-from labelspec.kinds.pipeline import Mask, PipelineAnswer, PipelineCase
+from labelspec.kinds.pipeline import PipelineAnswer, PipelineCase, RowMask
 from labelspec.law import UnmetCondition, expect, given_that
 from labelspec.probes.calls import alike, given_steady, is_varied
 
@@ -22,43 +22,44 @@ GAPS = 0.2
 """The share of cells that are missing, in a table that is given gaps."""
 
 MOST_GAPS = 0.9
-"""One of its columns lacks up to this share, so that a rule for dropping columns is near a tie."""
+"""One column lacks up to this share, to come near any threshold for dropping sparse columns."""
 
 GROUPS_CHANGED = 5
-"""Of how many entities the labels are changed in one case, each by itself."""
+"""How many groups have their labels changed in one case, one at a time."""
 
 MOMENTS_CHANGED = 5
-"""From how many moments on the future is changed in one case."""
+"""How many cut-off times are tried in one case."""
 
 
 class Perturbation(NamedTuple):
     case: PipelineCase
     """The case after the change."""
 
-    watched: Mask
+    watched: RowMask
     """The rows whose predictions must stay as they were."""
-
-    told: dict[str, Any]
-    """The change, for the report."""
 
 
 def expect_unmoved(
-    subject: Any, case: PipelineCase, changes: Callable[[PipelineAnswer], Iterable[Perturbation]]
+    subject: Any,
+    case: PipelineCase,
+    changes: Callable[[PipelineAnswer], Iterable[Perturbation]],
+    purchases: bool = True,
 ) -> None:
-    """No change moves a purchase or a watched prediction. The subject may refuse some changes."""
+    """No change moves a watched prediction or the `purchases`. The subject may refuse a change."""
     answer, was_seen = case.answer(subject), False
-    for other, watched, told in changes(answer):
+    for other, watched in changes(answer):
         try:
             after = other.answer(subject)
         except UnmetCondition:
             continue
         seen = [int(row) for row in np.flatnonzero(watched) if answer.predictions[row] is not None]
         moved = [row for row in seen if not alike(after.predictions[row], answer.predictions[row])]
-        if moved or after.bought != answer.bought:
+        if moved or (purchases and after.bought != answer.bought):
             given_steady(partial(case.answer, subject), answer, times=8)
             given_steady(partial(other.answer, subject), after, times=8)
             observed, expected = (_part(one, moved) for one in (after, answer))
-            expect(False, **told, observed=observed, expected=expected)
+            changed = {"changed_rows": _changed_rows(case, other), "changed_case": other}
+            expect(False, **changed, observed=observed, expected=expected)
         was_seen |= bool(seen)
     given_that(was_seen, "no changed table was answered")
     given_that(is_varied(case.held_out_predictions(answer)), "it predicted the same for every row")
@@ -87,7 +88,7 @@ def sometimes_with_gaps(case: WithTable) -> WithTable:
 
 
 def unbought_labels(case: PipelineCase, answer: PipelineAnswer) -> Iterator[Perturbation]:
-    """Where there is a time, a held-out label may reach the rows after it, as yesterday's does."""
+    """Change the unbought labels. In a time series, later rows may use a held-out label."""
     rng = _generator(case)
     unbought = ~np.isin(np.arange(len(case.y)), answer.bought)
     if case.budget is None:
@@ -101,7 +102,7 @@ def unbought_labels(case: PipelineCase, answer: PipelineAnswer) -> Iterator[Pert
             changed, watched = unbought & (late | ~case.held_out), _before(case, late)
             watched[late.argmax()] = (case.time[late] == case.time[late][0]).sum() == 1
         if other := _with_labels(case, changed, y, rng):
-            yield Perturbation(other, watched, {"when_y_is": other.y})
+            yield Perturbation(other, watched)
 
 
 def held_out_features(case: PipelineCase) -> Iterator[Perturbation]:
@@ -118,7 +119,7 @@ def held_out_features(case: PipelineCase) -> Iterator[Perturbation]:
             changed, watched = chosen & case.held_out, ~chosen
         other = _with_features(case, changed, X, rng)
         if other != case:
-            yield Perturbation(other, watched, _told(other, changed))
+            yield Perturbation(other, watched)
 
 
 def shared_groups(case: PipelineCase, answer: PipelineAnswer) -> Iterator[Perturbation]:
@@ -129,47 +130,44 @@ def shared_groups(case: PipelineCase, answer: PipelineAnswer) -> Iterator[Pertur
     for group in rng.permutation(np.unique(case.groups[case.shares_a_group]))[:GROUPS_CHANGED]:
         rows = case.groups == group
         if other := _with_labels(case, rows & ~case.held_out, y, rng):
-            told = {"when_train_rows": np.flatnonzero(other.y != case.y), "of_group": group}
-            yield Perturbation(
-                other, rows & case.held_out, told | {"have_y": other.y[other.y != case.y]}
-            )
+            yield Perturbation(other, rows & case.held_out)
 
 
 def the_future(case: PipelineCase, answer: PipelineAnswer) -> Iterator[Perturbation]:
     """Features and labels change from some held-out moment on. The rows before it are watched."""
     rng = _generator(case)
-    y, reach = next(_other_labels(case, answer, rng)), _reach(case)
+    y, step = next(_other_labels(case, answer, rng)), _large_step(case)
     for _ in range(MOMENTS_CHANGED):
         changed = _from_some_moment(case, rng)
         relabelled = _with_labels(case, changed, y, rng) or case
-        # Only the last row or two may feel it, and only if they are pushed the right way.
-        for start, X in [(relabelled, case.X + reach), (case, case.X - reach)]:
+        # Only the last row or two may be affected, and only by a change in one direction.
+        for start, X in [(relabelled, case.X + step), (case, case.X - step)]:
             other = _with_features(start, changed, X, rng)
-            told = _told(other, changed) | {"and_y": other.y[changed]}
-            yield Perturbation(other, _before(case, changed), told)
+            yield Perturbation(other, _before(case, changed))
 
 
 def _generator(case: PipelineCase | LearnerCase) -> np.random.Generator:
-    """The case alone fixes its changes, so that a reproduction makes the same ones."""
+    """Seeded by the case, so that a reproduction makes the same changes."""
     rows = case.held_out if isinstance(case, PipelineCase) else case.X_new
     return np.random.default_rng(
         [zlib.crc32(np.nan_to_num(one).tobytes()) for one in (case.X, rows)]
     )
 
 
-def _told(other: PipelineCase, changed: Mask) -> dict[str, Any]:
-    return {"when_rows": np.flatnonzero(changed), "have_features": other.shown()["X"][changed]}
+def _changed_rows(case: PipelineCase, other: PipelineCase) -> NDArray[Any]:
+    same_cells = (case.X == other.X) | (np.isnan(case.X) & np.isnan(other.X))
+    return np.flatnonzero(~same_cells.all(axis=1) | (case.y != other.y))
 
 
-def _from_some_moment(case: PipelineCase, rng: np.random.Generator) -> Mask:
+def _from_some_moment(case: PipelineCase, rng: np.random.Generator) -> RowMask:
     assert case.time is not None
-    late: Mask = case.held_out & (case.time >= rng.choice(case.time[case.held_out]))
+    late: RowMask = case.held_out & (case.time >= rng.choice(case.time[case.held_out]))
     return late
 
 
-def _before(case: PipelineCase, rows: Mask) -> Mask:
+def _before(case: PipelineCase, rows: RowMask) -> RowMask:
     assert case.time is not None
-    earlier: Mask = case.time < case.time[rows].min()
+    earlier: RowMask = case.time < case.time[rows].min()
     return earlier
 
 
@@ -191,7 +189,7 @@ def _other_labels(
 
 
 def _with_labels(
-    case: PipelineCase, changed: Mask, labels: NDArray[Any], rng: np.random.Generator
+    case: PipelineCase, changed: RowMask, labels: NDArray[Any], rng: np.random.Generator
 ) -> PipelineCase | None:
     """With these rows' labels changed, but the same classes in existence. None if that fails."""
     y = np.where(changed, labels, case.y)
@@ -203,7 +201,7 @@ def _with_labels(
     return evolve(case, y=y) if (y != case.y).any() else None
 
 
-def _reach(case: PipelineCase) -> Floats:
+def _large_step(case: PipelineCase) -> Floats:
     """For each column, a step that takes any cell far beyond all the others."""
     return floats(10 * np.ceil(np.ptp(np.nan_to_num(case.X), axis=0) + 1))
 
@@ -213,14 +211,14 @@ def _other_features(case: PipelineCase, rng: np.random.Generator) -> Iterator[tu
 
     It takes many rows to move a median. Few will move a mean, and leave more rows to show it.
     """
-    X, reach, many, few = case.X, _reach(case), 0.8, 0.15
+    X, step, many, few = case.X, _large_step(case), 0.8, 0.15
     rows, width = X.shape
     one_column = np.arange(width) == rng.integers(width)
     yield X[rng.choice(case.train, rows)], many
-    yield X + reach, many
-    yield X - reach, many
-    yield X + reach * np.round(rng.uniform(-1, 1, width), 1), few
-    yield X + 100 * reach * one_column * rng.integers(1, 10, (rows, 1)), few
+    yield X + step, many
+    yield X - step, many
+    yield X + step * np.round(rng.uniform(-1, 1, width), 1), few
+    yield X + 100 * step * one_column * rng.integers(1, 10, (rows, 1)), few
     # A tree is indifferent to scaling, until the scale is so large that all rows round alike.
     yield np.full_like(X, 1e17), few
     if (has_gaps := np.isnan(X).any(axis=0)).any():
@@ -229,7 +227,7 @@ def _other_features(case: PipelineCase, rng: np.random.Generator) -> Iterator[tu
 
 
 def _with_features(
-    case: PipelineCase, changed: Mask, features: Floats, rng: np.random.Generator
+    case: PipelineCase, changed: RowMask, features: Floats, rng: np.random.Generator
 ) -> PipelineCase:
     X = np.where(changed[:, None], features, case.X)
     for at, column in enumerate(case.form.columns):
@@ -244,7 +242,7 @@ def _with_features(
 
 
 def _other_categories(
-    cells: Floats, held_out: Mask, changed: Mask, rng: np.random.Generator
+    cells: Floats, held_out: RowMask, changed: RowMask, rng: np.random.Generator
 ) -> Floats:
     """One category takes over, but each keeps its first held-out row.
 

@@ -7,15 +7,14 @@ from pathlib import Path
 from types import FrameType
 
 
-@cache
 def is_library_file(file: str) -> bool:
     """Whether it is in a folder of installed distributions, and not just one of such a name."""
-    return any(map(_has_distributions, Path(file).parents))
+    return any(_has_distributions(file[: it.end()]) for it in re.finditer("-packages", file))
 
 
 @cache
-def _has_distributions(folder: Path) -> bool:
-    return folder.name.endswith("-packages") and any(folder.glob("*.*-info"))
+def _has_distributions(folder: str) -> bool:
+    return any(Path(folder).glob("*.*-info"))
 
 
 def library_declined(error: BaseException, subject: object = None) -> bool:

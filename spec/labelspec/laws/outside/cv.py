@@ -43,7 +43,7 @@ def cv_keeps_the_sides_apart(subject: Any, case: CvCase) -> None:
 def cv_keeps_groups_apart(subject: Any, case: CvCase) -> None:
     """A cross-validator that is meant for groups has no group on both sides of a fold.
 
-    The model would be scored on a customer whom it has met. One is taken to be meant for groups if
+    The model would be scored on a customer seen in training. One is taken to be meant for groups if
     its name says so, or if it keeps most of them apart. Ask for this law to hold any other to it.
     """
     for fold in _whole_folds(subject, case):
@@ -81,7 +81,7 @@ def cv_counts_its_folds(subject: Any, case: CvCase) -> None:
 def cv_leaves_inputs_alone(subject: Any, case: CvCase) -> None:
     """A cross-validator does not write to `X`, `y` or `groups`.
 
-    Shuffling one of them in place parts the rows from their labels.
+    Shuffling one of them in place separates the rows from their labels.
     """
     expect_inputs_unchanged(subject, case)
 

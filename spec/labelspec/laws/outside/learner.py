@@ -37,7 +37,7 @@ def learner_answers(subject: Any, case: LearnerCase) -> None:
     """Fitted on a fair number of rows of each class, a learner gives a prediction for each row.
 
     It may raise on a few rows, on one class or on negative features, as scikit-learn's models do.
-    The other laws pass over such cases.
+    The other laws skip such cases.
     """
     given_that(case.form.origin != "corner")
     with unless_it_declines(lambda error: case.form.origin == "sample" and is_about_form(error)):
@@ -69,7 +69,7 @@ def learner_predicts_only_seen_classes(subject: Any, case: LearnerCase) -> None:
 def learner_gives_valid_shares(subject: Any, case: LearnerCase) -> None:
     """If a learner has `predict_proba`, each row of it is numbers of 0 or more that sum to 1.
 
-    Thresholds and measures of doubt take them for probabilities. Look for a division by a zero
+    Thresholds and uncertainty scores take them for probabilities. Look for a division by a zero
     distance or spread, or for an exponential that overflows.
     """
     given_that(len(case.X) >= FAIR_ROWS and len({*case.y}) > 1, "the table was too small")
@@ -111,16 +111,16 @@ def learner_shares_nothing_with_its_copies(subject: Any, case: LearnerCase) -> N
     """
     given_that(case.form.origin != "corner")
     with unless_it_raises():
-        elder = partial(case.predict, case.fit(new_instance(subject)))
-        answer = elder()
-    _fit_a_rival(subject, case, answer, copies=4)
-    for who, ask in {"fitted earlier": elder, "new": partial(case.call, subject)}.items():
-        # One change may be chance. It is not if a second rival moves one steady answer to another.
+        earlier = partial(case.predict, case.fit(new_instance(subject)))
+        answer = earlier()
+    _fit_another(subject, case, answer, copies=4)
+    for who, ask in {"fitted earlier": earlier, "new": partial(case.call, subject)}.items():
+        # One change may be chance. It is not if a second fit moves one steady answer to another.
         if not alike(before := ask(), answer) and is_steady(ask, before, times=10):
-            rival = _fit_a_rival(subject, case, before, copies=9)
+            when = _fit_another(subject, case, before, copies=9)
             after = ask()
             moved = not alike(after, before) and is_steady(ask, after, times=10)
-            expect(not moved, learner=who, when=rival, observed=after, expected=before)
+            expect(not moved, learner=who, when=when, observed=after, expected=before)
 
 
 @law("learner", prepare=sometimes_with_gaps, examples=50)
@@ -130,9 +130,9 @@ def learner_predicts_each_row_by_itself(subject: Any, case: LearnerCase) -> None
     Otherwise the held-out rows inform each other, and the score is not that of a model which meets
     one row at a time. Look for scaling, ranking or a quota inside `predict`.
     """
-    if moved := _moved_by_company(subject, case):
+    if moved := _batch_dependence(subject, case):
         # On an exact tie, the rounding of a matrix product may depend on the matrix's shape.
-        expect(not _moved_by_company(subject, _without_ties(case)), **moved)
+        expect(not _batch_dependence(subject, _without_ties(case)), **moved)
 
 
 @law("learner", prepare=sometimes_with_gaps, examples=20)
@@ -195,8 +195,8 @@ def _after_fitting(subject: Any, case: LearnerCase, earlier: LearnerCase | None)
         return f"{type(error).__name__}: {error}"
 
 
-def _fit_a_rival(subject: Any, case: LearnerCase, predictions: list[Any], copies: int) -> str:
-    """Fit another learner on a table that argues for what is predicted least."""
+def _fit_another(subject: Any, case: LearnerCase, predictions: list[Any], copies: int) -> str:
+    """Fit another learner on a table dominated by the class that is predicted least."""
     least = min(np.unique(case.y).tolist(), key=predictions.count)
     y = np.concatenate([case.y, np.full(copies * len(case.y), least)])
     with unless_it_raises():
@@ -204,8 +204,8 @@ def _fit_a_rival(subject: Any, case: LearnerCase, predictions: list[Any], copies
     return f"another is fitted on these rows, and on {copies} more copies of them with y = {least}"
 
 
-def _moved_by_company(subject: Any, case: LearnerCase) -> dict[str, Any] | None:
-    """The evidence, if some rows are predicted otherwise in other company than among them all."""
+def _batch_dependence(subject: Any, case: LearnerCase) -> dict[str, Any] | None:
+    """The evidence, if a row's prediction changes with the batch that it is predicted in."""
     with unless_it_raises():
         learner = case.fit(new_instance(subject))
         together = np.array(case.predict(learner))
@@ -239,7 +239,7 @@ def _spread(case: LearnerCase) -> Floats:
 def _without_ties(case: LearnerCase) -> LearnerCase:
     rng = np.random.default_rng(0)
 
-    def shaken(X: Floats) -> Floats:
+    def jittered(X: Floats) -> Floats:
         return floats(X + rng.uniform(0, 0.01, X.shape) * _spread(case))
 
-    return evolve(case, X=shaken(case.X), X_new=shaken(case.X_new))
+    return evolve(case, X=jittered(case.X), X_new=jittered(case.X_new))

@@ -1,6 +1,7 @@
 """Laws of a pipeline: `f(X, y, held_out, ...)` gives predictions, and with a budget its purchases.
 
-It is handed everything, as a notebook is. What it used shows in what moves when that is changed.
+It is given every row and label, as a notebook is. The laws about leaks change what it must not
+use, and compare its answers.
 """
 
 from functools import partial
@@ -30,7 +31,7 @@ def pipeline_answers(subject: Any, case: PipelineCase) -> None:
     """On a table of fair size, a pipeline gives a prediction for every held-out row.
 
     It may raise on a tiny budget or on one class, as scikit-learn's models do, and a library that
-    it calls may decline any table. The other laws pass over such cases.
+    it calls may decline any table. The other laws skip such cases.
     """
     given_that(case.form.origin != "corner")
     is_excused = is_about_form if case.form.origin == "sample" else library_declined
@@ -105,12 +106,12 @@ def pipeline_fits_only_on_train_rows(subject: Any, case: PipelineCase) -> None:
 def pipeline_keeps_groups_apart(subject: Any, case: PipelineCase) -> None:
     """Changing the labels of an entity's train rows changes no prediction for its held-out rows.
 
-    Otherwise the model is scored on customers whom it has met, and says little of new ones. Leave
+    Otherwise the model is scored on customers seen in training, and says little of new ones. Leave
     out the train rows whose group is also held out. Where there is a time as well, an entity's past
     may inform its future, and this law runs only if it is asked for.
     """
     given_that(case.shares_a_group.any(), "no entity was on both sides")
-    expect_unmoved(subject, case, partial(changes.shared_groups, case))
+    expect_unmoved(subject, case, partial(changes.shared_groups, case), purchases=False)
 
 
 @leak_law(applies=lambda case: case.time is not None, examples=25)
@@ -121,7 +122,7 @@ def pipeline_never_looks_ahead(subject: Any, case: PipelineCase) -> None:
     a backward fill or an interpolation. Yesterday's features and label are fair.
     """
     given_that(case.time is not None, "the subject takes no time")
-    expect_unmoved(subject, case, partial(changes.the_future, case))
+    expect_unmoved(subject, case, partial(changes.the_future, case), purchases=False)
 
 
 @law("pipeline", applies=lambda case: case.form.gives == "classes", examples=30)
@@ -168,7 +169,7 @@ def pipeline_repeats_with_its_seed(subject: Any, case: PipelineCase) -> None:
 
 @leak_law(examples=15)
 def pipeline_leaves_inputs_alone(subject: Any, case: PipelineCase) -> None:
-    """A pipeline does not write to `X`, `y` or `held_out`.
+    """A pipeline does not write to its arguments.
 
     The caller goes on to score it with them.
     """

@@ -109,9 +109,9 @@ def query_follows_the_campaign(subject: Any, case: QueryCase) -> None:
         picks = latest.answer(subject)
         if count > 1 and not _is_a_batch(latest, picks):
             # What it gets wrong on a table that it has never met is for the other laws to report.
-            strangers = [evolve(latest, X=latest.X * scale) for scale in (2, 1 + 1e-12)]
+            rescaled = [evolve(latest, X=latest.X * scale) for scale in (2, 1 + 1e-12)]
             expect(
-                not all(_is_a_batch(other, other.answer(subject)) for other in strangers),
+                not all(_is_a_batch(other, other.answer(subject)) for other in rescaled),
                 when=f"it is round {count}, and the labels are {latest.labels.tolist()}",
                 observed=picks,
                 expected=f"{latest.batch} of the rows {latest.pool}",
@@ -123,38 +123,38 @@ def _is_a_batch(case: QueryCase, picks: list[int]) -> bool:
     return len(picks) == case.batch and {*picks} <= {*case.pool}
 
 
-def _with_room_for_chance(case: QueryCase) -> QueryCase | None:
-    """Rows repeated until a model has enough to learn from, and no two samples agree by luck."""
+def _enlarged(case: QueryCase) -> QueryCase | None:
+    """Repeat rows until a model has enough to fit, and two random batches are sure to differ."""
     if len({*case.known}) < 2:
         return None
     known = np.flatnonzero(case.labels != UNKNOWN)
     rows = np.concatenate([np.resize(known, max(30, len(known))), np.resize(case.pool, WIDE_POOL)])
-    roomy = evolve(case, X=case.X[rows], labels=case.labels[rows], y=case.y[rows], batch=WIDE_BATCH)
-    return _without_ties(roomy)
+    large = evolve(case, X=case.X[rows], labels=case.labels[rows], y=case.y[rows], batch=WIDE_BATCH)
+    return _without_ties(large)
 
 
 def _without_ties(case: QueryCase) -> QueryCase:
     return evolve(case, X=case.X + np.random.default_rng(0).uniform(0, 0.01, case.X.shape))
 
 
-def _given_room_for_chance(case: QueryCase) -> None:
+def _given_large(case: QueryCase) -> None:
     """A failing case is not shrunk to one in which luck would explain it."""
     given_that(len(case.pool) >= WIDE_POOL and case.batch >= WIDE_BATCH and len(case.known) >= 30)
     given_that(len(np.unique(case.X, axis=0)) == len(case.X) and len({*case.known}) >= 2)
 
 
-@law("query", prepare=_with_room_for_chance, examples=15)
+@law("query", prepare=_enlarged, examples=15)
 def query_has_no_seed_of_its_own(subject: Any, case: QueryCase) -> None:
-    """Picks that are scattered over the pool depend on the seed or on the table.
+    """Picks that are scattered over the pool depend on the seed or on the features.
 
     Picks that depend on neither are a random sample with a hard-coded seed, so every repeat of a
     study is the same repeat. A strategy that reads the table, or takes rows at regular steps, may
     ignore the seed.
     """
-    _given_room_for_chance(case)
+    _given_large(case)
     picks = case.answer(subject)
     steps = {*np.diff(sorted(picks))}
-    # Regular picks, and ties that an unstable sort has stirred, take only a few sizes of step.
+    # Regular picks, and ties ordered by an unstable sort, have few distinct gaps.
     others = [*_reseeded(case), *_with_other_tables(case)]
     expect(
         len(steps) <= 6 or any(other.answer(subject, global_seed=1) != picks for other in others),
@@ -163,14 +163,14 @@ def query_has_no_seed_of_its_own(subject: Any, case: QueryCase) -> None:
     )
 
 
-@law("query", prepare=_with_room_for_chance, opt_in=True, examples=15)
+@law("query", prepare=_enlarged, opt_in=True, examples=15)
 def query_varies_with_its_seed(subject: Any, case: QueryCase) -> None:
     """Another seed gives other picks.
 
     Ask for this law to declare that a strategy is random. From outside, one that reads the table
     and has a hard-coded seed cannot be told from one that is rightly deterministic.
     """
-    _given_room_for_chance(case)
+    _given_large(case)
     picks = case.answer(subject)
     expect(
         any(other.answer(subject) != picks for other in _reseeded(case, 30)),
