@@ -75,6 +75,16 @@ class Committee:
     """With more known rows than this, that part shrinks in proportion, as trees go on learning.
     The linear model then sees every k-th row, for the least k that leaves no more than this."""
 
+    halved_above: int | None = field(default=None, validator=optional(whole(1)))
+    """With more known rows than this, half of the trees are grown, and their `min_size` is doubled.
+    That halves the work, and larger leaves make up for the fewer trees."""
+
+    def grown(self, rows: int) -> tuple[int, TreeSettings]:
+        """How many trees there are with so many rows known, and how far each may grow."""
+        if rows <= (self.halved_above or rows):
+            return self.trees, self.tree
+        return math.ceil(self.trees / 2), TreeSettings(self.tree.depth, 2 * self.tree.min_size)
+
     def tried(self, columns: int) -> int:
         """How many of so many columns a node tries."""
         some = round(self.column_factor * math.sqrt(columns))
@@ -90,7 +100,8 @@ FINAL = Committee(
     tree=TreeSettings(depth=24, min_size=3),
     column_factor=1,
     thresholds="midway",
-    linear_rows=300,
+    linear_rows=550,
+    halved_above=400,
 )
 """What every regime ends with by default, so that regimes differ only in their labels."""
 

@@ -55,6 +55,9 @@ class Ledger:
         return tuple(int(found[end - 1]) for end in np.cumsum(self.rounds))
 
 
+_NO_SALES = Ledger()
+
+
 class Oracle:
     """Sells the labels of train rows, each at most once, until the budget is gone.
 
@@ -65,11 +68,13 @@ class Oracle:
         require(is_whole(budget), "Oracle.budget", "a whole number of at least 0", budget)
         self.__labels = ints(labels)
         self.__budget = budget
-        self.__ledger = Ledger()
+        self.__ledger = self.__known = _NO_SALES
+        if not np.size(known):
+            return
         rows = ints(known)
         inside = rows.ndim == 1 and ((rows >= 0) & (rows < len(self.__labels))).all()
         require(inside, "Oracle.known", f"row numbers below {len(self.__labels)}", known)
-        self.__known = Ledger(rows, self.__labels[rows], [len(rows)] if len(rows) else [])
+        self.__known = Ledger(rows, self.__labels[rows], [len(rows)])
 
     @property
     def known(self) -> Ledger:

@@ -10,7 +10,7 @@ import numpy as np
 from attrs import field, validators
 
 from labelspec.fields import is_whole, must_be, require, whole
-from labelspec.learners import FINAL, Committee, Estimator, Learner, Linear, identity_of
+from labelspec.learners import Committee, Estimator, Learner, Linear, identity_of
 from labelspec.records import record
 from labelspec.tree import TreeSettings
 
@@ -19,7 +19,7 @@ Technique = Literal["baseline", "linear"] | Learner
 
 "baseline" predicts train's commonest class, or its mean. "linear" is least squares for a number,
 and a logistic model with a ridge of 1 for classes. The learners may be spelled "linear:RIDGE",
-"tree:DEPTH[:MIN_SIZE]", "committee", which is the one that ends a regime, and "committee:DEPTH",
+"tree:DEPTH[:MIN_SIZE]", "committee", which is `DEEP_COMMITTEE`, and "committee:DEPTH",
 which is `smooth_committee`.
 """
 
@@ -39,9 +39,18 @@ MUCH_DATA = 1000
 SHARE_OF_MUCH, SHARE_OF_LITTLE = 0.2, 0.4
 """From this many rows on, a fifth is held out. With fewer, two fifths."""
 
+DEEP_COMMITTEE = Committee(
+    trees=28,
+    tree=TreeSettings(depth=24, min_size=3),
+    column_factor=1,
+    thresholds="midway",
+    linear_rows=300,
+)
+"""Fully grown trees, as in a random forest: where labels have little noise, it errs least."""
+
 
 def smooth_committee(depth: int) -> Committee:
-    """More trees than end a regime, and shallower: where labels are noisy, its shares rank best."""
+    """More trees, and shallower: where labels are noisy, its shares rank best."""
     tree = TreeSettings(depth, min_size=10)
     return Committee(
         trees=60,
@@ -60,7 +69,7 @@ def _technique(given: Any) -> Technique:
         if ridge := re.fullmatch(r"linear:([0-9]{1,9}(\.[0-9]+)?)", given):
             return Linear(ridge=float(ridge[1]))
         if committee := re.fullmatch("committee(:([0-9]{1,9}))?", given):
-            return smooth_committee(int(committee[2])) if committee[2] else FINAL
+            return smooth_committee(int(committee[2])) if committee[2] else DEEP_COMMITTEE
     known = isinstance(given, Learner) and not isinstance(given, type)
     kinds = (
         "'baseline', 'linear[:RIDGE]', 'tree:DEPTH[:MIN_SIZE]', 'committee[:DEPTH]' or a learner"
@@ -84,7 +93,7 @@ def as_option(technique: Technique) -> Technique | str:
             return f"tree:{technique.depth}:{technique.min_size}"
         case Linear() if technique == Linear(ridge=technique.ridge):
             return f"linear:{np.format_float_positional(technique.ridge, trim='-')}"
-        case Committee() if technique == FINAL:
+        case Committee() if technique == DEEP_COMMITTEE:
             return "committee"
         case Committee() if technique == smooth_committee(technique.tree.depth):
             return f"committee:{technique.tree.depth}"

@@ -101,7 +101,8 @@ def test_an_evaluation_opens_with_its_answer_and_a_gains_curve(tmp_path):
     result.save_report(tmp_path / "page.html")
     opening = Page((tmp_path / "page.html").read_text().partition("<svg")[0]).text
     assert "How well can fraud be predicted?" in opening
-    assert "10.0 times its share of the rows where fraud is '1' (AUC 1.00)" in opening
+    assert "ranks the rows where fraud is '1' with an AUC of 1.00" in opening
+    assert "Its top tenth has 10.0 times as many" in opening
     assert "Cross-validation" not in opening
     gains = result.charts()[0]
     assert gains.title == "Gains: rows where fraud is '1'"

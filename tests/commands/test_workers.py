@@ -1,12 +1,14 @@
-"""A study runs on as many threads as joblib is configured for."""
+"""A study's threads, and the arithmetic that it does without SciPy."""
 
 import threading
 
 import joblib
 import pytest
+from scipy.special import stdtrit
 
 from labelbudget import compare
 from labelbudget.study import workers
+from labelbudget.study.paired import student_t
 
 
 @pytest.mark.parametrize("backend", [{}, {"backend": "threading"}, {"backend": "loky"}])
@@ -21,3 +23,8 @@ def test_one_job_means_one_thread(monkeypatch, backend):
     with joblib.parallel_config(n_jobs=1, **backend):
         compare(repeats=6)
     assert len(threads) == 1
+
+
+@pytest.mark.parametrize("freedom", [1, 2, 3, 4, 19, 99, 10_000])
+def test_the_critical_value_is_scipys(freedom):
+    assert student_t(freedom, 0.95) == pytest.approx(stdtrit(freedom, 0.975), rel=1e-9)

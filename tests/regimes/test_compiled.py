@@ -1,6 +1,7 @@
 """Whatever has become of the cache of compiled loops, they run."""
 
 import os
+import subprocess
 import sys
 from importlib.util import module_from_spec, spec_from_file_location
 
@@ -43,3 +44,11 @@ def test_a_cache_file_that_cannot_be_written_is_done_without(load, monkeypatch):
 
     monkeypatch.setattr(os, "replace", refuse)
     assert load()(4) == 8
+
+
+def test_a_study_starts_without_the_slow_imports():
+    import labelbudget.regimes.steps  # noqa: F401  Fills the cache.
+
+    code = "import sys, labelbudget; labelbudget.compare(repeats=5); print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, check=True).stdout
+    assert not {b"scipy.linalg", b"scipy.special", b"joblib"} & {*loaded.split()}

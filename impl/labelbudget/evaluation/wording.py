@@ -60,19 +60,21 @@ def answer(facts: Facts) -> list[str]:
     """A few sentences on how good the model is, for a reader who stops there."""
     test, baseline, target = facts["test"], facts["baseline"], facts["target"]
     model = f"On {counted(test['rows'], 'test row')}, the best model ({facts['winner']})"
-    if not facts["classes"]:
-        rmse, plain = _figure(test["rmse"]), _figure(baseline["rmse"])
-        lines = [f"{model} predicts {target} with an RMSE of {rmse}, against {plain} for the mean."]
+    if facts["classes"]:
+        score = f"an accuracy of {test['accuracy']:.3f}, against {baseline['accuracy']:.3f}"
+        score += " for always guessing the commonest class"
     else:
+        score = f"an RMSE of {_figure(test['rmse'])}, against {_figure(baseline['rmse'])}"
+        score += " for always guessing the mean"
+    lines = [f"{model} predicts {target} with {score}."]
+    if len(facts["classes"]) == 2 and test["auc"] is not None:
+        # The ranking leads, since a useful model of a rare class may gain no accuracy.
+        sought = f"the rows where {target} is {quoted(facts['classes'][-1])}"
         lines = [
-            f"{model} predicts {target} with an accuracy of {test['accuracy']:.3f}, against "
-            f"{baseline['accuracy']:.3f} for always guessing the commonest class."
+            f"{model} ranks {sought} with an AUC of {test['auc']:.2f}.",
+            f"Its top tenth has {test['lift']:.1f} times as many of them as a random tenth.",
+            f"It has {score}.",
         ]
-    if test.get("auc") is not None:
-        lines.append(
-            f"Its top tenth has {test['lift']:.1f} times its share of the rows where {target} is "
-            f"{quoted(facts['classes'][-1])} (AUC {test['auc']:.2f})."
-        )
     verdict, reason = (facts["diagnosis"][key] for key in ("verdict", "reason"))
     opening = "There are" if verdict == "too few rows to tell" else "It"
     ending = " whether it generalises" if verdict == "too few rows to tell" else ""

@@ -25,10 +25,14 @@ class FittedCommittee(TakesFeatures):
     classes: int
     """The number of classes, or 0 for a numeric target."""
 
+    @property
+    def trees(self) -> int:
+        return sum(len(member.roots) for member in self.members)
+
     def _votes(self, rows: Features) -> Floats:
         """Outputs by rows: the trees' share of each estimate. Class 0 is left out, to save time."""
         votes = sum(trees.sum_leaves(rows, self._leaf_votes(trees)) for trees in self.members)
-        return np.asarray(votes * ((1 - self.linear_part) / self.settings.trees))
+        return np.asarray(votes * ((1 - self.linear_part) / self.trees))
 
     def _leaf_votes(self, trees: Trees) -> NDArray[Any]:
         if not self.classes:
@@ -55,7 +59,7 @@ class FittedCommittee(TakesFeatures):
 
     def __repr__(self) -> str:
         return (
-            f"{self.settings.trees} trees, with {1 - self.linear_part:.0%} of the say, "
+            f"{self.trees} trees, with {1 - self.linear_part:.0%} of the say, "
             "and a linear model with the rest"
         )
 
@@ -64,19 +68,18 @@ def fit_committee(
     settings: Committee, rows: Features, target: NDArray[Any], draws: Stream
 ) -> FittedCommittee:
     classes = 0 if is_numeric(target) else int(target.max()) + 1
+    trees, tree = settings.grown(len(rows))
     size, tried = min(len(rows), settings.most_rows), settings.tried(len(rows.cells))
 
     def grown(rows: Features, target: NDArray[Any], bootstraps: NDArray[Any] | None) -> Trees:
         seed = a_seed(draws) if tried < len(rows.cells) else 1  # The lesson's stream has none.
         return grow_trees(
-            rows, target, settings.tree, bootstraps, slots=classes, bins=settings.bins,
+            rows, target, tree, bootstraps, slots=classes, bins=settings.bins,
             tried=tried, seed=seed, midway=settings.thresholds == "midway",
         )  # fmt: skip
 
-    bootstraps = (
-        indices(draws, settings.trees * size, len(rows)).astype(np.uint32).reshape(-1, size)
-    )
-    if len(rows) <= settings.trees * size:
+    bootstraps = indices(draws, trees * size, len(rows)).astype(np.uint32).reshape(-1, size)
+    if len(rows) <= trees * size:
         members = [grown(rows, target, bootstraps)]
     else:  # Most rows are in no bootstrap sample, so bin each sample alone.
         members = [grown(rows.take(drawn), target[drawn], None) for drawn in np.sort(bootstraps)]

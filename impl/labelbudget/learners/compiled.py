@@ -5,6 +5,7 @@ Compiled loops do no bounds checks, so callers validate their arguments.
 
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from pickle import UnpicklingError
 from typing import Any, TypeVar, cast
 
@@ -40,6 +41,26 @@ class _Notice(event.Listener):  # type: ignore[misc]
         pass
 
 
+def _cached(loop: Loop, types: tuple[Any, ...], options: dict[str, Any]) -> Any:
+    """`njit(types, cache=True)`, but a loop that is in the cache loads without the compiler.
+
+    Numba first imports every implementation that it has, SciPy's linear algebra included, which
+    takes a third of our start-up. Machine code needs only its runtime. This uses private names, so
+    if they have changed, Numba's own way is taken.
+    """
+    with suppress(ImportError, AttributeError, TypeError):
+        from numba.core.runtime import rtsys
+
+        dispatcher = numba.njit(cache=True, **options)(loop)
+        cache = dispatcher._cache
+        cache.load_overload = cache._load_overload
+        rtsys.initialize(dispatcher.targetctx)
+        dispatcher.compile(types)
+        dispatcher.disable_compile()
+        return dispatcher
+    return numba.njit(types, cache=True, **options)(loop)
+
+
 def compiled(*arguments: Any) -> Callable[[Loop], Loop]:
     """Compile eagerly for these argument types only, so that no input triggers a second compile."""
     types = tuple(
@@ -52,7 +73,7 @@ def compiled(*arguments: Any) -> Callable[[Loop], Loop]:
         with event.install_listener("numba:compile", _Notice()):
             try:
                 try:
-                    return cast(Loop, numba.njit(types, cache=True, **options)(loop))
+                    return cast(Loop, _cached(loop, types, options))
                 except (EOFError, UnpicklingError):  # A cache file is truncated.
                     numba.njit(cache=True)(loop).recompile()  # This empties the cache.
                     return cast(Loop, numba.njit(types, cache=True, **options)(loop))

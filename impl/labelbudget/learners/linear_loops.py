@@ -50,7 +50,7 @@ def _product(design: _Design, weights: Floats, power: int, sums: Floats, by_code
 def _transposed_product(design: _Design, errors: Floats, sums: Floats, by_code: Floats) -> None:
     """`sums[:-1] = X.T @ errors`, and `sums[-1]` is the sum of the errors."""
     cells, starts, mean, scale, clip = design
-    sums[-1] = errors.sum()
+    sums[-1] = sum(errors)
     for source in range(len(cells)):
         values, first, levels = cells[source], starts[source], starts[source + 1] - starts[source]
         if levels == 1:
@@ -66,7 +66,7 @@ def _transposed_product(design: _Design, errors: Floats, sums: Floats, by_code: 
             off = _standard(0.0, mean[column], 1 / scale[column], clip)
             on = _standard(1.0, mean[column], 1 / scale[column], clip)
             lane = _LANES * (column - first)
-            sums[column] = off * sums[-1] + (on - off) * by_code[lane : lane + _LANES].sum()
+            sums[column] = off * sums[-1] + (on - off) * sum(by_code[lane : lane + _LANES])
 
 
 @vectorised

@@ -223,7 +223,7 @@ def grow(
     roots: Ints, column: Indices, threshold: Floats, left: Indices, means: Floats,
 ) -> int:  # fmt: skip
     """Grow a tree on each bootstrap sample, into the last five arrays. Returns the node count."""
-    slots, most, sources = means.shape[1], counts.max(), np.arange(len(cells)).astype(np.uint32)
+    slots, most, sources = means.shape[1], max(counts), np.arange(len(cells)).astype(np.uint32)
     rows, buffer = np.empty(len(slot), np.uint32), np.empty(len(slot), np.uint32)
     weight, in_use = np.empty(len(slot)), np.empty(most, np.uint32)
     targets, own_bins = (weight, slot, amount), np.empty_like(bins) if most > _FEW_BINS else bins
@@ -243,7 +243,7 @@ def grow(
             here, totals, source, bin = rows[begin:end], means[node], -1, -1
             size, purity, impurity = _node_totals(here, targets, totals)
             if level < depth and size >= min_size and impurity > TOLERANCE:
-                is_sparse = most > _FEW_BINS and counts_at[top].max() > _SPARSE * len(here)
+                is_sparse = most > _FEW_BINS and max(counts_at[top]) > _SPARSE * len(here)
                 if is_sparse:
                     _renumber(own_bins, counts_at[top], here, in_use)
                 table, found = (own_bins, counts_at[top], starts), (size, purity, totals)

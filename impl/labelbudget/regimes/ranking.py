@@ -49,7 +49,7 @@ class Ranker:
 
 def ordered_union(first: Ints, then: Ints) -> Ints:
     """One list after another, with no row twice."""
-    return np.append(first, then[~np.isin(then, first)])
+    return np.array([*dict.fromkeys([*first.tolist(), *then.tolist()])], np.int64)
 
 
 def coordinates(features: Features, lean: Lean, rows: Ints) -> Floats:

@@ -1,11 +1,11 @@
 """One arm against another, with the interval that `labelspec.study.Interval` defines."""
 
 import math
+from functools import cache
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import stdtrit
 
 from labelbudget.study.repeat import finds
 from labelbudget.tables import Table
@@ -73,7 +73,7 @@ class Pairing:
             + overlap * (INTERVAL.label_sway[score] * repeats / bought) ** 2
             + self._one_unit(score) ** 2
         )
-        student = stdtrit(min(repeats, len(sways)) - 1, (1 + INTERVAL.confidence) / 2)
+        student = student_t(min(repeats, len(sways)) - 1, INTERVAL.confidence)
         return float(student * math.sqrt(variance))
 
     def _one_unit(self, score: Score) -> float:
@@ -85,6 +85,25 @@ class Pairing:
         if (groups := self._table.groups) is None:
             return by_row
         return np.bincount(groups, by_row)[np.bincount(groups) > 0]
+
+
+@cache
+def student_t(freedom: int, confidence: float) -> float:
+    """The two-sided critical value, by bisection of the distribution's finite series.
+
+    SciPy has it, but importing that would take a tenth of a whole study's time.
+    """
+    odd, low, high = freedom % 2, 0.0, math.pi / 2
+    steps = np.arange(2 + odd, freedom, 2)
+    for _ in range(55):
+        angle = (low + high) / 2
+        sine, cosine = math.sin(angle), math.cos(angle)
+        series = 1 + np.cumprod(cosine**2 * (steps - 1) / steps).sum()
+        inside = (
+            (angle + (freedom > 1) * sine * cosine * series) * 2 / math.pi if odd else sine * series
+        )
+        low, high = (angle, high) if inside < confidence else (low, angle)
+    return math.sqrt(freedom) * math.tan(low)
 
 
 def _strata(score: Score, truth: Ints) -> Ints:

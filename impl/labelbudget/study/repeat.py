@@ -13,7 +13,7 @@ from labelbudget.regimes.splitting import Sides, split_rows
 from labelbudget.regimes.steps import fit_bought, oracle_for, play
 from labelbudget.tables import Encoder, Table
 from labelbudget.tables.adapter import adapt
-from labelspec.fields import Ints
+from labelspec.fields import Ints, ints
 from labelspec.outcome import Outcome, TooFewDistinctRows
 from labelspec.regimes import Regime
 from labelspec.study import Attempt, Plan, Repeat
@@ -32,7 +32,8 @@ def run_repeat(table: Table, plan: Plan, seed: int) -> Repeat:
     train, held_out = _split(table, plan, seed)
     encoder = Encoder.fit(table, train)
     pool = Pool(encoder.encode(table, train), None if table.groups is None else table.groups[train])
-    on_sale, unseen = table.target[train], encoder.encode(table, held_out)
+    # Sealed once, so that no oracle has to copy them.
+    on_sale, unseen = ints(table.target[train]), encoder.encode(table, held_out)
     regimes = tuple(_clusterable(_encoded(one, table, encoder), pool, seed) for one in plan.regimes)
     arms = (plan if regimes == plan.regimes else evolve(plan, regimes=regimes)).arms
 

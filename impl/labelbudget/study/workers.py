@@ -1,14 +1,15 @@
 """Runs a plan's repeats in parallel, and hands them over in order."""
 
+import sys
 import warnings
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Generator, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from functools import partial
 from itertools import islice
 
-import joblib
+import loky
 from threadpoolctl import threadpool_limits
 
 from labelbudget.study.repeat import repeat_seeds, run_repeat
@@ -27,34 +28,47 @@ LOOK_AHEAD = 3
 
 def default_workers(table: Table) -> int:
     each = len(table) * BYTES_PER_ROW + table.values.size * BYTES_PER_CELL
-    each += table.corpus.counts.nnz * BYTES_PER_TERM if table.corpus else 0
-    return max(1, min(int(joblib.cpu_count()), WORKING_MEMORY // each))
+    return max(1, min(int(loky.cpu_count()), WORKING_MEMORY // each))
+
+
+def repeats_of(
+    table: Table, plan: Plan, workers: int | None
+) -> AbstractContextManager[Iterator[Repeat]]:
+    """On threads, or on the joblib backend that the caller has set up. No thread outlives it."""
+    run, seeds = partial(run_repeat, table, plan), repeat_seeds(plan)
+    if joblib := sys.modules.get("joblib"):  # Nobody has configured it without importing it.
+        backend, _ = joblib.parallel.get_active_backend(prefer="threads")
+        workers = workers or joblib.parallel.get_active_backend()[1]  # A preference would hide it.
+        if not isinstance(backend, joblib.parallel.ThreadingBackend):
+            parallel = joblib.Parallel(workers or -1, return_as="generator")
+            return _closed_quietly(parallel(map(joblib.delayed(run), seeds)))
+        workers = workers and backend.effective_n_jobs(workers)
+    return _on_threads(run, seeds, workers or default_workers(table))
 
 
 @contextmanager
-def repeats_of(table: Table, plan: Plan, workers: int | None) -> Iterator[Iterator[Repeat]]:
-    """On threads, or on the joblib backend that the caller has set up. No thread outlives it."""
-    run, seeds = partial(run_repeat, table, plan), repeat_seeds(plan)
-    backend, _ = joblib.parallel.get_active_backend(prefer="threads")
-    _, configured = joblib.parallel.get_active_backend()  # A preference would overwrite n_jobs.
-    if isinstance(backend, joblib.parallel.ThreadingBackend):
-        # Threads start at once and share the table, and the hot loops release the interpreter's
-        # lock. Joblib's own are never joined, and can crash the interpreter as it ends.
-        workers = backend.effective_n_jobs(workers or configured or default_workers(table))
-        threads = ThreadPoolExecutor(workers)
-        try:
-            with threadpool_limits(1, "blas"):  # Its idle threads spin, and take a worker's core.
-                yield _in_order((threads.submit(run, seed) for seed in seeds), LOOK_AHEAD * workers)
-        finally:
-            threads.shutdown(cancel_futures=True)
-    else:
-        parallel = joblib.Parallel(workers or configured or -1, return_as="generator")
-        repeats = parallel(map(joblib.delayed(run), seeds))
-        try:
-            yield repeats
-        finally:
-            with warnings.catch_warnings(action="ignore"):  # After Ctrl-C, about those dropped.
-                repeats.close()
+def _on_threads(
+    run: Callable[[int], Repeat], seeds: list[int], workers: int
+) -> Iterator[Iterator[Repeat]]:
+    """Threads start at once and share the table, and the hot loops release the GIL.
+
+    Joblib's own threads are never joined, and can crash the interpreter as it ends.
+    """
+    threads = ThreadPoolExecutor(workers)
+    try:
+        with threadpool_limits(1, "blas"):  # Its idle threads spin, and take a worker's core.
+            yield _in_order((threads.submit(run, seed) for seed in seeds), LOOK_AHEAD * workers)
+    finally:
+        threads.shutdown(cancel_futures=True)
+
+
+@contextmanager
+def _closed_quietly(repeats: Generator[Repeat, None, None]) -> Iterator[Iterator[Repeat]]:
+    try:
+        yield repeats
+    finally:
+        with warnings.catch_warnings(action="ignore"):  # After Ctrl-C, about the repeats dropped.
+            repeats.close()
 
 
 def _in_order(futures: Iterator[Future[Repeat]], ahead: int) -> Iterator[Repeat]:
