@@ -161,6 +161,10 @@ def test_a_statistical_offices_mark_is_a_blank(mark):
     assert np.isnan(table.values[1:]).all()
 
 
+def test_a_month_and_a_day_are_no_month_of_a_year():
+    assert read({"x": ["Mar 14", "Apr 02"] * 2, "y": [0, 0, 1, 1]}).columns[0].kind == "category"
+
+
 def test_another_mark_among_a_targets_numbers_names_the_option():
     columns = {"x": [0.5, 3, 2], "y": ["1.5", "[x]", "2.5"]}
     with pytest.raises(InputError, match=r"--blank='\[x\]'"):

@@ -15,7 +15,7 @@ _MONTHS = "january february march april may june july august september october n
 _SHORT = {name[:end]: f" {name[:3]} " for name in _MONTHS.split() for end in range(3, 10)}
 """From each way to cut a month's name short, such as "sept", to its first three letters."""
 
-_MONTH = r"^([a-z]{3})[- ]+(\d\d)$|^([a-z]{3}|\d\d?)[-/ ]+(\d{4})$|^(\d{4})[-/ ]+(\d\d|[a-z]{3})$"
+_MONTH = r"^([a-z]{3}) -(\d\d)$|^([a-z]{3}|\d\d?)[-/ ]+(\d{4})$|^(\d{4})[-/ ]+(\d\d|[a-z]{3})$"
 _DATE = r"^(\d{1,4}|[a-z]{3})[-/., ]+(\d{1,2}|[a-z]{3})[-/., ]+(\d{4}|\d\d)"
 _TIME = r"(?:[t,: ]+(\d\d?:\d\d)(:\d\d)?(?:[.,]\d+)? ?([ap]m)? ?(?:z|utc|gmt|[-+][\d:]{2,5})?)?$"
 

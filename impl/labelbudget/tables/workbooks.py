@@ -22,7 +22,7 @@ _DAMAGE = CalamineError, KeyError, ParseError, RuntimeError, zipfile.BadZipFile
 
 def read_workbook(file: IO[bytes], request: Request) -> Sheet:
     try:
-        if zipfile.is_zipfile(file):
+        if file.read(2) == b"PK":  # Not `is_zipfile`: an old .xls file may embed a zipped theme.
             check_extents(zipfile.ZipFile(file), request.sheet)
         file.seek(0)
         with CalamineWorkbook.from_filelike(file) as book:
@@ -43,7 +43,7 @@ def read_workbook(file: IO[bytes], request: Request) -> Sheet:
 
 
 def _choose_sheet(book: CalamineWorkbook, request: Request) -> Any:
-    """The one asked for, or the only visible one that names the target, or the only one at all."""
+    """The one asked for, or the only visible one that names the target, or the only one of all."""
     names = [page.name for page in book.sheets_metadata if page.visible == SheetVisibleEnum.Visible]
     if request.sheet is not None:
         names = [book.sheet_names[Names(book.sheet_names, "sheet").find(request.sheet, "sheet")]]
