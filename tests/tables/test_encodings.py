@@ -47,7 +47,7 @@ def test_a_bad_byte_changes_no_other_cell(mark, saved):
     assert read(saved(damaged(plain)), unvisited=True) == read(
         saved(plain.encode()), unvisited=True
     )
-    with pytest.raises(InputError, match="--encoding utf-8"):
+    with pytest.raises(InputError, match="line 2 is not: give --encoding utf-8"):
         read(path := saved(damaged(mark + text())))
     clean = read(saved(text().encode()), unvisited=True)
     assert read(path, encoding="utf-8", unvisited=True) == clean
@@ -68,6 +68,11 @@ def test_a_printed_id_or_an_unmatched_word_needs_the_option(encoding, written, o
     with pytest.raises(InputError, match="--encoding"):
         read(path := saved(clean.encode(encoding)), **options)
     assert read(path, encoding=encoding, **options) == read(saved(clean.encode()), **options)
+
+
+def test_latin_1_can_be_named(saved):
+    table = read(saved(text().encode("latin-1")), encoding="latin-1")
+    assert table.columns[0].levels == ("Bern", "Genève", "Zürich")
 
 
 def test_one_named_encoding_serves_files_of_two(saved):

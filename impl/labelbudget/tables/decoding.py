@@ -17,6 +17,8 @@ NAME_THE_ENCODING = (
     "windows-1252, cp1250, cp1251, gbk or utf-8"
 )
 
+_REPLACED = "\N{REPLACEMENT CHARACTER}"
+
 
 def to_utf8(raw: bytes, request: Request) -> tuple[bytes, str, bool]:
     """The text as UTF-8, the encoding that it had, and whether that was assumed."""
@@ -28,9 +30,10 @@ def to_utf8(raw: bytes, request: Request) -> tuple[bytes, str, bool]:
         raise InputError(f"the file cannot be read with this --encoding: {plain(error)}") from None
     assumed = not (request.encoding or encoding.startswith("utf"))
     if assumed and _is_damaged_utf8(raw.removeprefix(codecs.BOM_UTF8)):
+        line = raw.decode(errors="replace").partition(_REPLACED)[0].count("\n") + 1
         raise InputError(
-            "the file has both UTF-8 and bytes that are not: give --encoding utf-8 to read each "
-            "of those as \N{REPLACEMENT CHARACTER}, or name its true encoding"
+            f"the file is mostly UTF-8, but line {line:,} is not: give --encoding utf-8 to read "
+            f"each bad byte as {_REPLACED}, or name the true encoding"
         )
     for word in request.words() if assumed else []:
         typed = r"\s+".join(map(re.escape, unicodedata.normalize("NFC", word).split()))
@@ -47,7 +50,7 @@ def _decode(raw: bytes, named: str | None) -> tuple[str, str]:
         errors = "replace" if _is_damaged_utf8(raw) else "strict"
         return raw.decode(named, errors).removeprefix("\ufeff"), named
     read = UnicodeDammit(raw, user_encodings=["utf-8", named or "windows-1252", "latin-1"])
-    if named and named != "iso8859-1" and read.original_encoding == "latin-1":
+    if named and read.original_encoding == "latin-1":
         raise UnicodeError(f"it has bytes that are not {named}")
     return str(read.unicode_markup), str(read.original_encoding)
 
@@ -55,7 +58,7 @@ def _decode(raw: bytes, named: str | None) -> tuple[str, str]:
 def _is_damaged_utf8(raw: bytes) -> bool:
     """Whether the bytes that continue a UTF-8 character outnumber those that fit none."""
     text = raw.decode(errors="replace")
-    return len(raw) - len(text) >= text.count("\N{REPLACEMENT CHARACTER}") > 0
+    return len(raw) - len(text) >= text.count(_REPLACED) > 0
 
 
 def not_ascii(cells: Cells) -> NDArray[np.bool_]:
