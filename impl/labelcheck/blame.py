@@ -5,6 +5,8 @@ import traceback
 from types import FrameType
 from typing import Any
 
+from attrs import evolve
+
 from labelcheck.addresses import OUR_FOLDERS, is_installed
 from labelcheck.text import plain
 from labelspec.fields import InputError
@@ -17,7 +19,11 @@ def is_the_laws_mistake(error: BaseException, law: Law, subject: Any) -> bool:
     if law.section != "user" or isinstance(error, AssertionError | Malformed):
         return False
     frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__)]
-    return not any(_is_in_a_call(frame, law, subject) for frame in frames)
+    if any(_is_the_subjects(frame, law, subject) for frame in frames):
+        return False
+    # A case's method may fail on what the subject returned, or on a change that the law asked for.
+    is_a_bad_change = any(frame.f_code is evolve.__code__ for frame in frames)
+    return is_a_bad_change or not any(_calls(frame, subject) for frame in frames)
 
 
 def mistake_in(law: Law, error: BaseException) -> InputError:
@@ -32,12 +38,16 @@ def mistake_in(law: Law, error: BaseException) -> InputError:
     return InputError(plain(f"{''.join(places[-1:])}the law {law.name} could not be run: {cause}"))
 
 
-def _is_in_a_call(frame: FrameType, law: Law, subject: Any) -> bool:
-    """Whether the frame runs the subject's code, or is a case's method that calls it."""
+def _calls(frame: FrameType, subject: Any) -> bool:
+    """Whether it is a function of the spec that was given the subject, such as `case.call`."""
+    is_the_specs = str(frame.f_globals.get("__name__")).startswith("labelspec.")
+    return is_the_specs and any(value is subject for value in frame.f_locals.values())
+
+
+def _is_the_subjects(frame: FrameType, law: Law, subject: Any) -> bool:
     module, code = frame.f_globals.get("__name__", ""), frame.f_code
-    if code.co_filename.startswith(OUR_FOLDERS):
-        is_given = any(value is subject for value in frame.f_locals.values())
-        return module.startswith("labelspec.") and is_given
+    if code.co_filename.startswith((*OUR_FOLDERS, "<attrs")):
+        return False
     definition = subject if hasattr(subject, "__name__") else type(subject)
     home = _home(definition)
     if module == law.statement.__module__:

@@ -111,7 +111,10 @@ class Worker:
     def _dump_stack(self) -> None:
         if STACK_SIGNAL:
             self._process.send_signal(STACK_SIGNAL)
-            time.sleep(3 * SECONDS_BETWEEN_BEATS)
+            deadline = time.monotonic() + 5
+            while not self.read(TRACE) and time.monotonic() < deadline:
+                time.sleep(SECONDS_BETWEEN_BEATS)
+            time.sleep(SECONDS_BETWEEN_BEATS)  # It may still be writing.
 
 
 def _read_replies(pipe: IO[bytes], replies: queue.SimpleQueue[Any]) -> None:

@@ -1,14 +1,19 @@
 """Prints the figures in docs/checking.md. Run `python -m checking.measure` in the tests folder."""
 
+import statistics
 import subprocess
 import sys
 import tempfile
 import time
+import timeit
 from collections import defaultdict
+from functools import partial
 from pathlib import Path
 
+import numpy as np
 from tabulate import tabulate
 
+from checking.loop import one_at_a_time
 from checking.sound import SOUND
 from faulty import faulty_subjects
 from labelbudget import check
@@ -54,18 +59,29 @@ def accuracy():
     yield counts("`pipeline`, on libraries", "pipeline", leaky, sound, range(3), [1])
 
 
+def seconds_of(*words):
+    """Of a whole command, from a cold start."""
+    started = time.perf_counter()
+    command = [sys.executable, "-m", "labelbudget", "check", *words]
+    subprocess.run(command, check=True, capture_output=True)
+    return time.perf_counter() - started
+
+
 def speed():
-    """The seconds that a whole command takes, from a cold start."""
     with tempfile.TemporaryDirectory() as folder:
         (file := Path(folder, "slow.py")).write_text(SLOW_QUERY)
-        commands = {"our own code": [], "a 1 ms query strategy": [f"{file}:subject", "--as=query"]}
-        for name, words in commands.items():
-            started = time.perf_counter()
-            command = [sys.executable, "-m", "labelbudget", "check", *words]
-            subprocess.run(command, check=True, capture_output=True)
-            yield [f"`labelbudget check` of {name}", f"{time.perf_counter() - started:.1f} s"]
+        yield ["our own code", f"{seconds_of():.1f} s"]
+        yield ["a 1 ms query strategy", f"{seconds_of(f'{file}:subject', '--as=query'):.1f} s"]
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(400, 7))
+    call = partial(
+        one_at_a_time, X, 1 * (X[:, 0] > rng.normal(size=400)), rng.random(400) < 0.3, 60
+    )
+    one_call = statistics.median(timeit.repeat(partial(call, 0), number=1, repeat=9))
+    whole = seconds_of("checking.loop:one_at_a_time", "--as=pipeline")
+    yield ["an active-learning loop", f"{whole:.1f} s, or {whole / one_call:.0f} calls"]
 
 
 if __name__ == "__main__":
-    print(tabulate(speed(), ["Command", "Time"], "github"), end="\n\n")
+    print(tabulate(speed(), ["`labelbudget check` of", "Time"], "github"), end="\n\n")
     print(tabulate(accuracy(), ["Kind", "Faults caught", "False alarms"], "github"))

@@ -225,3 +225,19 @@ def test_checking_survives_without_the_private_parts_of_hypothesis(monkeypatch):
 def test_a_module_is_a_subject_by_its_name():
     name = "train_and_held_out_cover_the_data"
     assert check("labelminimal", "implementation", only=[name], workers=1).ok
+
+
+def test_a_law_that_asks_for_an_impossible_change_is_at_fault():
+    @law("implementation", cases=run_cases())
+    def misspells_a_field(subject, case):
+        """Something."""
+        case.run(subject, bugdet=3)
+
+    with pytest.raises(InputError, match="the law misspells_a_field could not be run"):
+        check(labelminimal, "implementation", only=["misspells_a_field"])
+
+
+def test_progress_is_shown_on_a_terminal(capsys, monkeypatch):
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    check(farthest, "query", only=["query_answers"], examples=1)
+    assert "0/1 laws" in capsys.readouterr().err
