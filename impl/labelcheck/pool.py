@@ -54,7 +54,7 @@ _LOCK = threading.RLock()
 
 @cache
 def cores() -> int:
-    from joblib import cpu_count  # Unlike os.cpu_count, it knows a container's quota.
+    from loky import cpu_count  # Unlike os.cpu_count, it knows a container's quota.
 
     return int(cpu_count())
 
