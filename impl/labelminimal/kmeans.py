@@ -1,10 +1,11 @@
 """Lloyd's k-means, on standardised columns."""
 
 import numpy as np
-from attrs import frozen
+from attrs import field, frozen
 from numpy.typing import ArrayLike
 
-from labelspec.fields import Floats, Ints
+from labelspec import lesson
+from labelspec.fields import Floats, Ints, by_value
 from labelspec.learners import KMeans
 from labelspec.outcome import Clustering, TooFewDistinctRows
 from labelspec.streams import CENTRES, MIXING, indices, stream
@@ -15,7 +16,7 @@ def cluster(
 ) -> Clustering:
     """The first centres are K random rows, repeats possible. Each round puts every row with its
     nearest centre, and moves each centre that has members to their mean."""
-    if settings.start != "any":
+    if not lesson.covers(lesson.UNSUPERVISED.having(clustering=settings)):
         raise NotImplementedError("the lesson's first centres may repeat")
     mean = features.mean(axis=0)
     scale = np.where(np.ptp(features, axis=0), features.std(axis=0), 1)
@@ -55,12 +56,12 @@ def rescue_empty_clusters(rows: Floats, centres: Floats) -> tuple[Floats, int]:
         moves += 1
 
 
-@frozen(eq=False)
+@frozen
 class NearestCentre:
     """Predicts the name of a row's nearest centre. New rows are standardised as train's were."""
 
     clustering: Clustering
-    names: Ints
+    names: Ints = field(eq=by_value)
 
     def predict(self, features: ArrayLike) -> Ints:
         rows = (np.asarray(features) - self.clustering.mean) / self.clustering.scale

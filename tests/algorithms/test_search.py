@@ -9,7 +9,7 @@ from labelspec.data import Dataset
 from labelspec.fields import Floats
 from labelspec.kinds.implementation import Implementation, RunCase
 from labelspec.law import expect, expect_equal, given_that
-from labelspec.probes.scouts import NearestMean, Watched
+from labelspec.probes.scouts import NearestMean, RecordingScout
 from labelspec.search import Curiosity, Lean, Presumption
 from labelspec.strategies.campaigns import (
     campaigns_on,
@@ -192,7 +192,7 @@ def test_unvisited_rows_stand_in_for_cleared_ones(subject, case):
 
     Once enough rows are cleared it learns from true labels alone.
     """
-    presumption, scout, labels = case.regime.presumption, Watched(), case.split.train_labels
+    presumption, scout, labels = case.regime.presumption, RecordingScout(), case.split.train_labels
     outcome = case.run(subject, scout=scout)
     lessons = iter(scout.taught(case.split.train_features))
     for start in np.cumsum([0, *outcome.ledger.rounds[:-1]]):

@@ -333,6 +333,12 @@ FAULTS = {
         "    Z = X if X.flags.writeable else X.copy()\n    Z -= mean\n    Z /= scale\n",
         "a_regime_leaves_inputs_alone",
     ),
+    "campaign goes on when the oracle refuses": (
+        "        visited, labels = visited + visits, labels + oracle.buy(visits).tolist()\n",
+        "        if len(visits) > oracle.remaining:\n            return spec.Outcome(Tree(spec.Leaf(0)), spec.Ledger(visits, [0] * len(visits), [len(visits)]))\n"
+        "        visited, labels = visited + visits, labels + oracle.buy(visits).tolist()\n",
+        "a_campaign_keeps_its_books",
+    ),
     # The oracle
     "oracle lends one label": (
         "len(rows) > self.remaining",

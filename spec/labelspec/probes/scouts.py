@@ -1,4 +1,4 @@
-"""Scouts whose choices can be foreseen, or whose lessons can be read."""
+"""Test doubles for a scout: a deterministic one, and one that records what it is fitted on."""
 
 from typing import Any, Self
 
@@ -8,7 +8,7 @@ from labelspec.fields import Floats, Ints
 
 
 class NearestMean:
-    """A scout that leaves nothing to chance: a class is as likely as its mean is near."""
+    """A nearest-centroid classifier: a class's probability falls with the distance to its mean."""
 
     def fit(self, X: Floats, y: Ints) -> Self:
         self.classes_ = np.unique(y)
@@ -26,14 +26,14 @@ class NearestMean:
         return f"{type(self).__name__}()"
 
 
-class Watched(NearestMean):
+class RecordingScout(NearestMean):
     """Keeps the rows and labels of every fit. A copy of it is itself."""
 
     def __init__(self) -> None:
-        self._lessons: list[tuple[Floats, Ints]] = []
+        self._fits: list[tuple[Floats, Ints]] = []
 
     def fit(self, X: Floats, y: Ints) -> Self:
-        self._lessons.append((X, y))
+        self._fits.append((X, y))
         return super().fit(X, y)
 
     def taught(self, rows: Floats) -> list[dict[int, int]]:
@@ -41,7 +41,7 @@ class Watched(NearestMean):
         place = {cell: row for row, cell in enumerate(rows[:, 0])}
         return [
             {place[cell]: int(label) for cell, label in zip(X[:, 0], y, strict=True)}
-            for X, y in self._lessons
+            for X, y in self._fits
         ]
 
     def __deepcopy__(self, memo: object) -> Self:

@@ -1,4 +1,4 @@
-"""Campaigns on tables made for the purpose: a search shows its habits only on some."""
+"""Campaigns with groups or rules, and on tables that are built to expose one behaviour."""
 
 from collections.abc import Callable
 from typing import Any

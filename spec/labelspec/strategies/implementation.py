@@ -73,18 +73,25 @@ def lesson_cases(*kinds: type[Regime], **fixed: Any) -> Strata:
 def _runs_by_regime(
     kinds: Iterable[type[Regime]], fixed: dict[str, Any], profile: Profile
 ) -> dict[str, Cases]:
-    @st.composite
-    def runs(draw: st.DrawFn, kind: type[Regime], tables: Tables) -> RunCase:
-        if kind in lesson.BY_KIND and (profile == "lesson" or not draw(st.booleans())):
-            case: RunCase = draw(_made(partial(lesson_run, kind), tables))
-        else:
-            split = draw(splits(tables))
-            case = RunCase(draw(regimes(split, kind)), split, draw(seeds()))
-        given = {name: draw(as_strategy(value)) for name, value in fixed.items()}
-        return evolve(case, regime=evolve(case.regime, **given)) if given else case
+    def runs(kind: type[Regime], tables: Tables) -> st.SearchStrategy[RunCase]:
+        cases = [_made(partial(lesson_run, kind), tables)] if kind in lesson.BY_KIND else []
+        if profile == "full" or not cases:
+            cases.append(_any_runs(kind, tables))
+        given = st.fixed_dictionaries({name: as_strategy(value) for name, value in fixed.items()})
+        return st.builds(_with_settings, st.one_of(cases), given) if fixed else st.one_of(cases)
 
     every = lesson.BY_KIND if profile == "lesson" else REGIME_STRATEGIES
     return {kind.__name__: partial(runs, kind) for kind in kinds or every}
+
+
+@st.composite
+def _any_runs(draw: st.DrawFn, kind: type[Regime], tables: Tables) -> RunCase:
+    split = draw(splits(tables))
+    return RunCase(draw(regimes(split, kind)), split, draw(seeds()))
+
+
+def _with_settings(case: RunCase, settings: dict[str, Any]) -> RunCase:
+    return evolve(case, regime=evolve(case.regime, **settings))
 
 
 def split_cases(_: Tables) -> st.SearchStrategy[SplitCase]:
@@ -108,10 +115,8 @@ def with_categories(draw: st.DrawFn, tables: Tables) -> Dataset:
     """Tables in which some columns are replaced by 0/1 columns for their levels, or all but one."""
     dataset, columns = draw(tables), []
     for values in dataset.features.T:
-        levels, places = (
-            draw(st.sampled_from([3, 0, 2, 4])),
-            np.unique(values, return_inverse=True)[1],
-        )
+        levels = draw(st.sampled_from([3, 0, 2, 4]))
+        _, places = np.unique(values, return_inverse=True)
         codes = places * (levels + draw(st.integers(0, 1))) // (places.max() + 1)
         columns += [codes == level for level in range(levels)] or [values]
     return Dataset(np.transpose(columns), dataset.labels)
@@ -164,10 +169,11 @@ def cluster_cases(change: Callable[[Dataset, Generator], Dataset] = _for_cluster
 
     def case(within: Any, profile: Profile, table: Dataset, seed: int, rng: Generator) -> Any:
         table = two_classes(change(table, rng))
-        settings, streams = any_k_means(table, rng), any_streams(rng) if within else "independent"
+        settings = any_k_means(table, rng)
+        streams = any_streams(rng) if within else "independent"
         if profile == "full" and rng.integers(2):
             settings = evolve(settings, start="distinct")
-        return ClusterCase(table, settings, seed, within, streams)  # type: ignore[arg-type]
+        return ClusterCase(table, settings, seed, within, streams)
 
     def cases(within: str | None, profile: Profile, tables: Tables) -> st.SearchStrategy[Any]:
         mixed = tables if profile == "lesson" else tables | with_categories(tables)

@@ -4,6 +4,8 @@ A law gets a few dozen cases of each regime. So the sizes come evenly from a see
 Hypothesis would favour the smallest, such as a campaign of one round.
 """
 
+from typing import Literal
+
 import numpy as np
 from attrs import evolve
 from numpy.random import Generator
@@ -35,8 +37,8 @@ def any_k_means(table: Dataset, rng: Generator) -> KMeans:
     return KMeans(clusters=clusters, rounds=int(rng.choice([0, 1, 2, 3, 8, 20])), start="any")
 
 
-def any_streams(rng: Generator) -> str:
-    return ("independent", "lesson")[rng.integers(2)]
+def any_streams(rng: Generator) -> Literal["independent", "lesson"]:
+    return "lesson" if rng.integers(2) else "independent"
 
 
 def usually_grown(table: Dataset, rng: Generator) -> Dataset:

@@ -8,6 +8,7 @@ MODULES = (
     "state_machine",
     "tree",
     "clustering",
+    "uniformity",
     "draws",
     "oracle",
 )

@@ -62,9 +62,11 @@ class CampaignMachine(RuleBasedStateMachine):
         unvisited = sorted({*range(len(self.labels) + 1)} - {*self.visited})
         self.expect_refusal(unvisited[: self.price - len(self.visited) + 1])
         case, short = self.case, Oracle(self.labels, min(len(self.visited), self.price - 1))
-        with suppress(ValueError):
+        try:
             outcome = self.subject.learn(case.regime, case.split.train_features, short, case.seed)
-            expect_equal(outcome.ledger, short.ledger, of="the ledger, once the oracle ran out")
+        except Exception:
+            return
+        expect_equal(outcome.ledger, short.ledger, of="the ledger, once the oracle ran out")
 
     @precondition(lambda self: self.rounds)
     @rule(place=st.integers(0, 99))

@@ -8,7 +8,7 @@ from labelspec.fields import Ints
 from labelspec.kinds.implementation import Implementation, RunCase
 from labelspec.law import expect, expect_equal, given_that, law
 from labelspec.outcome import Outcome
-from labelspec.probes.scouts import NearestMean, Watched
+from labelspec.probes.scouts import NearestMean, RecordingScout
 from labelspec.regimes import Reinforcement
 from labelspec.strategies.campaigns import (
     alike,
@@ -110,7 +110,7 @@ def known_cases_are_a_free_draw_of_positives(subject: Implementation, case: RunC
 
     They are a draw, and its control starts from the same. The final model learns from them too.
     """
-    regime, learner = case.regime, Watched()
+    regime, learner = case.regime, RecordingScout()
     positives = {*np.flatnonzero(case.split.train_labels == regime.positive).tolist()}
     outcome = case.run(subject, learner=learner)
     known, visits = outcome.known, outcome.ledger.rows
