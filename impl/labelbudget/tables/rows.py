@@ -75,10 +75,11 @@ def _is_data(row: list[str], below: list[list[str]], target: str | None) -> bool
 def data_rows(sheet: Sheet, places: list[int]) -> tuple[NDArray[np.bool_], list[str]]:
     """A mask of the data rows, and a note for each row of totals or remarks that is left out."""
     used = np.zeros(sheet.height, bool)
-    for place in places:
+    for place in reversed(places):  # Features are quicker to test than an id, which comes first.
         cells = sheet.cells(place, ~used)
         series = cells.as_text().series if _is_text(cells.series) else cells.series
-        used[~used] = (series.fill_nan(None) if series.dtype.is_float() else series).is_not_null()
+        filled = series.fill_nan(None) if series.dtype.is_float() else series
+        used[~used] = filled.is_not_null().to_numpy()
         if used.all():
             break
     pair = {sheet.names[place]: sheet.fetch(place) for place in places[:2]}
