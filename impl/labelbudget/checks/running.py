@@ -16,7 +16,7 @@ from labelspec.data import Dataset
 from labelspec.fields import InputError, require
 from labelspec.kind import Kind, kind_named, kinds
 
-QUICK_SHARE = 1 / 3
+QUICK_SHARE = 1 / 5
 """The share of each law's cases that a check of all our code seeks. `--as KIND` seeks them all."""
 
 _ALSO_FOR_TABLES = {"group", "time", "independent"}
@@ -54,6 +54,8 @@ def check(
         if subject is not None:
             plans = [partial(plan, {kind_name(kind): subject}, **terms)]
         elif kind is None and not terms.get("only"):
+            if not terms.get("examples"):
+                tell("A quick pass, with a fifth of each law's cases. --as KIND tries them all.")
             plans = [
                 partial(_quickly, make, terms)
                 for make in (_plan_minimal, partial(_plan_ours, None))
