@@ -116,3 +116,24 @@ def test_equal_rows_of_coarse_columns_are_natural(levels, form):
 def test_near_neighbours_of_a_fine_pattern_are_natural():
     a, b = np.random.default_rng(8).random((2, 1000))
     assert settled({"a": a, "b": b, "y": (a * 8 // 1 + b * 8 // 1) % 2}).said == ()
+
+
+def test_copies_of_a_text_are_never_natural():
+    rng, row = np.random.default_rng(9), np.arange(900) % 300
+    words = ["".join(letters) for letters in rng.choice([*"abcdefghij"], (400, 5))]
+    texts = np.array([" ".join(rng.choice(words, 15)) for _ in range(300)])
+    table, _ = settled({"message": texts[row], "y": rng.integers(0, 2, 300)[row]})
+    assert (table.group_name, table.groups.max()) == ("equal rows", 299)
+
+
+@pytest.mark.parametrize(("classes", "clusters"), [(12, 12), (30, 30), (10, 20), (2, 6)])
+def test_a_few_clusters_to_a_class_are_no_entities(classes, clusters):
+    rng, cluster = np.random.default_rng(10), np.arange(900) % clusters
+    X = 5 * rng.normal(size=(clusters, 6))[cluster] + rng.normal(size=(900, 6)) / 3
+    assert (
+        settled(
+            dict(zip("abcdef", X.T, strict=True))
+            | {"y": (cluster % classes).astype(str).astype(object) + "c"}
+        ).said
+        == ()
+    )

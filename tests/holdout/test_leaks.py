@@ -72,3 +72,18 @@ def test_what_does_not_move_the_score_leaks_only_if_it_is_declared():
 def test_a_matrix_and_a_vector_will_do():
     X = np.column_stack([COPIES[name] for name in "abcd"])
     assert [leak.kind for leak in find_leaks(X, COPIES["y"], *AT_RANDOM)] == ["copies"]
+
+
+def test_a_telling_column_of_few_values_is_no_leak():
+    area, year = ROW % 9, 1970 + ROW // 50
+    near = {name: cells / 2 + area for name, cells in NOISE.items()}
+    assert found(near | {"area": np.char.add("a", area.astype(str)), "y": area % 3}) == []
+    assert found(NOISE | {"year": year, "y": year + NOISE["a"] + NOISE["b"]}) == []
+
+
+def test_a_panel_may_be_split_by_either_its_entity_or_its_time():
+    week = ROW % 15
+    sales = 3 * MARKS["a"] + week / 2 + NOISE["a"] / 3
+    panel = MARKS | {"store_id": WHO, "date": DAYS[7 * week], "y": sales + 3 * COIN[WHO]}
+    assert found(panel)
+    assert found(panel, (ROW[week < 11], ROW[week >= 11])) == found(panel, IN_ORDER) == []

@@ -30,13 +30,16 @@ LEEWAY = 0.75
 
 FEWEST_ROWS, FEWEST_COPIES = 30, 5
 
+GROUPS_A_CLASS = 5
+"""Groups so large that a class has room for fewer than this are the class's own clusters."""
+
 MOST_DISAGREEMENT = 0.4
 """The squared difference of copies' targets, at most, as a share of that of random rows."""
 
 LEAST_EXCESS = 2
 """Copies must be this many times as common as they are once the columns are shuffled."""
 
-MANY_COPIES, PLAIN_EXCESS = 0.15, 20
+MANY_COPIES, PLAIN_EXCESS = 0.15, 100
 """Equal rows need show no loss if they are this share of all, and this many times as common."""
 
 NEARLY_BEST = 0.8
@@ -161,7 +164,8 @@ def _nearly_best(agreement: Floats) -> Ints:
 def _agreement(table: Table, groups: Ints) -> float:
     """By how much the targets within groups differ less than `MOST_DISAGREEMENT` allows."""
     sizes = np.bincount(groups)
-    if len(table) - len(sizes) < FEWEST_COPIES:
+    largest = len(table) / GROUPS_A_CLASS / max(len(table.classes), 2)
+    if len(table) - len(sizes) < FEWEST_COPIES or np.median(sizes[groups]) > max(largest, 3):
         return 0
     targets = as_numbers(table, np.arange(len(table)))
     targets -= targets.mean(axis=0)

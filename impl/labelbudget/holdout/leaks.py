@@ -8,8 +8,9 @@ import numpy as np
 from attrs import field, frozen
 from numpy.typing import ArrayLike
 
+from labelbudget.holdout.copies import EQUAL
 from labelbudget.holdout.search import search
-from labelbudget.holdout.suspects import SIMILAR, TIMES, Suspect
+from labelbudget.holdout.suspects import SIMILAR, TIMES, Sort, Suspect, suspects
 from labelbudget.holdout.trial import Loss, try_out, try_without
 from labelbudget.tables import Table, read_table
 from labelbudget.tables.declaring import entities, keys_of, moments, without
@@ -20,8 +21,9 @@ from labelspec.fields import Floats, Ints
 LEAST_OVERLAP = 0.25
 """A split leaks if it has this share of the overlap that a random split would have."""
 
-LEAST_RISE = 0.2
-"""By what share the squared error must rise for a leak that nobody declared to be reported."""
+LEAST_RISE, LEAST_SHARE = 0.2, 0.1
+"""A leak that nobody declared must raise the squared error by these shares: of what it was, and of
+the target's variance."""
 
 
 @frozen(eq=False)
@@ -88,9 +90,10 @@ def find_leaks(
     seen, unseen = _rows_at(table, train), _rows_at(table, held_out)
     if not (len(seen) and len(unseen)):
         return ()
+    losses = _declared_losses if group or time or independent else _found_losses
     found = [
         (loss.share, _as_leak(loss, table, _not_new(loss.suspect, seen, unseen)))
-        for loss in _losses(_as_modelled(table, features), seen, unseen, seed)
+        for loss in losses(_as_modelled(table, features), seen, unseen, seed)
     ]
     # Reading leaves out a copy of the target, so it is looked for among what was left out.
     known = {key.column.name for key in keys_of(table)}
@@ -127,26 +130,35 @@ def _as_leak(loss: Loss, table: Table, not_new: Ints) -> DataLeak:
     return DataLeak("entity", key.column.name, *found, groups=entities(cells))
 
 
-def _losses(table: Table, seen: Ints, unseen: Ints, seed: int) -> Iterator[Loss]:
-    """The trials that show a loss, of dependences that this split does not respect."""
-    assert table.unsettled is not None
-    rows = np.union1d(seen, unseen)
-    if table.unsettled.declared:
-        plain_table = read_table(table, independent=True)
-        declared = [(table.group_name, table.groups, False), (table.time_name, table.time, True)]
-        for name, cells, is_time in declared:
-            if name is not None and cells is not None:
-                suspect = Suspect(
-                    Key(Column(name), cells.astype(float)), "date" if is_time else "name"
-                )
-                if len(_not_new(suspect, seen, unseen)):
-                    yield from filter(None, [try_out(suspect, plain_table, rows, seed, sure=True)])
-        return
-    mixed = np.random.default_rng(seed).permutation(rows)
-    for loss in search(table, rows, seed, trust_ids=False).losses:
-        at_random = _not_new(loss.suspect, mixed[len(unseen) :], mixed[: len(unseen)])
-        overlap = len(_not_new(loss.suspect, seen, unseen))
-        if loss.rise >= LEAST_RISE and overlap > LEAST_OVERLAP * len(at_random):
+def _declared_losses(table: Table, seen: Ints, unseen: Ints, seed: int) -> Iterator[Loss]:
+    """The trials of the declared groups and time, if this split does not respect them."""
+    undeclared, rows = read_table(table, independent=True), np.union1d(seen, unseen)
+    declared: dict[Sort, Any] = {"name": table.groups, "date": table.time}
+    for (sort, cells), name in zip(
+        declared.items(), (table.group_name, table.time_name), strict=True
+    ):
+        if cells is not None:
+            suspect = Suspect(Key(Column(str(name)), cells.astype(float)), sort)
+            if len(_not_new(suspect, seen, unseen)):
+                yield from filter(None, [try_out(suspect, undeclared, rows, seed, sure=True)])
+
+
+def _found_losses(table: Table, seen: Ints, unseen: Ints, seed: int) -> Iterator[Loss]:
+    """The trials that show a large loss, of dependences that this split does not respect."""
+    mixed = np.random.default_rng(seed).permutation(rows := np.union1d(seen, unseen))
+
+    def overlaps(suspect: Suspect) -> bool:
+        at_random = _not_new(suspect, mixed[len(unseen) :], mixed[: len(unseen)])
+        return len(_not_new(suspect, seen, unseen)) >= LEAST_OVERLAP * len(at_random)
+
+    # A forecast may meet the same entities again, and a test on new entities the same dates.
+    respected = [each.sort in TIMES for each in suspects(table, rows) if not overlaps(each)]
+    by_time, by_entity = any(respected), not all(respected)
+    for loss in search(table, rows, seed, strict=True).losses:
+        is_large = loss.rise >= LEAST_RISE and loss.share >= LEAST_SHARE
+        is_excused = by_entity if loss.suspect.sort in TIMES else by_time
+        is_exact = loss.suspect.key.column.name == EQUAL
+        if is_large and overlaps(loss.suspect) and (is_exact or not is_excused):
             yield loss
 
 

@@ -20,6 +20,9 @@ SCREENED = 20_000
 TIME_MARGIN = 3
 """If an entity and a time both score worse, the time is taken if it loses this many times more."""
 
+MANY_VALUES = 35
+"""More than the days of a month, the years of a survey or the levels of most categories."""
+
 GROUPS_A_VALUE = 2
 """A column may name the groups of similar rows if it has a value for every so many of them."""
 
@@ -37,14 +40,19 @@ class Dependence(NamedTuple):
     """The trials that showed a loss."""
 
 
-def search(table: Table, train: Ints, seed: int, trust_ids: bool = True) -> Dependence:
-    """Only the targets of `train` are read. Unless ids are trusted, they too get a trial."""
+def search(table: Table, train: Ints, seed: int, strict: bool = False) -> Dependence:
+    """Only the targets of `train` are read.
+
+    A `strict` search is for accusing somebody's split. Repeating ids too must show a loss, and a
+    column of few values, which may as well be an ordinary feature, is not tried.
+    """
     screened = train[stream(seed, MIXING).permutation(len(train))[:SCREENED]]
     ids = repeating_ids(table, screened)
-    by_ids = by_group(table, ids) if ids and trust_ids else table
+    by_ids = by_group(table, ids) if ids and not strict else table
     found = suspects(by_ids, screened)
-    if ids and not trust_ids:
-        found, ids = [Suspect(ids, "name"), *found], None
+    if strict:
+        found = [*filter(_is_unambiguous, found)]
+        found, ids = [Suspect(ids, "name"), *found] if ids else found, None
 
     def worst(base: Table, *sorts: Sort, among: list[Suspect] = found) -> Loss | None:
         tried = (try_out(each, base, train, seed) for each in among if each.sort in sorts)
@@ -67,10 +75,18 @@ def search(table: Table, train: Ints, seed: int, trust_ids: bool = True) -> Depe
     time = worst(_with_copies(by_ids, copies if is_exact else None), *TIMES)
     if grouped is table and not time and (entity := worst(table, "doubtful")):
         grouped = _by_entity(table, entity)
-    rival = TIME_MARGIN * entity.share if entity else copies.share if copies and not is_exact else 0
-    if time and time.share >= rival:
-        grouped, copies = by_time(by_ids, time.suspect.key), None
+    if time and not (entity and time.share < TIME_MARGIN * entity.share):
+        # Copies mostly share their moment, but an entity that no column names may span the cut.
+        copies = copies if copies and not is_exact and copies.share > time.share else None
+        grouped = by_time(_with_copies(by_ids, copies), time.suspect.key)
     return Dependence(grouped, ids, [*filter(None, [entity, copies, time])])
+
+
+def _is_unambiguous(suspect: Suspect) -> bool:
+    if suspect.sort in ("text", "code", "clock"):
+        may_be_measured = suspect.sort == "code" and not suspect.stays_a_feature
+        return len(np.unique(suspect.key.values)) >= MANY_VALUES and not may_be_measured
+    return suspect.sort != "doubtful"
 
 
 def _by_entity(table: Table, loss: Loss) -> Table:

@@ -70,7 +70,7 @@ class Suspect(NamedTuple):
     effect: float = 0
     """The share of the target's variance that goes with its single values."""
 
-    speaks: bool = True
+    stays_a_feature: bool = True
     """Whether it stays a feature in its trial. Any telling category is missed once its levels are
     new, so one that may be ordinary counts only if the other columns can tell its values apart."""
 
@@ -138,9 +138,9 @@ def _as_entity(key: Key, cells: Floats, effect: float, count: float) -> Suspect 
     if count < FEWEST or effect < LEAST_EFFECT:
         return None
     if (cells % 1 > 0).any() or (count < MANY and effect < PURE):
-        return Suspect(key, "doubtful", effect, speaks=False)
+        return Suspect(key, "doubtful", effect, stays_a_feature=False)
     sort: Sort = "text" if key.column.kind == "category" else "code"
-    return Suspect(key, sort, effect, speaks=count > MOST_LEVELS or effect >= DOMINANT)
+    return Suspect(key, sort, effect, stays_a_feature=count > MOST_LEVELS or effect >= DOMINANT)
 
 
 def _effect(key: Key, rows: Ints, targets: Floats) -> tuple[float, float]:

@@ -92,7 +92,7 @@ def try_out(
     units = _stretches(moments(cells), seed) if suspect.sort in TIMES else entities(cells)
     drawn = _sample(units, table.target[train] if table.classes else None, seed)
     sample, units = table.take(train[drawn]), units[drawn]
-    if not suspect.speaks:
+    if not suspect.stays_a_feature:
         sample = without(sample, suspect.key.column)
     rows, strata = len(sample), sample.target if table.classes else None
     try:
