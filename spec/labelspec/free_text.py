@@ -1,8 +1,8 @@
 """How free text becomes a feature: a bag of words, and a ridge regression on it.
 
 A row's free-text cells are read together. Its terms are its words, in lower case, and the pairs of
-adjacent ones. A symbol is a word of its own, and so is each character of a script that is written
-without spaces. The vocabulary and all its weights are learned from train rows alone.
+adjacent ones. A symbol, such as ? or £, is a word of its own, and so is each character of a script
+that is written without spaces. The vocabulary and its weights are learned from train rows alone.
 """
 
 from attrs import field
@@ -33,7 +33,7 @@ class FreeText:
     ridge: float = field(default=1, validator=number_from(0.001))
     """This times the squared weights is added to the squared error."""
 
-    clear_from: float = field(default=4, validator=number_from(0))
+    clear_from: float = field(default=7, validator=number_from(0))
     """A term's own link to the target is clear if its squared z-score is above this."""
 
     relief: float = field(default=2, validator=number_from(0))
@@ -48,6 +48,9 @@ class FreeText:
 
     pseudo_weight: float = field(default=0.2, validator=number_from(0, 1))
     """What each of those weighs, where a visited row weighs 1."""
+
+    length_bonus: float = field(default=0.05, validator=number_from(0))
+    """A search adds this times a row's squared norm to its score: less is known of a long text."""
 
     topics: int = field(default=8, validator=whole(1))
     """Clustering has no label to regress on. It gets the text's first principal components, as

@@ -14,6 +14,7 @@ def main(chosen):
     import evaluate_quality
     import evaluate_speed
     import fieldwork
+    import free_text
     import holding_out
     import intervals
     import quality
@@ -30,6 +31,7 @@ def main(chosen):
         speed.studies, speed.visits, campaigns.list_options, speed.evaluations,
         evaluate_speed.predictions, holding_out.search_time, reading.reading, speed.loops,
         refusing.refusals, script_speed.scripts, speed.starts, speed.scaling,
+        free_text.text_finds, free_text.text_noise, free_text.text_speed,
     )  # fmt: skip
     parts = {part.__name__: part for part in every}
     if unknown := {*chosen} - {*parts}:

@@ -1,7 +1,7 @@
 """Searching for finds with free text: a ridge regression on words, blended with the scout.
 
-A few labels cannot show whether the text or the other columns tell more. So the search starts with
-the richer of the two, and gives the other a say once cross-validation shows that it predicts.
+A few labels cannot show whether the text or the other columns tell more. So the richer of the two
+leads, and the other gets a weight once cross-validation shows that it predicts.
 """
 
 import numpy as np
@@ -12,47 +12,67 @@ from labelbudget.learners.text.ridge import cross_validate, fit_ridge
 from labelspec.fields import Floats, Ints
 from labelspec.free_text import FREE_TEXT
 
-TERMS_A_COLUMN = 25
-"""Text is the richer if a row has more terms than this, on average, for each other column."""
+TERMS_BASE, FLAG = 7, 0.25
+"""Text leads if a row's mean number of terms is at least the base to the power of the number of
+other columns, of which a 0/1 column counts as a quarter."""
 
 CONVINCING = 3.0
-"""At this z-score, the poorer of the two gets half of the say that its evidence would earn it."""
+"""At this z-score, the one that does not lead gets half of the weight that its evidence earns."""
+
+POOR_RATE = 0.1
+"""While the columns lead and a smaller share of visits are finds, the text gets a trial."""
+
+TRIAL, TRIAL_TERMS, TRIAL_FINDS = 8, 30, 5
+"""The most weight that a trial gives. It is halved at so many terms a column, and so many finds."""
 
 NEGLIGIBLE = 0.1
-"""A smaller say than this is none."""
+"""A smaller share of the weight than this is none."""
 
 MOST_ROWS = 500
-"""Of each class, to weigh the evidence."""
+"""The evidence is taken from at most so many finds, and as many cleared rows."""
 
 
 def text_leads(features: Features) -> bool:
-    """Whether the text is richer than the other columns."""
-    if not features.text:
-        return False
-    terms = features.text.matrix.nnz / len(features)
-    return bool(terms >= TERMS_A_COLUMN * (len(features.cells) - 1))
+    mean, scale = (each[features.starts[:-1]] for each in features.moments)
+    is_flag = np.isclose(scale**2, mean * (1 - mean)) & (np.diff(features.starts) == 1)
+    columns = np.where(is_flag, FLAG, 1).sum()
+    return bool(np.log(max(_mean_terms(features), 1)) >= np.log(TERMS_BASE) * columns)
 
 
 def text_share(features: Features, visited: Ints, is_find: NDArray[np.bool_]) -> float:
-    """The text's say in the scores, from 0 to 1."""
-    from scipy.sparse import csr_matrix
-
+    """The text's share in the scores, from 0 to 1."""
     if not len(features.cells):
         return 1
-    sides = [visited[is_find], visited[~is_find]]
-    finds, others = (np.sort(rows)[:: 1 + len(rows) // MOST_ROWS] for rows in sides)
-    known = features.take(np.append(finds, others))
-    target = np.repeat([1.0, 0.0], [len(finds), len(others)])
+    evidence = _evidence(features, visited[is_find], visited[~is_find])
+    text, columns = 1 + evidence
+    text_trust, columns_trust = 1 / (1 + np.exp(3 * (CONVINCING - evidence)))
+    if text_leads(features):
+        columns *= columns_trust
+    else:
+        richness = 1 / (1 + TRIAL_TERMS * len(features.cells) / max(_mean_terms(features), 1))
+        shortfall = (1 - is_find.mean() / POOR_RATE) / (1 + is_find.sum() / TRIAL_FINDS)
+        text *= max(text_trust, TRIAL * richness * shortfall / columns**2)
+    share = float(text / (text + columns))
+    return round(share) if min(share, 1 - share) < NEGLIGIBLE else share
+
+
+def _mean_terms(features: Features) -> float:
+    return features.text.matrix.nnz / len(features) if features.text else 0
+
+
+def _evidence(features: Features, finds: Ints, cleared: Ints) -> Floats:
+    """The z-scores, from 0 up, of ridge regressions on the text and on the other columns."""
+    from scipy.sparse import csr_matrix
+
+    finds, cleared = (np.sort(rows)[:: 1 + len(rows) // MOST_ROWS] for rows in (finds, cleared))
+    known = features.take(np.append(finds, cleared))
+    target = np.repeat([1.0, 0.0], [len(finds), len(cleared)])
     assert known.text
     mean, scale = features.moments
     columns = ((np.asarray(known.without_text()) - mean) / scale).clip(-3, 3)
     columns = (columns - columns.mean(axis=0)) / np.sqrt(known.width)
     matrices = known.text.matrix, csr_matrix(columns, dtype=np.float32)
-    evidence = np.array([cross_validate(matrix, target).evidence for matrix in matrices]).clip(0)
-    says, poorer = 1 + evidence, int(text_leads(features))
-    says[poorer] /= 1 + np.exp(3 * (CONVINCING - evidence[poorer]))
-    share = float(says[0] / says.sum())
-    return round(share) if min(share, 1 - share) < NEGLIGIBLE else share
+    return np.array([max(cross_validate(matrix, target).evidence, 0) for matrix in matrices])
 
 
 def text_scorer(
@@ -68,7 +88,8 @@ def text_scorer(
 
     def scorer(rows: Features) -> Floats:
         assert rows.text
-        return np.asarray(rows.text.matrix @ weights, np.float64)
+        bonus = FREE_TEXT.length_bonus * rows.text.squared_norms
+        return np.asarray(rows.text.matrix @ weights + bonus, np.float64)
 
     return scorer
 

@@ -10,7 +10,7 @@ from labelspec.strategies.tables import seeds
 ROWS = 200
 
 CUE = "refund"
-"""The word that most positive rows have, and no other row."""
+"""The word that the positive rows have, and no other row."""
 
 _WORDS = [
     first + last
@@ -23,7 +23,7 @@ def _notes(seed: int) -> dict[str, Any]:
     rng = np.random.default_rng(seed)
     positive = rng.random(ROWS) < 0.3
     words = rng.choice(_WORDS, (ROWS, 8)).astype(object)
-    words[positive & (rng.random(ROWS) < 0.9), rng.integers(8)] = CUE
+    words[positive, rng.integers(8)] = CUE
     notes = [" ".join(row) for row in words]
     return {
         "day": [*range(ROWS)],

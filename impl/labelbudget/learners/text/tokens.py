@@ -17,6 +17,9 @@ HASH_BITS = 24
 UNSPACED = (0x0E00, 0x0EFF), (0x1000, 0x109F), (0x1780, 0x17FF), (0x3040, 0x9FFF)
 """Scripts written without spaces: Thai and Lao, Burmese, Khmer, and Japanese and Chinese."""
 
+SILENT = ".,;:'\"()[]-/\u2010\u2013\u2014\u2018\u2019\u201c\u201d\u3001\u3002"
+"""Punctuation that only separates words."""
+
 _CHUNK = 2**20  # Characters tokenised at once.
 _CODE_POINTS = 0x20000  # Later ones are rare ideographs and private use: each a word of its own.
 _MOST_COUNT = 255
@@ -77,6 +80,7 @@ def _classes(size: int) -> NDArray[np.int32]:
     in_word, alone = np.isin(kinds, [*"LMN"]), np.isin(kinds, [*"SP"])
     for first, last in UNSPACED:
         alone[first : last + 1] = True
+    alone[[ord(mark) for mark in SILENT if ord(mark) < size]] = False
     return np.select([alone, in_word], [-lower, lower], 0).astype(np.int32)
 
 

@@ -79,7 +79,7 @@ class Vocabulary:
         return np.asarray(matrix.T @ scores.astype(np.float32))
 
 
-@frozen(eq=False)
+@frozen(eq=False, slots=False)
 class TermVectors:
     """Some rows' free text."""
 
@@ -88,6 +88,10 @@ class TermVectors:
 
     def take(self, rows: NDArray[np.integer[Any]]) -> "TermVectors":
         return evolve(self, matrix=self.matrix[rows])
+
+    @cached_property
+    def squared_norms(self) -> NDArray[np.float32]:
+        return _norms(self.matrix) ** 2
 
     def one_by_one(self) -> tuple[Hashes, "TermVectors"]:
         """Of a single row: its terms, and a row for each of them alone, then an empty one."""

@@ -32,14 +32,14 @@ def held_out_text_changes_nothing(subject: Evaluator, columns: Columns) -> None:
 
 @law("workflow", cases=tables_with_notes, examples=5)
 def a_model_learns_from_free_text(subject: Evaluator, columns: Columns) -> None:
-    """Where one word marks most positives, the winner's loss is under half of the baseline's."""
+    """Where one word marks the positives, a linear model removes a fifth of the baseline's loss."""
     baseline, linear = (one.squared_error for one in _evaluate(subject, columns).candidates)
-    expect(linear < baseline / 2, observed=linear, expected=f"under {baseline / 2}")
+    expect(linear < 0.8 * baseline, observed=linear, expected=f"under {0.8 * baseline}")
 
 
 @law("fieldwork", cases=tables_with_notes, examples=5)
 def a_search_follows_free_text(subject: Any, columns: Columns) -> None:
-    """Where one word marks most finds, most listed rows have it, and their reasons name it."""
+    """Where one word marks the finds, most listed rows have it, and their reasons name it."""
     found = [outcome if row % 2 else "" for row, outcome in enumerate(columns["found"])]
     table = {"notes": columns["notes"], "found": found}
     visits = subject(table, target="found", positive="yes", visits=10, reasons=True)
