@@ -2,6 +2,7 @@
 
 A python block whose first line is `# name.py` is saved under that name. In a console block, each
 `$ labelbudget` or `$ pytest` line is run, and must print the lines under it; `...` is any text.
+A pycon block is a doctest.
 """
 
 import doctest
@@ -21,7 +22,7 @@ from labelbudget.cli import main
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-BLOCK = re.compile(r"^```(python|console)\n(.*?)^```", re.M | re.S)
+BLOCK = re.compile(r"^```(python|pycon|console)\n(.*?)^```", re.M | re.S)
 IN_PROCESS = re.compile(r"labelbudget (compare|evaluate|next|lesson)\b[^<>|&;]*")  # Far quicker.
 WITH_EXAMPLES = [page for page in PAGES if BLOCK.search(page.read_text(encoding="utf-8"))]
 
@@ -32,6 +33,11 @@ def run_examples(page):
         if language == "console":
             for example in re.split(r"^\$ ", text, flags=re.M)[1:]:
                 run_command(*example.split("\n", 1))
+        elif language == "pycon":
+            session = doctest.DocTestParser().get_doctest(text, names, page.name, None, 0)
+            result = doctest.DocTestRunner().run(session, out=sys.stderr.write, clear_globs=False)
+            assert not result.failed
+            names |= session.globs
         elif file := re.match(r"# (\w+\.py)\n", text):
             Path(file[1]).write_text(text, encoding="utf-8")
         else:
@@ -61,7 +67,10 @@ def test_the_examples_run(page, tmp_path):
 
     # In a process of its own, as a page may register laws and regimes.
     path = os.pathsep.join([sysconfig.get_path("scripts"), os.environ["PATH"]])
-    settings = {"PATH": path, "PYTHONPATH": str(tmp_path)}
+    settings = {
+        "PATH": path,
+        "PYTHONPATH": os.pathsep.join(map(str, [tmp_path, ROOT / "spec", ROOT / "impl"])),
+    }
     words = [sys.executable, __file__, page]
     done = subprocess.run(words, cwd=tmp_path, env=os.environ | settings, capture_output=True)
     assert done.returncode == 0, done.stderr.decode()
