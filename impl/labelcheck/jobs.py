@@ -17,7 +17,7 @@ from labelcheck.payload import OUR_PACKAGES, Payload, own_modules, pickled
 from labelcheck.runner import Search
 from labelcheck.verdict import SearchResult
 from labelcheck.watchdog import HEARTBEAT, heartbeat
-from labelspec.kind import KINDS, kinds
+from labelspec.kind import KINDS, Kind, kinds
 from labelspec.law import LAWS
 
 JOURNAL = "journal"
@@ -64,8 +64,13 @@ def _modified(file: str) -> int:
 
 def define(payload: Payload, address: Address) -> bytes:
     """The pickled `Definitions` of a subject's file. The payload has its kind, if that is known."""
-    KINDS.update({kind.name: kind for kind in payload.open()} | kinds())
+    _register(*payload.open())
     return pickled(_load(address, payload)[1])
+
+
+def _register(*sent: Kind) -> None:
+    """Unpickling a kind does not. Those that this process has itself are kept."""
+    KINDS.update({kind.name: kind for kind in sent} | kinds())
 
 
 def _load(address: Address, payload: Payload) -> tuple[Any, Definitions]:
@@ -95,9 +100,7 @@ def _searches(payload: Payload) -> list[Search]:
         if not isinstance(harness.subject, Address):
             return harness
         if harness.kind not in harness.definitions.kinds:
-            KINDS.update(
-                {harness.kind.name: harness.kind} | kinds()
-            )  # The file may add laws to it.
+            _register(harness.kind)  # The file may add laws to it.
         subject, name = _load(harness.subject, payload)[0], harness.kind.name
         kind = KINDS[name] if harness.kind in harness.definitions.kinds else harness.kind
         return evolve(harness, subject=subject, kind=kind)

@@ -79,9 +79,6 @@ class Options(TypedDict, total=False):
     """For a script: runs it though the system cannot protect other files from it."""
 
 
-SCRIPT_OPTIONS = "budget", "group", "time", "independent", "unconfined"
-
-
 def plan(
     subjects: Mapping[str, Any],
     *,

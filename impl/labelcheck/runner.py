@@ -1,9 +1,7 @@
 """Try one law on one subject, in this process: search for a failing case, and shrink it."""
 
-import hashlib
 import math
 import time
-from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
@@ -18,6 +16,7 @@ from labelcheck.blame import is_the_laws_mistake, mistake_in
 from labelcheck.harness import Example, Harness
 from labelcheck.payload import pickled
 from labelcheck.seeding import isolated_hypothesis, run_seeded
+from labelcheck.tally import NOT_IMPLEMENTED, Tally
 from labelcheck.verdict import Failure, SearchResult, Verdict
 from labelcheck.watchdog import watched
 from labelspec.fields import InputError, require
@@ -26,16 +25,8 @@ from labelspec.law import Law, NotApplicable, UnmetCondition
 ENOUGH_CASES = 10
 """A law is unchecked if fewer cases of a stratum met its conditions, unless it sought fewer."""
 
-TRIES_PER_EXAMPLE, SPARE_TRIES = 2, 300
-"""A search tries at most so many cases for each that it seeks, and so many more."""
-
-FRUITLESS_TRIES = 60
-"""A stratum is given up once the subject was given so many cases, and none met the conditions."""
-
 SHRINKING_RUNS, LEAST_SHRINKING_SECONDS, MOST_SHRINKING_SECONDS = 60, 2, 20
 """Shrinking may take as long as so many runs of the failing case, within these bounds."""
-
-NOT_IMPLEMENTED = "the subject does not implement it"
 
 Journal = Callable[[SearchResult, bytes], None]
 """Is told the result so far and the next case, pickled, since that case may end the process."""
@@ -105,52 +96,10 @@ class _Failed(Exception):
 
 
 @define
-class _Stratum:
-    """The counts of one group of cases."""
-
-    name: str
-    sought: int
-    attempts: int = 0
-    cases: int = 0
-    skipped: Counter[str] = Factory(Counter)
-    """By reason."""
-
-    seen: Counter[bytes] = Factory(Counter)
-    """How often each case was drawn, by its digest. Only the first time counts."""
-
-    def is_repeat(self, case: bytes) -> bool:
-        self.seen[digest := hashlib.sha1(case, usedforsecurity=False).digest()] += 1
-        return self.seen[digest] > 1
-
-    def has_enough(self, enough: int) -> bool:
-        """Fewer will do if there are no more: every case was met, and drawn again and again."""
-        has_all = not self.skipped and self.seen.total() >= max(enough, 3 * self.cases)
-        return self.cases >= enough or (self.cases > 0 and has_all)
-
-    @property
-    def tries(self) -> int:
-        return self.cases + self.skipped.total()
-
-    @property
-    def is_exhausted(self) -> bool:
-        is_fruitless = not self.cases and self.attempts >= FRUITLESS_TRIES
-        return is_fruitless or self.seen.total() >= SPARE_TRIES + TRIES_PER_EXAMPLE * self.sought
-
-    @property
-    def is_unimplemented(self) -> bool:
-        return not self.cases and NOT_IMPLEMENTED in self.skipped
-
-    def shortfall(self) -> str:
-        name = f"{self.name}: " if self.name else ""
-        reason = "".join(f" ({why})" for why, _ in self.skipped.most_common(1) if why)
-        return f"{name}{self.cases} of {self.tries} cases met its conditions{reason}"
-
-
-@define
 class _SearchState:
     search: Search
     journal: Journal
-    strata: list[_Stratum] = Factory(list)
+    strata: list[Tally] = Factory(list)
     deadline: float = math.inf
     shrinking_seconds: float = 0
     raised: int = 0
@@ -186,7 +135,7 @@ class _SearchState:
                 self.enough, math.ceil(search.share * search.examples / max(1, len(strata)))
             )
             for place, (name, examples) in enumerate(strata.items()):
-                self.strata.append(_Stratum(name, sought))
+                self.strata.append(Tally(name, sought))
                 self.explore(examples, seed=search.seed + 7919 * place)
                 if self.failure or self.was_cut_short or not self.applies:
                     break
@@ -216,6 +165,8 @@ class _SearchState:
                 is_crash = reason.__cause__ is not None and str(reason) != NOT_IMPLEMENTED
                 self.raised += is_crash and not self.failure
                 hypothesis.reject()
+            except Exception as error:
+                raise _LawError from error
             if failed:
                 raise _Failed
 

@@ -15,6 +15,8 @@ import hypothesis
 import numpy as np
 from hypothesis.configuration import set_hypothesis_home_dir, storage_directory
 
+from labelspec.stateful import search_settings
+
 _ONE_AT_A_TIME = threading.RLock()
 
 
@@ -25,16 +27,7 @@ def run_seeded(
     seed: int,
 ) -> None:
     """Call the test on so many cases, whatever settings profile the user has loaded."""
-    settings = hypothesis.settings(
-        hypothesis.settings.get_profile("default"),
-        max_examples=examples,
-        database=None,
-        deadline=None,
-        phases=[hypothesis.Phase.generate, hypothesis.Phase.shrink],
-        report_multiple_bugs=False,
-        suppress_health_check=list(hypothesis.HealthCheck),
-    )
-    hypothesis.seed(seed)(settings(hypothesis.given(cases)(test)))()
+    hypothesis.seed(seed)(search_settings(examples)(hypothesis.given(cases)(test)))()
 
 
 @contextmanager

@@ -12,7 +12,7 @@ from checking import check_here as check
 from checking.sound import farthest
 from faulty import pipeline, query
 from faulty.learner import Centroids
-from labelcheck import runner
+from labelcheck import tally
 from labelspec import InputError
 from labelspec.kind import Kind, kinds
 from labelspec.kinds.needs import TABLE_NEEDS
@@ -135,8 +135,9 @@ class Lacking:
 
 @pytest.mark.parametrize("kind", [name for name, kind in kinds().items() if kind.may_be_incomplete])
 def test_no_law_holds_of_a_subject_that_implements_nothing(kind, monkeypatch):
-    monkeypatch.setattr(runner, "FRUITLESS_TRIES", 2)
-    statuses = {verdict.law.name: verdict.status for verdict in check(Lacking(), kind).verdicts}
+    monkeypatch.setattr(tally, "FRUITLESS_TRIES", 2)
+    report = check((Lacking(), Lacking()) if kind == "pair" else Lacking(), kind)
+    statuses = {verdict.law.name: verdict.status for verdict in report.verdicts}
     assert {name: one for name, one in statuses.items() if one != "unchecked"} == {}
 
 
