@@ -60,10 +60,14 @@ def test_the_first_format_still_takes_a_blank_column_that_had_gaps_in_training()
     assert len(model.predict(rows | {"age": [None] * len(rows["age"])})) == len(rows["age"])
 
 
-def test_every_format_has_fixtures_and_plain_pickle_opens_todays():
+def test_every_format_has_fixtures():
     formats = {f"format-{number}" for number in range(1, stored.FORMAT + 1)}
     assert {file.parent.name for file in FILES} == formats
-    for file in TODAYS:
+
+
+@pytest.mark.skipif(Version(np.__version__).major < 2, reason="NumPy 2 pickled their arrays")
+def test_plain_pickle_opens_every_format_from_the_second():
+    for file in {*FILES} - {*TOO_NEW, *STORED.glob("format-1/*")}:
         assert_answers_as_it_did(pickle.loads(file.read_bytes()), file)
 
 

@@ -5,6 +5,8 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from labelbudget.evaluation import format_1
 from labelbudget.evaluation.predictor import Predictor, restore
 from labelcheck.text import plain
@@ -13,6 +15,8 @@ from labelspec.fields import InputError
 
 class _Unpickler(pickle.Unpickler):
     def find_class(self, module: str, name: str) -> Any:
+        if np.__version__.startswith("1."):  # It may have been pickled under NumPy 2.
+            module = module.replace("numpy._core", "numpy.core")
         return format_1.STAND_INS.get(f"{module}.{name}") or super().find_class(module, name)
 
 

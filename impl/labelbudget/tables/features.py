@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from labelbudget.tables.cells import BLANKS, Cells, Words, as_levels, is_readable
 from labelbudget.tables.dates import as_dates, as_years, serials_as_years
 from labelbudget.tables.numerals import as_numbers, plain_numbers
+from labelbudget.tables.prose import PROSE, is_prose
 from labelbudget.tables.screening import GLANCE, SERIAL, too_varied
 from labelbudget.tables.spelling import Spelling
 from labelbudget.tables.table import Column, Key
@@ -38,12 +39,16 @@ class Feature(Key):
 def as_feature(cells: Cells, spelling: Spelling, kept: bool) -> Feature | str:
     """As it is written, but a spreadsheet's counts of days are dates if they are named so."""
     feature = as_written(cells, spelling, kept)
-    name = re.sub(r"[\W_]+|(?<=[a-z])(?=[A-Z])", " ", cells.name).lower()
+    name = _spaced(cells.name)
     if isinstance(feature, Feature) and feature.column.kind == "number" and _DATE_NAME.search(name):
         years = serials_as_years(feature.values)
         if 0 < np.isfinite(years).sum() == np.isfinite(feature.values).sum():
             return Feature(Column(cells.name, "date"), years, odd=feature.odd)
     return feature
+
+
+def _spaced(name: str) -> str:
+    return re.sub(r"[\W_]+|(?<=[a-z])(?=[A-Z])", " ", name).lower()
 
 
 def filled(cells: Cells) -> NDArray[np.bool_]:
@@ -74,6 +79,8 @@ def as_written(cells: Cells, spelling: Spelling, kept: bool) -> Feature | str:
             return _measured(Column(name, written=numbers[1]), words, words.finite(numbers[0]))
         if dates := as_dates(words, spelling.dates):
             return _measured(Column(name, "date", written=dates[1]), words, dates[0])
+    if is_prose(words, _spaced(name).strip()):
+        return PROSE
     if varied and len(text) > MANY_WORDS:
         return varied
     codes, levels = as_levels(words)

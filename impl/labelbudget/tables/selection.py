@@ -10,8 +10,9 @@ from numpy.typing import NDArray
 from labelbudget.tables.cells import Cells, repeats
 from labelbudget.tables.encoder import MOST_LEVELS
 from labelbudget.tables.features import BLANK_CELLS, Feature, as_feature, filled
-from labelbudget.tables.free_text import Texts, is_free_text
+from labelbudget.tables.free_text import Texts
 from labelbudget.tables.giveaways import COPY, Giveaways
+from labelbudget.tables.prose import PROSE
 from labelbudget.tables.screening import CONSTANT, GLANCE, SCATTERED, SERIAL, VARIED, says_nothing
 from labelbudget.tables.spelling import Spelling
 from labelbudget.tables.table import Column, Key
@@ -21,9 +22,6 @@ from labelspec.fields import Floats, InputError, Ints
 
 MOSTLY_BLANK = 0.5
 """Of text that is no category, with over this share of blanks, it is kept whether it is filled."""
-
-LEVELS_COVER = 0.9
-"""Phrases are a category, not free text, if the encoded levels hold this share of their rows."""
 
 _LONG_ID = r"^-?\d{16,}$"
 _CODE = r"^\pL.*\d|\d{5}|^[\da-fA-F-]{16,}$"
@@ -52,7 +50,7 @@ class Selection:
     def consider(self, cells: Cells, kept: bool, heading: str) -> bool:
         """Use the column or leave it out. True if it may describe rows with no target too."""
         name, (feature, reason) = cells.name, self._screened(cells, kept)
-        if (reason in (VARIED, SCATTERED) or _has_long_tail(feature)) and is_free_text(cells):
+        if reason == PROSE:
             self._consider_text(cells, kept)
             return False
         no_category = not kept and reason in (VARIED, SCATTERED)
@@ -113,7 +111,7 @@ class Selection:
         reason = says_nothing(feature.column, feature.values) if feature else str(read)
         if feature and _has_long_ids(cells, feature):
             reason = SERIAL
-        if self.scored and not kept and reason in (SERIAL, VARIED, SCATTERED):
+        if self.scored and not kept and reason in (SERIAL, VARIED, SCATTERED, PROSE):
             if repeats(cells.series):
                 self.keys.append(_entities(cells))
             elif feature:
@@ -129,13 +127,6 @@ class Selection:
 def _whether_filled(name: str, marks: NDArray[np.bool_]) -> Feature:
     column = Column(name, "category", ("blank", "filled"), whether_filled=True)
     return Feature(column, marks.astype(float))
-
-
-def _has_long_tail(feature: Feature | None) -> bool:
-    if not feature or len(feature.column.levels) <= MOST_LEVELS:
-        return False
-    counts = np.sort(np.bincount(feature.values[~np.isnan(feature.values)].astype(np.int64)))
-    return bool(counts[-MOST_LEVELS:].sum() < LEVELS_COVER * counts.sum())
 
 
 def _has_long_ids(cells: Cells, feature: Feature) -> bool:

@@ -12,7 +12,8 @@ from labelbudget.learners.text.corpus import Corpus, Hashes, Sparse, squared
 from labelspec.fields import Floats
 from labelspec.free_text import FREE_TEXT
 
-_BLOCK = 2000  # Rows whose counts are held at once, and the most that topics are fitted on.
+_BLOCK = 10_000  # Rows whose counts are held at once.
+_SAMPLE = 2000  # The most rows that the mean norm and the topics are taken from.
 _POWER_ITERATIONS = 3
 
 
@@ -39,7 +40,7 @@ class Vocabulary:
             rows_with += np.bincount(counts.indices, minlength=len(rows_with))
         kept = rows_with >= FREE_TEXT.least_rows
         idf = 1 + np.log((1 + len(cells)) / (1 + rows_with[kept]))
-        sample = corpus, cells[:: 1 + len(cells) // _BLOCK]
+        sample = corpus, cells[:: 1 + len(cells) // _SAMPLE]
         unscaled = cls(corpus.terms[kept], idf.astype(np.float32), 1.0, sample=sample)
         norms = np.concatenate([*map(_norms, unscaled._unscaled(*sample))])
         return evolve(unscaled, mean_norm=float(norms[norms > 0].mean()) if norms.any() else 1.0)
@@ -55,9 +56,13 @@ class Vocabulary:
 
     def _unscaled(self, corpus: Corpus, cells: Floats) -> Iterator[Sparse]:
         _, own, theirs = np.intersect1d(self.terms, corpus.terms, True, return_indices=True)
-        for counts in _blocks(corpus, cells):
-            known = counts[:, theirs]
-            terms = own[known.indices]
+        places = np.full(len(corpus.terms), -1, np.int32)
+        places[theirs] = own
+        for known in _blocks(corpus, cells):
+            known.indices = places[known.indices]
+            known.data *= known.indices >= 0
+            known.eliminate_zeros()
+            terms = known.indices
             values = (1 + np.log(known.data, dtype=np.float32)) * self.idf[terms]
             yield type(known)((values, terms, known.indptr), (known.shape[0], len(self.terms)))
 
