@@ -145,9 +145,6 @@ class UnmetCondition(Exception):
     """The case does not meet the law's conditions, so it is skipped and not counted."""
 
 
-DoesNotBite = UnmetCondition
-
-
 class NotApplicable(Exception):
     """The law is about a part that this subject does not have, so it gives no verdict."""
 
