@@ -79,7 +79,11 @@ class RulePrior:
     """That share is ranked by the model's log odds plus this times the rule's normal score."""
 
     halved_at: int = field(default=30, validator=whole(1))
-    """That weight is divided by 1 + finds / this, since the model learns the rule's column too."""
+    """That weight is divided by 1 + listed finds / this, as the model learns the rule's column."""
+
+    with_past_cases: float = field(default=2, validator=number_from(0))
+    """And multiplied by this if some finds were never listed. Beside cleared rows from the top of
+    the rule, such finds teach the model that the rule points the wrong way."""
 
     floor: float = field(default=0.02, validator=number_from(1e-9, 0.5))
     """The model's probabilities are kept this far from 0 and 1."""

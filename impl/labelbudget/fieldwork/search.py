@@ -75,5 +75,5 @@ def _by_rule(
         return taken[:0]
     ranker = Ranker(stream(seed, MIXING).permutation(len(rule)), "random", standing.table.groups)
     eligible = ranker.eligible(closed, np.append(np.flatnonzero(standing.finds), taken))
-    scores = with_rule(prior, rule, probabilities, standing.count(standing.finds))
-    return ranker.top(scores, eligible, count)
+    finds = standing.count(standing.finds & tried), standing.count(standing.finds & ~tried)
+    return ranker.top(with_rule(prior, rule, probabilities, *finds), eligible, count)

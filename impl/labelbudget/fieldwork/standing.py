@@ -37,6 +37,9 @@ class Standing:
         row_of = dict(zip(self.ids[rows], rows.tolist(), strict=True))
         self._listings = {row_of[id]: listing for id, listing in state.listings.items()}
 
+        self.audit_rounds = {row: it.round for row, it in self._listings.items() if it.is_audit}
+        """For each row that a worksheet marks as the audit's, its round."""
+
         stamps = [it.stamp for it in self._listings.values() if it.stamp and it.is_audit]
         first = min(stamps, key=lambda stamp: stamp.round, default=None)
         self.audit_seed = seed if first is None or first.seed is None else first.seed
@@ -84,8 +87,8 @@ class Standing:
         """Ordering every id takes time, so it is done only if there can be an interval."""
         # Rows of a missing worksheet may have left the table unseen.
         since = 0 if none_removed else max(self.missing_rounds, default=0)
-        marks = {row: it.round for row, it in self._listings.items() if it.is_audit}
-        marks = {row: number for row, number in marks.items() if number > since}
+        marks = {row: number for row, number in self.audit_rounds.items() if number > since}
+        marks = marks if self.visited[[*marks]].any() else {}
         if none_removed:
             return remaining(self._census, Audit(), range(len(self.ids)) if marks else None)
         if not marks:

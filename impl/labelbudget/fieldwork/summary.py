@@ -16,8 +16,9 @@ from labelspec.regimes import Reinforcement
 
 
 def status(standing: Standing, visits: Visits, none_removed: bool, has_sheet: bool) -> list[str]:
-    """The finds so far, what remains, and whether the next round will pay."""
-    lines = [_so_far(standing)]
+    """Whether the next round will pay, the finds so far, and what remains."""
+    lines = [_will_it_pay(visits.outlook)] if visits.outlook else []
+    lines.append(_so_far(standing))
     if missing := standing.missing_rounds:
         lines.append(
             f"Warning: --results lacks round {listed([*map(str, missing)])}, whose rows may be "
@@ -26,11 +27,8 @@ def status(standing: Standing, visits: Visits, none_removed: bool, has_sheet: bo
     if visits.remaining:
         lines += _what_remains(standing.table, visits.remaining)
     else:
-        lines.append(
-            f"How many remain cannot be known {_lacking(visits, none_removed, has_sheet)}."
-        )
-    if visits.outlook:
-        lines.append(_will_it_pay(visits.outlook))
+        lack = _lacking(standing, visits, none_removed, has_sheet)
+        lines.append(f"How many remain cannot be known {lack}.")
     return [*map(plain, lines)]
 
 
@@ -89,7 +87,7 @@ def _so_far(standing: Standing) -> str:
     return line + "."
 
 
-def _lacking(visits: Visits, none_removed: bool, has_sheet: bool) -> str:
+def _lacking(standing: Standing, visits: Visits, none_removed: bool, has_sheet: bool) -> str:
     """What an interval still needs."""
     can_tell = none_removed or has_sheet or visits.rounds
     if not can_tell:
@@ -97,7 +95,7 @@ def _lacking(visits: Visits, none_removed: bool, has_sheet: bool) -> str:
             "from a table alone, which cannot show what has left it: audit with --audit N and "
             "--worksheet, or give --none-removed if every visited row is still in it"
         )
-    if visits.audit_rows:
+    if visits.audit_rows or standing.audit_rounds:
         return "until more of the audit is visited"
     earlier = ", or give the --seed of an earlier audit" if none_removed else ""
     return f"without a uniform sample: add --audit N{earlier}"
@@ -122,9 +120,10 @@ def _what_remains(table: Table, remaining: Remaining) -> Iterator[str]:
     if remaining.doubtful:
         yield "It is wider because unvisited rows may have left the table too."
     if remaining.visits_to_halve:
-        yield f"About {counted(remaining.visits_to_halve, 'more audit visit')} would halve it."
+        more = counted(remaining.visits_to_halve, "more audit visit")
+        yield f"About {more} would halve the interval."
     elif remaining.visits_to_halve is None:
-        yield "Only outcomes for skipped rows could halve it."
+        yield "Only outcomes for skipped rows could halve the interval."
 
 
 def _will_it_pay(outlook: Outlook) -> str:
@@ -135,8 +134,8 @@ def _will_it_pay(outlook: Outlook) -> str:
             f"Whether the next round will pay cannot be told without filled-in worksheets. {cost}."
         )
     if outlook.finds is not None:
-        worth = _amount(outlook.finds * outlook.worth)
-        finds = _amount(outlook.finds)
+        about = round(outlook.finds, 1 if outlook.finds < 10 else 0)
+        finds, worth = _amount(about), _amount(about * outlook.worth)
         cost += f", and at the recent rate would find about {finds}, worth {worth}"
     if outlook.verdict != "unclear":
         return f"The next round is {outlook.verdict} to pay. {cost}."

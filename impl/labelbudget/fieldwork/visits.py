@@ -13,8 +13,6 @@ from labelbudget.fieldwork.standing import Standing
 from labelbudget.fieldwork.summary import about_the_list, round_line, status
 from labelbudget.fieldwork.worksheet import check_worksheet, write_worksheet
 from labelbudget.report.page import check_destination
-from labelbudget.study.refusals import check_goals
-from labelbudget.study.source import ordered_column
 from labelbudget.tables import Table, read_table
 from labelbudget.tables.cells import key
 from labelbudget.tables.request import Request
@@ -61,7 +59,10 @@ def next_visits(
     require(sought, "positive", "the target value that counts as a find", positive)
     require(rule is not None or not lowest_first, "rule", "given along with lowest_first", rule)
     require(rule is None or aim == "finds", "rule", "left out unless the aim is finds", rule)
-    check_goals(None, cost, worth)
+    if cost is not None or worth is not None:
+        from labelbudget.study.refusals import check_goals
+
+        check_goals(None, cost, worth)
     for name in "time", "independent", "labelled_only", "audited":
         require(not reading.get(name), name, "left out, as no rows are scored", reading.get(name))
     place = None if worksheet is None else check_worksheet(worksheet, visits)
@@ -78,6 +79,8 @@ def next_visits(
     regime = Reinforcement(positive=len(table.classes) - 1, aim=aim, batch=visits)
     drawn, order = standing.to_audit(audit), None
     if rule is not None:
+        from labelbudget.study.source import ordered_column
+
         order = table.values[:, ordered_column(table, rule, "rule")] * (-1 if lowest_first else 1)
     searched = search(standing, regime, seed, drawn, order, reasons)
 
@@ -118,7 +121,10 @@ def next_visits(
 
 def _read(data: Any, options: dict[str, Any], request: Request, keep_cells: bool) -> CampaignState:
     if isinstance(data, Table | Dataset):
-        require(not keep_cells, "worksheet", "left out for a Table, which has no raw cells", "one")
+        if keep_cells:
+            raise InputError(
+                "a worksheet shows cells as typed: give the file or frame, not a Table"
+            )
     elif keep_cells or request.results:
         return read_campaign(data, request)
     table = read_table(data, **options)

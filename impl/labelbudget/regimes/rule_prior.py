@@ -23,9 +23,12 @@ def rule_share(prior: RulePrior, rule: Floats, tried: Ints, finds: Flags) -> flo
     return float(ndtr(prior.sharpness * np.corrcoef(scores, outcomes)[0, 1] * np.sqrt(len(tried))))
 
 
-def with_rule(prior: RulePrior, rule: Floats, probabilities: Floats | None, finds: int) -> Floats:
+def with_rule(
+    prior: RulePrior, rule: Floats, probabilities: Floats | None, listed_finds: int, past_cases: int
+) -> Floats:
     """What the rule's share of a round is ranked by."""
     if probabilities is None:
         return rule
     log_odds = logit(probabilities.clip(prior.floor, 1 - prior.floor))
-    return np.asarray(log_odds + prior.weight / (1 + finds / prior.halved_at) * rule)
+    weight = prior.weight * (prior.with_past_cases if past_cases else 1)
+    return np.asarray(log_odds + weight / (1 + listed_finds / prior.halved_at) * rule)

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from labelbudget.tables.assembly import assemble_sheet
 from labelbudget.tables.cells import Cells, key
 from labelbudget.tables.departed import require_cells, with_departed
+from labelbudget.tables.matching import entries_by_id, rows_by_id
 from labelbudget.tables.opening import open_sheet, open_source
 from labelbudget.tables.request import Request
 from labelbudget.tables.rows import data_rows, read_ids
@@ -54,8 +55,11 @@ class CampaignState:
 
 
 def read_campaign(source: Any, request: Request) -> CampaignState:
-    """Columns that people added to a worksheet are ignored, and so are their edits to the cells of
-    a row that the table still has."""
+    """Read the table with its worksheets' outcomes, and the listed rows that have left it.
+
+    Columns that people added to a worksheet are ignored, and so are their edits to the cells of a
+    row that the table still has.
+    """
     require(request.id is not None, "id (--id)", "given, as worksheets name rows by it", None)
     require(request.task != "regression", "task", "classification with results", request.task)
     sheet, target_place, notes = _open_with_target(source, request)
@@ -73,8 +77,8 @@ def read_campaign(source: Any, request: Request) -> CampaignState:
         require_unvisited(target.name, target.values, target.classes, target.skipped)
     numbered = enumerate(request.results, 1)
     entries = [entry for at, one in numbered for entry in read_entries(one, at, sheet, reading)]
-    by_id = _by_id(entries, ids)
-    rows = _rows_of(ids, [*by_id])
+    by_id = entries_by_id(entries, ids)
+    rows = rows_by_id(ids, [*by_id])
     departed = {id: own[0] for id, own in by_id.items() if id not in rows}
     for entry in departed.values():
         require_cells(entry, [*map(sheet.name, others)])
@@ -135,51 +139,6 @@ def _open_with_target(source: Any, request: Request) -> tuple[Sheet, int, list[s
             note = f"The table has no column {quoted(target)}, so only worksheets give outcomes"
             return sheet, len(names), [note]
     return *open_source(sheet, request), []
-
-
-def _unpadded(ids: pl.Series) -> pl.Series:
-    """007 and 7.0 as 7, since a spreadsheet saves one as another."""
-    return ids.str.replace(r"^0*(\d+)(?:[.,]0+)?$", "${1}")
-
-
-def _by_id(entries: list[Entry], ids: pl.Series) -> dict[str, list[Entry]]:
-    """The entries under their id as the table spells it, or as they do if it has left."""
-    given = pl.Series([entry.id for entry in entries], dtype=pl.String)
-    typed = pl.Series([entry.typed_id for entry in entries], dtype=pl.String)
-    known = {*ids.filter(ids.is_in([*given, *typed.drop_nulls()]))}
-    short, alike = _unpadded(given), dict[str, set[str]]()
-    if not known.issuperset(given):
-        short_ids = _unpadded(ids)
-        near = short_ids.is_in([*short])
-        for short_id, id in zip(short_ids.filter(near), ids.filter(near), strict=True):
-            alike.setdefault(short_id, set()).add(id)
-    # A stamp's id is exact. It is another spelling of the table's only if the table was saved anew.
-    pairs = [*zip(entries, short, _unpadded(typed), strict=True)]
-    keeps_zeros = any(it.stamp and it.id in known and it.id != own for it, own, _ in pairs)
-    by_id: dict[str, list[Entry]] = {}
-    for entry, short_id, short_typed in pairs:
-        is_rounded = str(short_typed).isdigit() and len(short_typed) > 15
-        if entry.stamp and entry.typed_id in known and short_typed != short_id and not is_rounded:
-            raise InputError(
-                f"{entry.where} has the id {quoted(entry.typed_id)}, but its last cell says "
-                f"that it was listed for {quoted(entry.id)}: sort whole rows only, and empty that "
-                "cell in a row that you copied"
-            )
-        is_exact = entry.id in known or (entry.stamp and keeps_zeros)
-        matches = sorted({entry.id} if is_exact else alike.get(short_id, {entry.id}))
-        if len(matches) > 1:
-            choices = " or ".join(map(quoted, matches))
-            raise InputError(f"the id {quoted(entry.id)} in {entry.where} could be {choices}")
-        by_id.setdefault(matches[0], []).append(entry)
-    return by_id
-
-
-def _rows_of(ids: pl.Series, sought: list[str]) -> dict[str, list[int]]:
-    rows: dict[str, list[int]] = {}
-    found = ids.is_in(sought).arg_true()
-    for row, id in zip(found, ids[found], strict=True):
-        rows.setdefault(id, []).append(row)
-    return rows
 
 
 def _agreed(entries: list[Entry], rows: list[int], cells: Cells, target: Target) -> str | None:

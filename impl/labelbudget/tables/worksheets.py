@@ -8,7 +8,7 @@ from typing import Any, Self
 from urllib.parse import quote, unquote
 
 import numpy as np
-from attrs import frozen
+from attrs import evolve, frozen
 
 from labelbudget.report.spreadsheet import as_typed_by_user
 from labelbudget.tables.opening import open_sheet
@@ -110,8 +110,9 @@ def read_entries(source: Any, number: int, table: Sheet, request: Request) -> li
     name = quoted(os.fspath(source)) if is_file else f"worksheet {number}"
     with errors_in(name):
         # The table's other options do not fit: a worksheet has its own format and header.
-        options = Request(request.target, id=request.id, encoding=request.encoding)
-        worksheet = Worksheet(name, open_sheet(source, options))
+        options = Request(request.target, id=request.id, encoding=request.encoding, header=True)
+        sheet = open_sheet(source, options)
+        worksheet = Worksheet(name, evolve(sheet, names=[*map(as_typed_by_user, sheet.names)]))
         return [*_entries(worksheet, table, request)]
 
 
