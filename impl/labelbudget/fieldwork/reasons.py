@@ -143,7 +143,7 @@ def _leading(lifts: Floats) -> list[int]:
 def _shown(column: Column, cell: float) -> str:
     if np.isnan(cell):
         return "(missing)"
-    if column.kind == "text":
+    if column.kind == "text":  # Its words are explained apart, so this is of its gap's flag.
         return "(filled in)"
     if column.kind == "category":
         return column.levels[int(cell)]
