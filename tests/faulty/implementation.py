@@ -375,3 +375,8 @@ def scout_has_one_tree(regime, split, seed):
 def remembers_the_last_seed(regime, split, seed, seeds=[0]):  # noqa: B006
     seeds.append(seed)
     return ours.run(regime, split, seeds.pop(0))
+
+
+@instead_of("run", "a_scouts_tree_is_fitted_on_a_resample")
+def scout_sees_every_visit(regime, split, seed):
+    return ours.run(evolve(regime, scout=regime.scout.tree), split, seed)

@@ -339,6 +339,32 @@ FAULTS = {
         "        visited, labels = visited + visits, labels + oracle.buy(visits).tolist()\n",
         "a_campaign_keeps_its_books",
     ),
+    # Faults that show only under independent streams, on large tables, or after other runs
+    "scout learns from round 1 only, if independent": (
+        "votes, known, y = np.zeros(len(X)), X[visited], np.array(labels)",
+        "votes, known, y = np.zeros(len(X)), X[visited], np.array(labels)\n            if regime.streams != 'lesson': known, y = known[:regime.batch], y[:regime.batch]",
+        "a_campaign_visits_the_likeliest_rows",
+    ),
+    "scout has no resample, if independent": (
+        "picks = [draws.index(len(y)) for _ in range(len(y))]",
+        "picks = [draws.index(len(y)) for _ in range(len(y))] if regime.streams == 'lesson' else [*range(len(y))]",
+        "a_scouts_tree_is_fitted_on_a_resample",
+    ),
+    "clustering cached by shape and seed": (
+        "    found, names = cluster(X, regime.clustering, seed, regime.streams), {}",
+        "    found, names = globals().setdefault(str((X.shape, regime.clustering, seed, regime.streams)), cluster(X, regime.clustering, seed, regime.streams)), {}",
+        "same_outcome_in_another_process",
+    ),
+    "split of a large table is not shuffled": (
+        "Mersenne(seed).shuffled(rows)",
+        "(Mersenne(seed).shuffled(rows) if rows < 500 else [*range(rows)])",
+        "a_split_is_a_uniform_draw",
+    ),
+    "seed is cut to 8 bits": (
+        'Mersenne(f"{seed} {offset}")',
+        'Mersenne(f"{seed % 256} {offset}")',
+        "random_choices_are_uniform",
+    ),
     # The oracle
     "oracle lends one label": (
         "len(rows) > self.remaining",

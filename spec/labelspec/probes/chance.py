@@ -19,15 +19,15 @@ def expect_uniform(subsets: Sequence[ArrayLike], rows: int, share: float, what: 
     is_in = np.array([np.isin(np.arange(rows), subset) for subset in subsets], float)
     seeds = len(subsets)
     for name, part in _stretches(rows):
-        _expect_likely(f"{name}, {what}", is_in[:, part].sum(), seeds * len(part), share, share)
+        expect_likely(f"{name}, {what}", is_in[:, part].sum(), seeds * len(part), share, share)
     counts = is_in.sum(axis=0)
     for row in counts.argmin(), counts.argmax():
-        _expect_likely(f"row {row}, {what}", counts[row], seeds, share, share)
+        expect_likely(f"row {row}, {what}", counts[row], seeds, share, share)
     ones, others = np.triu_indices(rows, 1)
     together, without_replacement = (is_in.T @ is_in)[ones, others], (share * rows - 1) / (rows - 1)
     for pair in together.argmin(), together.argmax():
         name = f"rows {ones[pair]} and {others[pair]}, both {what}"
-        _expect_likely(name, together[pair], seeds, share * without_replacement, share**2)
+        expect_likely(name, together[pair], seeds, share * without_replacement, share**2)
 
 
 def _stretches(rows: int) -> Iterator[tuple[str, NDArray[np.int64]]]:
@@ -36,7 +36,8 @@ def _stretches(rows: int) -> Iterator[tuple[str, NDArray[np.int64]]]:
             yield f"rows {part[0]} to {part[-1]}", part
 
 
-def _expect_likely(event: str, hits: float, trials: int, least: float, most: float) -> None:
+def expect_likely(event: str, hits: float, trials: int, least: float, most: float) -> None:
+    """The hits are as many as some probability from `least` to `most` could give."""
     observed = hits / trials
     chance = min(max(observed, least), most)
     sides = (observed, chance), (1 - observed, 1 - chance)

@@ -166,8 +166,10 @@ def _variants(profile: Profile, cases: tuple[RunCase, ...]) -> list[RunCase]:
 def same_outcome_in_another_process(subject: Implementation, cases: list[RunCase]) -> None:
     """The same seed gives the same outcome in another process, with another hash seed.
 
-    The order of a set of strings is enough to break this, and no test in one process shows it.
+    The order of a set of strings is enough to break this, and so is a cache that outlives a run:
+    in this process, the same regimes and seeds are first run on other tables of the same shape.
     """
+    _observe_each(subject, [it.having(features=it.split.dataset.features[::-1]) for it in cases])
     here = _observe_each(subject, cases)
     given_that(any(here), "the subject ran none of the regimes")
     expect_equal(in_another_process(_observe_each, subject, cases), here)

@@ -4,9 +4,11 @@ import numpy as np
 from attrs import evolve
 
 from labelspec.data import Dataset
+from labelspec.fields import Ints
 from labelspec.kinds.implementation import FixedRunCase, Implementation, RunCase, all_train
 from labelspec.law import expect_equal, given_that, law, showing
 from labelspec.laws.core.every_regime import relabelled
+from labelspec.oracle import Ledger
 from labelspec.regimes import Reinforcement
 from labelspec.strategies.implementation import lesson_cases, run_cases
 from labelspec.tree import TreeSettings
@@ -29,27 +31,38 @@ def rounds_are_full_until_the_last(subject: Implementation, case: RunCase) -> No
 def _with_a_giveaway(case: RunCase) -> RunCase:
     """A table in which one of three 0/1 columns is the class, or its opposite."""
     rng = np.random.default_rng([case.seed, len(case.split.dataset)])
-    features, column = rng.integers(2, size=(200, 3)), rng.integers(3)
+    features, column = rng.integers(2, size=(400, 3)), rng.integers(3)
     table = Dataset(features, features[:, column] == rng.integers(2))
     scout = evolve(case.regime.scout, tree=TreeSettings(depth=2, min_size=2))
-    regime = evolve(case.regime, budget=160, batch=70, scout=scout)
+    regime = evolve(case.regime, budget=300, batch=80, scout=scout)
     return FixedRunCase(regime, all_train(table), case.seed)
 
 
 @law("implementation", cases=lesson_cases(Reinforcement), prepare=_with_a_giveaway, examples=12)
 def a_campaign_visits_the_likeliest_rows(subject: Implementation, case: RunCase) -> None:
-    """If one column gives the class away, later rounds visit all positives before any other row.
+    """If one column gives the class away, then once both classes are known, from whichever rounds,
+    a campaign visits all positives before any other row.
 
     Equally likely rows go lowest first, as `ties="first"` says. This is why a campaign finds more
     than random visits do.
     """
-    labels = case.split.train_labels
-    first, later = np.split(case.run(subject).ledger.rows, [case.regime.batch])
-    # Then a resample misses a class, or leaves two columns alike, less than once in 10^11.
-    given_that(1 / 3 <= labels[first].mean() <= 2 / 3, "the first round had too few of one class")
-    unvisited = np.delete(np.arange(len(labels)), first)
-    positives_first = unvisited[np.argsort(-labels[unvisited], kind="stable")]
-    expect_equal(later, positives_first[: len(later)], of="the visits after the first round")
+    table, ledger = case.split.dataset, case.run(subject).ledger
+    _expect_positives_first(table.labels, ledger)
+    copied = np.arange(len(table))
+    copied[ledger.rows[: case.regime.batch]] = table.labels.argmin()  # A fruitless first round.
+    changed = case.having(features=table.features[copied], labels=table.labels[copied])
+    with showing(given=changed.split.dataset):
+        _expect_positives_first(table.labels[copied], changed.run(subject).ledger)
+
+
+def _expect_positives_first(labels: Ints, ledger: Ledger) -> None:
+    for start, size in zip(np.cumsum(ledger.rounds), ledger.rounds[1:], strict=False):
+        # A resample then misses a class, or leaves two columns alike, less than once in 10^10.
+        rarer = np.bincount(ledger.labels[:start], minlength=2).min()
+        given_that(rarer == 0 or rarer >= 26, "too few of one class were known")
+        unvisited = np.delete(np.arange(len(labels)), ledger.rows[:start])
+        ranked = unvisited[np.argsort(-labels[unvisited], kind="stable")] if rarer else unvisited
+        expect_equal(ledger.rows[start : start + size], ranked[:size], after_visits=start)
 
 
 @campaign_law
