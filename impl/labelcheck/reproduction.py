@@ -23,8 +23,8 @@ def reproduction(law: Law, subject: Any, case: Any, files: Mapping[str, str] = {
     script = _Script(files)
     kind = KINDS.get(law.kind)
     made = script.call(case) if isinstance(case, partial) else script.source(case)
-    if "in_another_process" in law.statement.__code__.co_names:
-        script.imports.add("import labelcheck.fresh_process")
+    if _uses_environment(law.statement) or _uses_environment(type(case)):
+        script.imports.add("import labelcheck.environment")
     named = script.source(subject) if kind and kind.load else script.name(subject)
     body = [
         f"case = {made}",
@@ -34,6 +34,12 @@ def reproduction(law: Law, subject: Any, case: Any, files: Mapping[str, str] = {
     if paths:
         paths.insert(0, "import sys")
     return "\n".join([*paths, *sorted(script.imports), "", *body])
+
+
+def _uses_environment(definition: Any) -> bool:
+    """Whether its module imports from `labelspec.environment`."""
+    names = getattr(sys.modules.get(definition.__module__), "__dict__", {})
+    return any(getattr(one, "__module__", "") == "labelspec.environment" for one in names.values())
 
 
 def _is_unset(record: Any, field: "attrs.Attribute[Any]") -> bool:

@@ -11,7 +11,7 @@ from attrs import Factory, asdict, define, frozen
 from hypothesis.errors import Flaky, Unsatisfiable
 from hypothesis.strategies import SearchStrategy
 
-import labelcheck.fresh_process  # noqa: F401  It lets laws call `in_another_process`.
+import labelcheck.environment  # noqa: F401  It provides `labelspec.environment`.
 from labelcheck.blame import is_the_laws_mistake, mistake_in
 from labelcheck.harness import Example, Harness
 from labelcheck.payload import pickled

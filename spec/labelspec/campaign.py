@@ -1,11 +1,24 @@
 """A campaign in the field: its rounds, whether another will pay, and the user's own rule."""
 
+from decimal import Decimal
+from numbers import Real
 from typing import Literal
 
 from attrs import field
 
-from labelspec.fields import number_from, whole
+from labelspec.fields import number_from, require, whole
 from labelspec.records import record
+
+LARGEST_PRICE = 1e100
+"""So that no net return overflows."""
+
+
+def check_prices(cost: object, worth: object) -> None:
+    """The cost of a visit and the worth of a find are given together, or not at all."""
+    require((cost is None) == (worth is None), "cost and worth", "given together", (cost, worth))
+    for name, price in ("cost", cost), ("worth", worth):
+        is_price = isinstance(price, Real | Decimal) and 0 <= float(price) <= LARGEST_PRICE
+        require(price is None or is_price, name, f"a number from 0 to {LARGEST_PRICE:g}", price)
 
 
 @record(kw_only=True)

@@ -18,6 +18,9 @@ from labelspec.fields import (
 )
 from labelspec.records import record
 
+Columns = dict[str, Any]
+"""A table as a user holds it: the cells of each column, by its name."""
+
 
 def numbered_columns(features: Floats) -> tuple[str, ...]:
     return tuple(f"x{column}" for column in range(np.atleast_2d(features).shape[1]))

@@ -4,7 +4,6 @@ import sys
 from collections.abc import Callable
 from contextlib import suppress
 from numbers import Integral, Real
-from types import MappingProxyType
 from typing import Any
 
 import attrs
@@ -54,14 +53,6 @@ def number_from(least: float, most: float = sys.float_info.max) -> Validator:
     )
 
 
-def of_type(kind: type) -> Validator:
-    return must_be(f"of the type {kind.__name__}", lambda value: isinstance(value, kind))
-
-
-def one_of(*choices: str) -> Validator:
-    return must_be(" or ".join(map(repr, choices)), lambda value: value in choices)
-
-
 def finite(dimensions: int) -> Validator:
     return must_be(
         f"a {dimensions}-dimensional array of finite numbers",
@@ -97,18 +88,3 @@ def ints(values: ArrayLike) -> Ints:
 def by_value(array: NDArray[Any]) -> tuple[tuple[int, ...], bytes]:
     """The key by which an array field is compared and hashed. Adding 0 makes -0.0 equal 0.0."""
     return array.shape, (array + 0).tobytes()
-
-
-class Record:
-    """Base of records with arrays: a copy or an unpickled record is built and sealed afresh."""
-
-    __slots__ = ()
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        values = attrs.asdict(self, recurse=False)  # type: ignore[arg-type]
-        thawed = {name: {**it} for name, it in values.items() if isinstance(it, MappingProxyType)}
-        return _rebuild, (type(self), values | thawed)
-
-
-def _rebuild(kind: type, values: dict[str, Any]) -> Any:
-    return kind(**values)

@@ -5,17 +5,16 @@ IEEE double, in the order written.
 """
 
 import math
+from types import MappingProxyType
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from labelspec.data import Dataset, Split
+from labelspec.data import Columns, Dataset, Split
 from labelspec.fields import Floats, Ints
 from labelspec.lesson import SEED
 from labelspec.streams import SPLITTING, LessonStream
-
-Columns = dict[str, NDArray[Any]]
 
 FEATURES = (
     "mean", "per_person", "drop", "zero_readings", "reading_count",
@@ -28,7 +27,9 @@ READINGS = "reading_1", "reading_2", "reading_3"
 
 TARGET, CLASSES = "suspicion", ("ordinary", "suspicious")
 
-BASE_CONSUMPTION = {"north": 21, "south": 17, "east": 26, "west": 14, "central": 23}
+BASE_CONSUMPTION = MappingProxyType(
+    {"north": 21, "south": 17, "east": 26, "west": 14, "central": 23}
+)
 
 
 def lesson_split(seed: int = SEED) -> Split:

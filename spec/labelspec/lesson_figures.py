@@ -102,13 +102,12 @@ def _reinforcement(run: LessonRun) -> Iterator[Figure]:
     yield Figure("positives found by random visits", run.random_returns()[-1], RANDOM_RETURN)
 
 
-_TABLES = dict(
-    zip(lesson.REGIMES, (_supervised, _unsupervised, _semi_supervised, _reinforcement), strict=True)
-)
+_TABLES = _supervised, _unsupervised, _semi_supervised, _reinforcement
+"""In the order of `lesson.REGIMES`."""
 
 
 def figures(run: LessonRun, name: str) -> Iterator[Figure]:
     """Each figure of the regime so named, as this run gives it and as it was published."""
     (regime,) = (regime for regime in lesson.REGIMES if regime.name == name)
-    yield from _TABLES[regime](run)
+    yield from _TABLES[lesson.REGIMES.index(regime)](run)
     yield from _row(f"{name} in the closing table", run.score(regime), REGIMES[name])

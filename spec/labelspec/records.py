@@ -8,17 +8,17 @@ from typing import TYPE_CHECKING, Any, Literal, Union, get_args, get_origin
 
 import attrs
 
-from labelspec.fields import InputError, Record, must_be
+from labelspec.fields import InputError, must_be
 
-__all__ = ["record"]
+__all__ = ["rebuilt_from_fields", "record"]
 
-_SCALARS: dict[object, tuple[str, Callable[[Any], object]]] = {
+_SCALARS: Mapping[object, tuple[str, Callable[[Any], object]]] = MappingProxyType({
     int: ("a whole number", lambda it: isinstance(it, int | Integral) and type(it) is not bool),
     float: ("a number", lambda it: isinstance(it, float | Real) and type(it) is not bool),
     bool: ("True or False", lambda it: isinstance(it, bool)),
     str: ("a string", lambda it: isinstance(it, str)),
     NoneType: ("None", lambda it: it is None),
-}
+})  # fmt: skip
 
 
 def _requirement(annotation: Any) -> tuple[str, Callable[[Any], object]]:
@@ -76,8 +76,19 @@ def _read_only(mapping: Mapping[Any, Any]) -> Mapping[Any, Any]:
     return MappingProxyType({**mapping})
 
 
+def rebuilt_from_fields(instance: Any) -> tuple[Any, ...]:
+    """A `__reduce__` by which a copy or an unpickled record is validated and sealed afresh."""
+    values = attrs.asdict(instance, recurse=False)
+    thawed = {name: {**it} for name, it in values.items() if isinstance(it, MappingProxyType)}
+    return _rebuild, (type(instance), values | thawed)
+
+
+def _rebuild(kind: type, values: dict[str, Any]) -> Any:
+    return kind(**values)
+
+
 def _transformed(kind: type, fields: "list[attrs.Attribute[Any]]") -> "list[attrs.Attribute[Any]]":
-    kind.__reduce__ = Record.__reduce__  # type: ignore[assignment,method-assign]
+    kind.__reduce__ = rebuilt_from_fields  # type: ignore[assignment,method-assign]
     return [_checked(kind, field) for field in fields]
 
 

@@ -13,9 +13,9 @@ from labelspec.kinds.implementation import RunCase
 from labelspec.law import expect, expect_close, expect_equal, given_that
 from labelspec.learners import Committee
 from labelspec.regimes import Reinforcement, Supervised
-from labelspec.strategies.implementation import Tables, committee_cases, run_cases
+from labelspec.strategies.implementation import committee_cases, run_cases
 from labelspec.strategies.records import tree_settings
-from labelspec.strategies.tables import seeds
+from labelspec.strategies.tables import Tables, seeds
 from labelspec.tree import TreeSettings
 
 _STUMP, _DEEP = TreeSettings(depth=1, min_size=1), TreeSettings(depth=30, min_size=1)

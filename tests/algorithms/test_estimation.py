@@ -15,8 +15,9 @@ from labelspec.kinds.implementation import CommitteeCase
 from labelspec.kinds.workflow import Evaluator
 from labelspec.law import expect, expect_close, given_that
 from labelspec.learners import Learner, Linear
-from labelspec.strategies.implementation import Tables, committee_cases
+from labelspec.strategies.implementation import committee_cases
 from labelspec.strategies.records import tree_settings
+from labelspec.strategies.tables import Tables
 from labelspec.tree import TreeSettings
 
 for_our_workflow = partial(for_all, subject=evaluation)

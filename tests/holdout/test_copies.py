@@ -6,6 +6,7 @@ import pytest
 from labelbudget import compare, evaluate, read_table
 from labelbudget.evaluation import workflow
 from labelbudget.holdout import settle
+from labelbudget.holdout.copies import find_copies
 
 
 def oversampled(jitter, rows=1500):
@@ -122,8 +123,12 @@ def test_copies_of_a_text_are_never_natural():
     rng, row = np.random.default_rng(9), np.arange(900) % 300
     words = ["".join(letters) for letters in rng.choice([*"abcdefghij"], (400, 5))]
     texts = np.array([" ".join(rng.choice(words, 15)) for _ in range(300)])
-    table, _ = settled({"message": texts[row], "y": rng.integers(0, 2, 300)[row]})
-    assert (table.group_name, table.groups.max()) == ("equal rows", 299)
+    columns = {"message": texts[row], "y": rng.integers(0, 2, 300)[row]}
+    copies = find_copies(read_table(columns, target="y"), np.arange(900), 0)
+    assert copies.suspect.key.column.name == "equal rows"
+    table, _ = settled(columns)
+    assert (table.group_name, table.groups.max()) == ("message", 299)
+    assert [column.kind for column in table.columns] == ["text"]
 
 
 @pytest.mark.parametrize(("classes", "clusters"), [(12, 12), (30, 30), (10, 20), (2, 6)])

@@ -139,9 +139,7 @@ def _constants():
 EXAMPLES = {
     type(one): one
     for one in _constants()
-    if attrs.has(type(one))
-    and not isinstance(one, labelspec.Kind)
-    and "lesson" not in one.__module__
+    if attrs.has(type(one)) and not isinstance(one, labelspec.Kind)
 }
 
 

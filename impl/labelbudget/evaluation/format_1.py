@@ -17,7 +17,7 @@ class State:
         vars(self).update(fields)
 
 
-class Model(State):
+class OldPredictor(State):
     """The outermost one, by which such a pickle is known."""
 
 
@@ -34,7 +34,7 @@ class _Rule(NamedTuple):
 STAND_INS: dict[str, Any] = {
     "labelbudget.evaluation.linear.Line": State,
     "labelbudget.evaluation.linear.Odds": State,
-    "labelbudget.evaluation.predictor.Predictor": Model,
+    "labelbudget.evaluation.predictor.Predictor": OldPredictor,
     "labelbudget.evaluation.techniques.Scaled": State,
     "labelbudget.logistic.Logistic": State,
     "labelbudget.models.FittedEstimator": State,

@@ -25,7 +25,7 @@ def load_model(path: str | PathLike[str]) -> Predictor:
     try:
         with Path(path).expanduser().open("rb") as file:
             found = _Unpickler(file).load()
-        found = restore(1, found) if isinstance(found, format_1.Model) else found
+        found = restore(1, found) if isinstance(found, format_1.OldPredictor) else found
     except Exception as error:  # A file that is damaged, or no pickle, may raise anything.
         raise InputError(plain(f"{path} cannot be opened as a model: {error}")) from error
     if not isinstance(found, Predictor):

@@ -9,10 +9,10 @@ from numpy.typing import NDArray
 from labelbudget.evaluation import stored
 from labelbudget.evaluation.scoring import decisions
 from labelbudget.evaluation.techniques import Training, estimate
-from labelbudget.report.spreadsheet import as_csv
 from labelbudget.tables import Encoder, Table
 from labelbudget.tables.encoder import Rule
 from labelbudget.tables.spelling import Spelling
+from labelbudget.tables.spreadsheet import as_csv
 from labelspec.fields import Floats, require
 
 

@@ -10,7 +10,7 @@ from labelbudget.fieldwork.rounds import round_charts, rounds_section
 from labelbudget.report.page import page, write_whole
 from labelbudget.report.sections import Chart, Section
 from labelbudget.report.shown import Shown
-from labelbudget.report.spreadsheet import as_csv
+from labelbudget.tables.spreadsheet import as_csv
 from labelspec.audit import Remaining
 from labelspec.campaign import Outlook, Round
 

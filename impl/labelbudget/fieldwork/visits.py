@@ -18,6 +18,7 @@ from labelbudget.tables.cells import key
 from labelbudget.tables.request import Request
 from labelbudget.tables.results import CampaignState, read_campaign, require_unvisited
 from labelcheck.text import quoted
+from labelspec.campaign import check_prices
 from labelspec.data import Dataset
 from labelspec.fields import InputError, is_whole, require
 from labelspec.regimes import Reinforcement
@@ -59,10 +60,7 @@ def next_visits(
     require(sought, "positive", "the target value that counts as a find", positive)
     require(rule is not None or not lowest_first, "rule", "given along with lowest_first", rule)
     require(rule is None or aim == "finds", "rule", "left out unless the aim is finds", rule)
-    if cost is not None or worth is not None:
-        from labelbudget.study.refusals import check_goals
-
-        check_goals(None, cost, worth)
+    check_prices(cost, worth)
     for name in "time", "independent", "labelled_only", "audited":
         require(not reading.get(name), name, "left out, as no rows are scored", reading.get(name))
     place = None if worksheet is None else check_worksheet(worksheet, visits)
@@ -79,9 +77,7 @@ def next_visits(
     regime = Reinforcement(positive=len(table.classes) - 1, aim=aim, batch=visits)
     drawn, order = standing.to_audit(audit), None
     if rule is not None:
-        from labelbudget.study.source import ordered_column
-
-        order = table.values[:, ordered_column(table, rule, "rule")] * (-1 if lowest_first else 1)
+        order = table.values[:, table.ordered_column(rule, "rule")] * (-1 if lowest_first else 1)
     searched = search(standing, regime, seed, drawn, order, reasons)
 
     prospect = None

@@ -10,10 +10,10 @@ import numpy as np
 import polars as pl
 
 from labelbudget.fieldwork.result import Visits
-from labelbudget.report.spreadsheet import as_csv, as_xlsx
 from labelbudget.tables.cells import Cells, is_readable
 from labelbudget.tables.request import Request
 from labelbudget.tables.results import CampaignState
+from labelbudget.tables.spreadsheet import as_csv, as_xlsx
 from labelbudget.tables.worksheets import AUDIT, STAMP, Stamp, own_name
 from labelcheck.text import quoted
 from labelspec.fields import InputError, require

@@ -1,15 +1,16 @@
 """Lloyd's k-means."""
 
 import numpy as np
-from attrs import field, frozen
+from attrs import field
 from numpy.typing import ArrayLike
 
 from labelbudget.learners.features import Features, TakesFeatures, as_features
 from labelbudget.learners.kmeans_loops import lloyd
 from labelbudget.learners.streams import CENTRES, MIXING, indices, stream
-from labelspec.fields import Floats, Ints, Record, by_value, ints, require
+from labelspec.fields import Floats, Ints, by_value, ints, require
 from labelspec.learners import KMeans
 from labelspec.outcome import Clustering, TooFewDistinctRows
+from labelspec.records import record
 
 _MOST_ROUNDS = (
     1_000_000_000  # Centres converge long before, and a compiled loop can count this far.
@@ -72,8 +73,8 @@ def cluster(
     return Clustering(mean, scale, *_fit(rows, centres, settings.rounds))
 
 
-@frozen
-class NamedClusters(Record, TakesFeatures):
+@record
+class NamedClusters(TakesFeatures):
     """Predicts the name of a row's nearest centre."""
 
     clustering: Clustering

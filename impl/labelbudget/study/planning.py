@@ -14,7 +14,7 @@ from labelbudget.study import refusals
 from labelbudget.study.repeat import first_train_rows
 from labelbudget.study.results import Study
 from labelbudget.study.running import run_study
-from labelbudget.study.source import ordered_column, table_of
+from labelbudget.study.source import table_of
 from labelbudget.tables import OPTIONS, Table
 from labelcheck.text import check_keywords
 from labelspec.fields import InputError, require
@@ -100,7 +100,7 @@ def compare(
     if known or rule is not None:
         search = _search(chosen)
         if rule is not None:
-            chosen.append(search.by_rule(ordered_column(table, rule, "rule"), not lowest_first))
+            chosen.append(search.by_rule(table.ordered_column(rule, "rule"), not lowest_first))
     plan = evolve(plan, regimes=chosen, budgets=budgets)
     refusals.check_fits(plan, table, train, known)
 
@@ -140,7 +140,7 @@ def _default_regimes(
         Reinforcement(budget=budget, batch=math.ceil(budget / ROUNDS), aim=aim),
     ]
     if series:
-        columns = [ordered_column(table, name, "series") for name in series]
+        columns = [table.ordered_column(name, "series") for name in series]
         regimes.append(SelfSupervised(budget=budget, series=columns))
     return regimes
 

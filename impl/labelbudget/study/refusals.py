@@ -1,16 +1,13 @@
 """What `compare` refuses, before any repeat is run."""
 
-from decimal import Decimal
 from numbers import Real
 
 import numpy as np
 
 from labelbudget.tables import Table
+from labelspec.campaign import check_prices
 from labelspec.fields import InputError, Ints, is_whole, require
 from labelspec.study import Plan
-
-LARGEST_PRICE = 1e100
-"""So that no net return overflows."""
 
 
 def check_count(name: str, count: object, least: int) -> None:
@@ -21,10 +18,7 @@ def check_count(name: str, count: object, least: int) -> None:
 def check_goals(accuracy: object, cost: object, worth: object) -> None:
     is_share = isinstance(accuracy, Real) and 0 < float(accuracy) <= 1
     require(accuracy is None or is_share, "accuracy", "above 0 and at most 1", accuracy)
-    require((cost is None) == (worth is None), "cost and worth", "given together", (cost, worth))
-    for name, price in ("cost", cost), ("worth", worth):
-        is_price = isinstance(price, Real | Decimal) and 0 <= float(price) <= LARGEST_PRICE
-        require(price is None or is_price, name, f"a number from 0 to {LARGEST_PRICE:g}", price)
+    check_prices(cost, worth)
 
 
 def check_fits(plan: Plan, table: Table, train: Ints, known: int | None) -> None:

@@ -1,4 +1,4 @@
-"""The table that a study runs on, and its columns by name."""
+"""The table that a study runs on."""
 
 from typing import Any
 
@@ -6,7 +6,6 @@ import numpy as np
 from attrs import evolve
 
 from labelbudget.tables import Table, read_table
-from labelcheck.text import Names
 from labelspec import lesson_data
 from labelspec.data import Dataset
 from labelspec.fields import require
@@ -32,12 +31,3 @@ def _subscribers(with_readings: bool) -> Table:
     features = np.array([people[name] for name in names]).T
     table = Table.of(features, people[lesson_data.TARGET], names, lesson_data.CLASSES)
     return evolve(table, target_name=lesson_data.TARGET)
-
-
-def ordered_column(table: Table, name: object, role: str) -> int:
-    """The place of a column whose values have an order, as two levels do."""
-    place = Names([column.name for column in table.columns], "column in use").find(name, role)
-    column = table.columns[place]
-    is_ordered = len(column.levels) <= 2 and column.kind != "text"
-    require(is_ordered, role, "of numbers, dates or two values", column.name)
-    return place

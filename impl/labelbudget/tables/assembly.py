@@ -1,4 +1,4 @@
-"""From a source to a `Table`: each column is given its role, and the rows their order."""
+"""From a sheet to a `Table`: each column is given its role, and the rows their order."""
 
 from contextlib import suppress
 from typing import Any
@@ -9,7 +9,6 @@ from attrs import evolve
 
 from labelbudget.tables.declaring import declare
 from labelbudget.tables.features import Feature, as_feature
-from labelbudget.tables.opening import open_source
 from labelbudget.tables.request import Request
 from labelbudget.tables.rows import data_rows, read_ids
 from labelbudget.tables.selection import Selection
@@ -21,14 +20,6 @@ from labelspec.fields import Floats, InputError, Ints
 
 FEW_BLANK = 0.05
 """With under this share of rows unlabelled, a score cannot be far from the whole table's."""
-
-
-def assemble(source: Any, request: Request) -> Table:
-    if request.results:
-        from labelbudget.tables.results import read_campaign
-
-        return read_campaign(source, request).table
-    return assemble_sheet(*open_source(source, request), request)
 
 
 def assemble_sheet(sheet: Sheet, target_place: int, request: Request) -> Table:

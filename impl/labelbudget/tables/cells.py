@@ -24,7 +24,7 @@ TYPED_BLANKS |= {".", "..", "...", "\N{HORIZONTAL ELLIPSIS}", ":"}
 
 BLANKS = EXPORTED_BLANKS | TYPED_BLANKS
 
-Mask = pl.Series | NDArray[np.bool_]
+Marks = pl.Series | NDArray[np.bool_]
 
 
 @frozen
@@ -36,12 +36,12 @@ class Cells:
     row: Callable[[int], int]
     """A cell's row, as the user counts them."""
 
-    def first(self, marked: Mask) -> str:
+    def first(self, marked: Marks) -> str:
         index = int(np.argmax(np.asarray(pl.Series(marked).fill_null(False))))
         cell = self.series[index]
         return f"{'a blank' if cell is None else quoted(cell)} in row {self.row(index):,}"
 
-    def refuse(self, marked: Mask, complaint: str) -> NoReturn:
+    def refuse(self, marked: Marks, complaint: str) -> NoReturn:
         raise InputError(f"column {quoted(self.name)} has {self.first(marked)}, {complaint}")
 
     def finite(self, values: Floats) -> Floats:

@@ -8,13 +8,13 @@ import polars as pl
 from attrs import evolve
 from numpy.typing import NDArray
 
-from labelbudget.report.spreadsheet import as_typed_by_user
 from labelbudget.tables.cells import Cells, is_readable
 from labelbudget.tables.dates import as_typed
 from labelbudget.tables.features import Feature, as_feature
 from labelbudget.tables.new_rows import read_column
 from labelbudget.tables.request import Request
 from labelbudget.tables.sheet import Sheet
+from labelbudget.tables.spreadsheet import as_typed_by_user
 from labelbudget.tables.worksheets import Entry, Worksheet, errors_in
 from labelcheck.text import listed, quoted
 from labelspec.fields import Floats, InputError

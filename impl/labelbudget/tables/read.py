@@ -44,9 +44,13 @@ def read_table(source: Any, **options: Any) -> Table:
             task in (None, source.task), "task", f"{source.task!r}, as the table was read", task
         )
         return _amended(source, request) if options else source
-    from labelbudget.tables.assembly import assemble
+    from labelbudget.tables.assembly import assemble_sheet
+    from labelbudget.tables.opening import open_source
+    from labelbudget.tables.results import read_campaign
 
-    return assemble(source, request)
+    if request.results:
+        return read_campaign(source, request).table
+    return assemble_sheet(*open_source(source, request), request)
 
 
 def _amended(table: Table, request: Request) -> Table:

@@ -9,8 +9,10 @@ from attrs import cmp_using, evolve, field, frozen
 from numpy.typing import ArrayLike, NDArray
 
 from labelbudget.tables.spelling import Spelling
+from labelcheck.text import Names
 from labelspec.data import Dataset, check_table, numbered_classes, numbered_columns
-from labelspec.fields import UNKNOWN, Floats, Ints, Record, ints, require
+from labelspec.fields import UNKNOWN, Floats, Ints, ints, require
+from labelspec.records import rebuilt_from_fields
 
 if TYPE_CHECKING:
     from labelbudget.learners.text.corpus import Corpus
@@ -95,7 +97,7 @@ def _read_only(array: NDArray[Any]) -> NDArray[Any]:
 
 
 @frozen(unsafe_hash=False)
-class Table(Record):
+class Table:
     """Features and a target, with nothing yet learned from any row."""
 
     values: Floats = field(converter=_read_only, eq=_SAME_NUMBERS, repr=False)
@@ -149,6 +151,8 @@ class Table(Record):
     corpus: "Corpus | None" = field(default=None, repr=False)
     """The texts of its free-text columns, if it has any."""
 
+    __reduce__ = rebuilt_from_fields
+
     @cached_property
     def gaps(self) -> frozenset[int]:
         """The columns with a missing cell, found once so that no repeat has to look."""
@@ -156,6 +160,14 @@ class Table(Record):
 
     def __len__(self) -> int:
         return len(self.target)
+
+    def ordered_column(self, name: object, role: str) -> int:
+        """The place of a column whose values have an order, as two levels do."""
+        place = Names([column.name for column in self.columns], "column in use").find(name, role)
+        column = self.columns[place]
+        is_ordered = len(column.levels) <= 2 and column.kind != "text"
+        require(is_ordered, role, "of numbers, dates or two values", column.name)
+        return place
 
     def take(self, rows: Ints) -> "Table":
         """These rows, as a table with nothing left to settle."""

@@ -10,11 +10,11 @@ from urllib.parse import quote, unquote
 import numpy as np
 from attrs import evolve, frozen
 
-from labelbudget.report.spreadsheet import as_typed_by_user
 from labelbudget.tables.opening import open_sheet
 from labelbudget.tables.request import Request
 from labelbudget.tables.rows import data_rows
 from labelbudget.tables.sheet import Sheet
+from labelbudget.tables.spreadsheet import as_typed_by_user
 from labelbudget.tables.target import read_target
 from labelcheck.text import folded, quoted
 from labelspec.fields import UNKNOWN, InputError

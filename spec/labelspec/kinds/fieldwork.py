@@ -1,9 +1,7 @@
 """The kind `fieldwork`: one round of a campaign, whose state is a table and its worksheets."""
 
 import csv
-from collections.abc import Mapping, Sequence
-from pathlib import Path
-from tempfile import TemporaryDirectory
+from collections.abc import Sequence
 from typing import Any, Protocol
 
 import numpy as np
@@ -12,7 +10,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from labelspec.audit import Remaining
 from labelspec.campaign import Outlook, Round
-from labelspec.data import Dataset
+from labelspec.data import Columns, Dataset
+from labelspec.environment import scratch_file
 from labelspec.fields import Ints, by_value, ints
 from labelspec.kind import Kind
 from labelspec.records import record
@@ -20,8 +19,6 @@ from labelspec.records import record
 TABLE_ROWS = 600
 FIRST_ID = 1000
 """A row's id is this plus its number."""
-
-Columns = Mapping[str, Any]
 
 
 class VisitList(Protocol):
@@ -86,8 +83,8 @@ class FieldCase:
 
     def worksheet(self, subject: Any, **options: Any) -> dict[str, list[str]]:
         """The next list, as the columns of the CSV file that the subject writes."""
-        with TemporaryDirectory() as folder:
-            self.call(subject, worksheet=(file := Path(folder, "round.csv")), **options)
+        with scratch_file("round.csv") as file:
+            self.call(subject, worksheet=file, **options)
             with file.open(encoding="utf-8-sig", newline="") as text:
                 return {name: cells for name, *cells in zip(*csv.reader(text), strict=True)}
 

@@ -4,14 +4,14 @@ import inspect
 from typing import Any
 
 import numpy as np
-from attrs import frozen
 
 from labelspec.data import Dataset
 from labelspec.fields import Ints
 from labelspec.kinds.implementation import Implementation
+from labelspec.records import record
 
 
-@frozen
+@record
 class PartingCase:
     dataset: Dataset
     """It has groups, time or both."""

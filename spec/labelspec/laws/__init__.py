@@ -8,17 +8,18 @@ import difflib
 import importlib
 import pkgutil
 from functools import cache
+from types import MappingProxyType
 
 from labelspec.fields import InputError
 from labelspec.law import LAWS, Law
 
-SECTIONS = {
+SECTIONS = MappingProxyType({
     "headline": "The headline invariants",
     "core": "Core: the lesson",
     "extensions": "Extensions",
     "outside": "Other people's code",
     "user": "Your laws",
-}
+})  # fmt: skip
 """The title of each `Law.section`, in the catalogue's order."""
 
 

@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 from labelspec.data import Dataset
 from labelspec.kinds.implementation import FixedRunCase, RunCase, all_train
 from labelspec.regimes import Reinforcement
-from labelspec.strategies.implementation import Tables, as_strategy, run_cases
-from labelspec.strategies.tables import seeds
+from labelspec.strategies.implementation import as_strategy, run_cases
+from labelspec.strategies.tables import Tables, seeds
 from labelspec.tree import TreeSettings
 
 Campaigns = Callable[[Tables], st.SearchStrategy[RunCase]]

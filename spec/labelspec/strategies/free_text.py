@@ -1,10 +1,9 @@
 """Tables with a column of free text."""
 
-from typing import Any
-
 import numpy as np
 from hypothesis import strategies as st
 
+from labelspec.data import Columns
 from labelspec.strategies.tables import seeds
 
 ROWS = 200
@@ -12,14 +11,14 @@ ROWS = 200
 CUE = "refund"
 """The word that the positive rows have, and no other row."""
 
-_WORDS = [
+_WORDS = tuple(
     first + last
     for first in ["ba", "de", "fi", "go", "hu", "ka", "le", "mo", "nu", "ri"]
     for last in "lmnprstvxz"
-]
+)
 
 
-def _notes(seed: int) -> dict[str, Any]:
+def _notes(seed: int) -> Columns:
     rng = np.random.default_rng(seed)
     positive = rng.random(ROWS) < 0.3
     words = rng.choice(_WORDS, (ROWS, 8)).astype(object)
@@ -32,6 +31,6 @@ def _notes(seed: int) -> dict[str, Any]:
     }
 
 
-def tables_with_notes(_: object) -> st.SearchStrategy[dict[str, Any]]:
+def tables_with_notes(_: object) -> st.SearchStrategy[Columns]:
     """Columns by name: a row's `day`, its `notes` of eight words, and whether it was `found`."""
     return seeds().map(_notes)

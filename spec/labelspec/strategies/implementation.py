@@ -33,10 +33,8 @@ from labelspec.strategies.lesson import (
 )
 from labelspec.strategies.records import REGIME_STRATEGIES, regimes, splits
 from labelspec.strategies.subjects import seeded
-from labelspec.strategies.tables import seeds
+from labelspec.strategies.tables import Tables, seeds
 from labelspec.tree import TreeSettings
-
-Tables = st.SearchStrategy[Dataset]
 
 _EITHER_OR = Dataset([[0, 0], [0, 1], [1, 0], [1, 1]] * 2, [0, 1, 1, 0] * 2)
 """Exclusive or: no first split gains anything, though a second one would."""

@@ -3,12 +3,8 @@
 import numpy as np
 from hypothesis import strategies as st
 
-from labelspec.data import Dataset
-from labelspec.fields import Floats
-from labelspec.strategies.tables import seeds
-
-Columns = dict[str, Floats]
-Tables = st.SearchStrategy[Dataset]
+from labelspec.data import Columns
+from labelspec.strategies.tables import Tables, seeds
 
 
 @st.composite

@@ -7,6 +7,8 @@ from hypothesis import strategies as st
 
 from labelspec.data import Dataset
 
+Tables = st.SearchStrategy[Dataset]
+
 _TINY_SHAPES = st.tuples(
     st.integers(1, 3),
     st.sampled_from([(0, 3), (0, 1), (-2, 2), (0, 9)]),

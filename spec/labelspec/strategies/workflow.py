@@ -9,11 +9,9 @@ from labelspec.data import Dataset
 from labelspec.diagnosis import Diagnosis, Skill
 from labelspec.fields import Floats, Ints
 from labelspec.metrics import ConfusionMatrix, Ranking, Residuals
-from labelspec.strategies.tables import seeds
+from labelspec.strategies.tables import Tables, seeds
 from labelspec.tree import TreeSettings
 from labelspec.workflow import Workflow
-
-Tables = st.SearchStrategy[Dataset]
 
 _KEYS = 8
 """Groups or moments enough for both a partition and folds."""

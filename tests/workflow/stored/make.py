@@ -44,7 +44,8 @@ def generated(rows, seed):
 
 def with_notes(table, signal):
     """The table with a column of free text, which says how high the signal is."""
-    words = np.random.default_rng(0).choice("called wrote came left paid asked".split(), (120, 5))
+    verbs = ["called", "wrote", "came", "left", "paid", "asked"]
+    words = np.random.default_rng(0).choice(verbs, (120, 5))
     moods = np.take(["calm", "Uneasy,", "très fâché 怒!"], np.digitize(signal, [1, 2]))
     notes = [" ".join([mood, *others]) for mood, others in zip(moods, words, strict=False)]
     return table | {"notes": [note if row % 7 else None for row, note in enumerate(notes)]}

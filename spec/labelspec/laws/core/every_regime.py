@@ -11,6 +11,7 @@ from attrs import evolve
 from hypothesis import strategies as st
 
 from labelspec import lesson
+from labelspec.environment import in_another_process
 from labelspec.fields import Ints
 from labelspec.kinds.implementation import Implementation, RunCase
 from labelspec.law import (
@@ -25,7 +26,6 @@ from labelspec.law import (
     showing,
 )
 from labelspec.oracle import Oracle
-from labelspec.probes.environment import in_another_process
 from labelspec.regimes import ByRule
 from labelspec.strategies.implementation import run_cases
 from labelspec.strategies.tables import larger_datasets

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from functools import partial
+from types import MappingProxyType
 
 import numpy as np
 from attrs import evolve
@@ -22,8 +23,7 @@ from labelspec.learners import KMeans
 from labelspec.oracle import Ledger
 from labelspec.probes.chance import expect_likely, expect_uniform
 from labelspec.regimes import Regime
-from labelspec.strategies.implementation import Tables
-from labelspec.strategies.tables import seeds
+from labelspec.strategies.tables import Tables, seeds
 from labelspec.tree import TreeSettings
 
 _FAR_APART = 0, *(2**power for power in range(18)), 1000, 10_000, 100_000
@@ -31,7 +31,9 @@ _FAR_APART = 0, *(2**power for power in range(18)), 1000, 10_000, 100_000
 
 _ONE_CENTRE = KMeans(clusters=1, rounds=0, start="any")
 _STUMP = TreeSettings(depth=1, min_size=1)
-_CHOOSERS = {type(regime).__name__: regime for regime in lesson.REGIMES} | {"cluster": None}
+_CHOOSERS = MappingProxyType(
+    {type(regime).__name__: regime for regime in lesson.REGIMES} | {"cluster": None}
+)
 
 
 @law("implementation", cases=lambda _: seeds(), examples=2)

@@ -8,8 +8,9 @@ from hypothesis import strategies as st
 from labelspec.data import Dataset
 from labelspec.kinds.implementation import CommitteeCase, Implementation
 from labelspec.law import expect, expect_close, expect_equal, law
-from labelspec.strategies.implementation import Tables, committee_cases
+from labelspec.strategies.implementation import committee_cases
 from labelspec.strategies.records import tree_settings
+from labelspec.strategies.tables import Tables
 from labelspec.tree import TreeSettings
 
 _BLENDS = committee_cases(

@@ -1,8 +1,9 @@
 """Laws of a workflow that is given a raw table: it neither flatters a model nor belittles it."""
 
+from labelspec.data import Columns
 from labelspec.kinds.workflow import EvaluationResult, Evaluator, optional
 from labelspec.law import expect, law
-from labelspec.strategies.raw_tables import Columns, coarse_tables, copied_noise, rare_classes
+from labelspec.strategies.raw_tables import coarse_tables, copied_noise, rare_classes
 from labelspec.tree import TreeSettings
 from labelspec.workflow import Technique
 

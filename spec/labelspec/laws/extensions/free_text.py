@@ -2,12 +2,10 @@
 
 from typing import Any
 
+from labelspec.data import Columns
 from labelspec.kinds.workflow import EvaluationResult, Evaluator, optional
 from labelspec.law import expect, expect_equal, law
 from labelspec.strategies.free_text import CUE, tables_with_notes
-
-Columns = Any
-"""A dict of lists."""
 
 
 def _evaluate(subject: Evaluator, columns: Columns) -> EvaluationResult:
@@ -27,7 +25,8 @@ def held_out_text_changes_nothing(subject: Evaluator, columns: Columns) -> None:
     rewritten = [f"{notes[0]} {note} unheard of" for note in notes[: len(notes) - train]]
     after = _evaluate(subject, columns | {"notes": notes[:train] + rewritten})
     expect_equal(after.candidates, before.candidates)
-    expect_equal(after.model.predict(columns), before.model.predict(columns))
+    table: Any = columns  # A model that reads text takes named columns, not a matrix.
+    expect_equal(after.model.predict(table), before.model.predict(table))
 
 
 @law("workflow", cases=tables_with_notes, examples=5)

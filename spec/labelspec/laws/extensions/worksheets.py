@@ -1,13 +1,12 @@
 """Laws of a campaign's worksheets, which are its ledger."""
 
 from collections.abc import Callable
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
 from attrs import evolve
 
+from labelspec.environment import scratch_file
 from labelspec.fields import InputError
 from labelspec.kinds.fieldwork import FIELDWORK, FieldCase, fresh, rows_of
 from labelspec.law import expect, expect_equal, law
@@ -27,8 +26,8 @@ def a_worksheet_is_the_list_with_its_cells(subject: Any, case: FieldCase) -> Non
 @law(FIELDWORK, examples=1)
 def a_worksheet_overwrites_nothing(subject: Any, case: FieldCase) -> None:
     """A worksheet's name must be new, since a file of that name may hold a week's results."""
-    with TemporaryDirectory() as folder:
-        (file := Path(folder, "round.csv")).write_text("results")
+    with scratch_file("round.csv") as file:
+        file.write_text("results")
         refusal = _refusal(lambda: case.call(subject, worksheet=file))
         expect_equal((file.read_text(), bool(refusal)), ("results", True), of="the file, refused")
 

@@ -1,4 +1,4 @@
-"""Lets a law call a function in a new Python process, once this module is imported."""
+"""Importing this gives laws a new Python process and a temporary folder when they ask."""
 
 import os
 import pickle
@@ -11,8 +11,8 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+from labelspec import environment
 from labelspec.law import UnmetCondition
-from labelspec.probes import environment
 
 
 class _Pickler(pickle.Pickler):
@@ -42,6 +42,7 @@ def _in_another_process(function: Callable[..., object], *arguments: object) -> 
 
 
 environment.process_runner = _in_another_process
+environment.folder_maker = tempfile.TemporaryDirectory
 
 if __name__ == "__main__":
     called, given = pickle.loads(Path(sys.argv[1]).read_bytes())
