@@ -122,6 +122,25 @@ def test_repeating_ids_are_groups_whatever_the_target(ids, options):
     assert "The ids in customer_id repeat" in said
 
 
+@pytest.mark.parametrize(
+    ("name", "spell", "is_id"),
+    [
+        ("caseid", str, True),
+        ("USUBJID", str, True),
+        ("hhid", str, True),
+        ("crash", lambda n: f"{2 + n % 9}:{n // 9}:1", True),
+        ("crash", lambda n: f"{n % 20}-{n // 20}-7-1", True),
+        ("lipid", str, False),
+        ("amount_paid", str, False),
+        ("bp", lambda n: f"{100 + n % 20}/{60 + n // 20}", False),
+        ("arrival", lambda n: f"{n % 20:02}:{n // 20:02}:00", False),
+    ],
+)
+def test_ids_are_told_from_measurements(name, spell, is_id):
+    cells = [spell(number) for number in ROW * 2 // 3]
+    assert found({name: cells, "x": NOISE, "y": SIGNAL})[0] == (name if is_id else None)
+
+
 def test_a_value_that_most_rows_have_names_no_entity():
     ids = np.where(ROW < 400, 0, ROW // 2)
     assert settled({"card_id": ids, "x": NOISE, "y": SIGNAL}).table.groups.max() + 1 == 400 + 100

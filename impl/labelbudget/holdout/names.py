@@ -2,6 +2,7 @@
 
 import re
 
+from labelbudget.tables.screening import ENTITIES
 from labelbudget.tables.table import Key
 
 _NUMBERED = "id|no|nr|num|number|code|index|idx|name"
@@ -9,11 +10,7 @@ _PERIOD = "timestamp|date|datetime|year|yr|quarter|month|week|day|period|wave|se
 _TIME = f"{_PERIOD}|time|t"
 _EVENT = "event|visit|order|sale|transaction|record|sample|obs|observation|log|calendar|study"
 
-ENTITY = (
-    "(subject|patient|participant|person|individual|child|student|employee|member|user|customer"
-    "|client|account|email|household|family|firm|company|business|store|shop|site|school|hospital"
-    f"|clinic|machine|device|sensor|batch|record|entity|id) ?({_NUMBERED})?|nr|name"
-)
+ENTITY = f"({ENTITIES}|id) ?({_NUMBERED})?|nr|name"
 
 TIMELY = rf".*(\b({_TIME})\b|year(?!s)|\b.?date).*"
 """A time, if its values are a calendar's: `year`, `sale_date`, `fyear`."""

@@ -38,7 +38,15 @@ LEAST_CODE = 1e8
 ROW_NAME = re.compile(
     r"(?i)^(unnamed: ?\d+|row.?(names?|n\w*)?|index|__index_level_\d+__|\.{3}\d+|#)$"
 )
-ID_NAME = re.compile(r"(?i:(^|[\W_])(id|key)$|^id[\W_])|[a-z](Id|ID)$")
+ENTITIES = (
+    "subject|patient|participant|person|individual|child|student|employee|member|user|customer"
+    "|client|account|email|household|family|firm|company|business|store|shop|site|school|hospital"
+    "|clinic|machine|device|sensor|batch|record|entity"
+)
+_BEFORE_ID = f"{ENTITIES}|case|order|session|subj|hh|fam|cust|emp|(^|[\\W_])(pat|pt|p|u|uu|gu)"
+"""What may run into `id` with no mark between, as in `caseid`; not `paid`, `lipid` or `covid`."""
+
+ID_NAME = re.compile(rf"(?i:(^|[\W_])(id|key)$|^id[\W_]|({_BEFORE_ID})id$)|[a-z](Id|ID)$")
 _SERIAL_NAME = re.compile(r"(?i)(^|[\W_])(no|nr|number)\.?$")
 
 

@@ -24,8 +24,10 @@ MOSTLY_BLANK = 0.5
 """Of text that is no category, with over this share of blanks, it is kept whether it is filled."""
 
 _LONG_ID = r"^-?\d{16,}$"
-_CODE = r"^\pL.*\d|\d{5}|^[\da-fA-F-]{16,}$"
-"""How ids are written: `P017`, `12-34567`, a hash. Measurements (`114/72`, `12 kg`) are not."""
+_CODE = r"^\pL.*\d|\d{5}|^[\da-fA-F-]{16,}$|^\d+([-:._/]\d+){2,}$"
+"""How ids are written: `P017`, `12-34567`, a hash, `2:13:1`. Not so `114/72` or `12 kg`."""
+
+_TIME_OF_DAY = r"^\d\d?:[0-5]\d:[0-5]\d(\.\d+)?$"
 
 
 class Selection:
@@ -141,7 +143,8 @@ def _entities(cells: Cells) -> Key:
     """Code each distinct cell by its text, since a long id loses digits as a number."""
     words = cells.words(BLANK_CELLS)
     codes = words.series.str.to_lowercase().rank("dense").cast(pl.Float64)
-    is_code = words.series.str.contains(_CODE).sum() > words.series.count() / 2
+    coded = words.series.str.contains(_CODE) & ~words.series.str.contains(_TIME_OF_DAY)
+    is_code = coded.sum() > words.series.count() / 2
     return Key(Column(cells.name, "category"), words.spread(codes), is_code)
 
 
