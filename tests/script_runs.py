@@ -46,7 +46,7 @@ def _first(runner, use_overlay):
 
 def call(function, file, *arguments, seconds=60, unconfined=False):
     paths = [str(Path(__file__).parent), *filter(None, [os.environ.get("PYTHONPATH")])]
-    with mock.patch.dict(os.environ, PYTHONPATH=os.pathsep.join(paths)):
+    with mock.patch.dict(os.environ, PYTHONPATH=os.pathsep.join(paths), KERAS_BACKEND="torch"):
         return in_worker(function, file, seconds, *arguments, unconfined=unconfined)
 
 

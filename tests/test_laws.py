@@ -25,7 +25,9 @@ globals().update({f"test_our_{kind}": _test_of(kind) for kind in OURS})
     ids=lambda one: getattr(one, "__name__", one if isinstance(one, str) else type(one).__name__),
 )
 def test_the_law_catches_the_fault(name, subject):
-    verdict = check(subject, catalogue()[name].kind, only=[name], shrink=False, workers=0)[name]
+    kind = catalogue()[name].kind
+    declared = {"budget": 25} if kind == "script" else {}
+    verdict = check(subject, kind, only=[name], shrink=False, workers=0, **declared)[name]
     assert verdict.status == "violated"
     assert "_answers" in name or not verdict.failure.is_crash, verdict.failure.error
 

@@ -89,9 +89,7 @@ class Harness:
     @property
     def make_only_case(self) -> Callable[..., Any]:
         assert self.kind.only_case
-        if self.kind.name == "script":
-            return getattr(script, "script_case", self.kind.only_case)
-        return self.kind.only_case
+        return script.script_case if self.kind.name == "script" else self.kind.only_case
 
     def admit(self, case: Any) -> None:
         given_that(all(need(case) for need in self._preconditions()), "a precondition was not met")

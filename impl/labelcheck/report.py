@@ -5,14 +5,17 @@ import textwrap
 from collections import Counter
 from collections.abc import Iterable
 from functools import partial
+from pathlib import Path
 from typing import Any, Self
 
 import attrs
 
 from labelcheck.reproduction import reproduction
+from labelcheck.script import summary
 from labelcheck.showing import as_json, case_lines
 from labelcheck.text import counted, plain
 from labelcheck.verdict import Verdict
+from labelspec.kinds.script import ScriptCase
 
 
 @attrs.frozen(repr=False)
@@ -71,14 +74,16 @@ class Report:
             if verdict.failure and verdict.status == "violated":
                 first_of_each.setdefault(verdict.failure.crash or id(verdict), verdict)
         counts = Counter(verdict.status for verdict in self.verdicts)
-        summary = ", ".join(f"{count} {status}" for status, count in sorted(counts.items()))
-        return "\n" + "\n\n".join([*skipped, *map(describe, first_of_each.values()), summary])
+        totals = ", ".join(f"{count} {status}" for status, count in sorted(counts.items()))
+        return "\n" + "\n\n".join([*skipped, *map(describe, first_of_each.values()), totals])
 
     def to_json(self) -> str:
         """Each law's verdict and, if a case failed, that case and its reproduction."""
         laws = [_entry(verdict) for verdict in self.verdicts]
         inapplicable = [verdict.law.name for verdict in self.inapplicable]
-        more = getattr(_only_case(self.verdicts[0]), "json", {}) if self.verdicts else {}
+        case = _only_case(self.verdicts[0]) if self.verdicts else None
+        is_script = isinstance(case, ScriptCase)
+        more = {"scores": [*map(summary.as_json, case.scores)]} if case and is_script else {}
         return json.dumps({"ok": self.ok, "laws": laws, "inapplicable": inapplicable, **more})
 
 
@@ -96,10 +101,11 @@ class VerdictTable:
         self._width = max([self._width, *map(len, names)])
 
     def add(self, verdict: Verdict) -> str:
-        """The verdict's row, after any preamble or heading that is due."""
-        name, note, lines = verdict.law.name, _note(verdict), []
-        if self._heading is None and (preamble := getattr(_only_case(verdict), "preamble", "")):
-            lines += [*map(plain, preamble.split("\n")), ""]
+        """The verdict's row, after any scores or heading that is due."""
+        name, note = verdict.law.name, _note(verdict)
+        lines: list[str] = []
+        if self._heading is None and isinstance(case := _only_case(verdict), ScriptCase):
+            lines += map(plain, summary.opening(Path(verdict.harness.subject), case))
         if verdict.heading and verdict.heading != self._heading:
             lines += [verdict.heading] if self._heading is None else ["", verdict.heading]
         self._heading = verdict.heading

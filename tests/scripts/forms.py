@@ -1,7 +1,9 @@
 """Small scripts, one for each form that an analysis takes, kept in forms/*.txt.
 
 A script starts at a line `=== name`, and gets the imports and helpers that it names. A comment
-`# leak: LAW` marks a line that must be reported, and `# unchecked: WORDS` a reason to be given.
+`# leak: LAW` marks a line that must be reported, `# unchecked: WORDS` a reason to be given, and
+`# options: budget=20` what is declared. `LAW|LAW` takes either, and `any` any line and law.
+In twins.txt, a line after `-` is only in the leaky script, and one after `+` only in the sound one.
 """
 
 import re
@@ -10,9 +12,16 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from labelspec.law import UnmetCondition, Violation
+from labelspec.laws.outside import script as script_laws
+
 LAWS = {
     "fitted": "script_fits_only_on_train_rows",
     "others": "script_treats_held_out_rows_one_by_one",
+    "own": "script_predicts_without_own_or_later_labels",
+    "new": "script_holds_out_new_rows",
+    "bought": "script_uses_only_bought_labels",
+    "budget": "script_keeps_to_its_budget",
     "overlap": "script_scores_only_unseen_rows",
     "choice": "script_chooses_without_held_out_scores",
 }
@@ -22,16 +31,18 @@ _IMPORTS = {
     "sklearn.compose": "make_column_transformer",
     "sklearn.datasets": "load_breast_cancer load_diabetes load_iris make_classification",
     "sklearn.decomposition": "PCA",
-    "sklearn.ensemble": "RandomForestClassifier",
+    "sklearn.ensemble": "GradientBoostingClassifier IsolationForest RandomForestClassifier",
+    "sklearn.feature_extraction": "DictVectorizer",
     "sklearn.feature_extraction.text": "CountVectorizer TfidfVectorizer",
     "sklearn.feature_selection": "SelectKBest RFE",
     "sklearn.impute": "SimpleImputer",
-    "sklearn.linear_model": "LogisticRegression Ridge",
-    "sklearn.metrics": "accuracy_score classification_report mean_squared_error roc_auc_score",
+    "sklearn.linear_model": "LogisticRegression Ridge SGDClassifier",
+    "sklearn.metrics": "accuracy_score classification_report mean_squared_error roc_auc_score "
+    "adjusted_rand_score f1_score roc_curve",
     "sklearn.model_selection": "GridSearchCV GroupShuffleSplit KFold LeaveOneOut StratifiedKFold "
-    "TimeSeriesSplit cross_val_predict cross_val_score train_test_split",
+    "GroupKFold TimeSeriesSplit cross_val_predict cross_val_score train_test_split",
     "sklearn.naive_bayes": "GaussianNB",
-    "sklearn.neighbors": "KNeighborsClassifier",
+    "sklearn.neighbors": "KNeighborsClassifier KNeighborsRegressor",
     "sklearn.pipeline": "make_pipeline",
     "sklearn.preprocessing": "FunctionTransformer LabelEncoder MinMaxScaler Normalizer "
     "OneHotEncoder PolynomialFeatures StandardScaler TargetEncoder",
@@ -40,7 +51,9 @@ _IMPORTS = {
     "imblearn.over_sampling": "RandomOverSampler SMOTE",
 }
 _MODULES = {"np": "numpy", "pd": "pandas", "pl": "polars", "plt": "matplotlib.pyplot"}
-_MODULES |= {"xgb": "xgboost", "lgb": "lightgbm", "joblib": "joblib"}
+_MODULES |= {"xgb": "xgboost", "lgb": "lightgbm", "sm": "statsmodels.api"}
+_MODULES |= {"smf": "statsmodels.formula.api"}
+_MODULES |= {name: name for name in ["joblib", "catboost", "optuna", "torch", "keras"]}
 
 _SHORTHAND = {
     "READ": 'df = pd.read_csv("people.csv")\nnumbers = ["income", "score", "visits"]',
@@ -48,6 +61,27 @@ _SHORTHAND = {
     "SPLIT": "X_train, X_test, y_train, y_test = train_test_split(X, y, random_state=0)",
     "SCORE": "model = GaussianNB().fit(X_train, y_train)\n"
     "print(accuracy_score(y_test, model.predict(X_test)))",
+    "VALIDATE": "X_train, X_valid, y_train, y_valid = train_test_split(X_train, y_train)",
+    "SERIES": 'df = pd.read_csv("series.csv", parse_dates=["day"])',
+    "FORECAST": """df = df.dropna(subset="clue")
+train, test = df[:220], df[220:]
+model = Ridge().fit(train[["clue"]], train["sales"])
+print(mean_squared_error(test["sales"], model.predict(test[["clue"]])))""",
+    "POOL": """X, y = load_breast_cancer(return_X_y=True)
+X_train, X_test, y_train, y_test = train_test_split(X, y, random_state=0)""",
+    "LOOP": """for _ in range(8):
+    model = GaussianNB().fit(X_train[bought], y_train[bought])
+    doubt = model.predict_proba(X_train).min(axis=1)
+    doubt[bought] = -1
+    bought.append(doubt.argmax())""",
+    "NETWORK": """network, loss = torch.nn.Linear(3, 1), torch.nn.BCEWithLogitsLoss()
+optimizer = torch.optim.Adam(network.parameters(), 0.3)
+def tensor(values):
+    return torch.tensor(np.asarray(values), dtype=torch.float32)
+def step(features, labels):
+    optimizer.zero_grad()
+    loss(network(features).squeeze(1), labels).backward()
+    optimizer.step()""",
 }
 
 
@@ -60,21 +94,29 @@ def _spelled_out(text):
     return "\n".join([*imports, text])
 
 
-def _read(file):
-    _, *parts = re.split(r"^=== (\w+)\n", file.read_text(), flags=re.M)
-    return {name: _spelled_out(text) for name, text in zip(parts[::2], parts[1::2], strict=True)}
+def twin(text, is_mended):
+    """The leaky or the sound version of a script whose lines are marked `-` and `+`."""
+    kept, dropped = "+-" if is_mended else "-+"
+    lines = text.split("\n")
+    return "\n".join(line.removeprefix(kept) for line in lines if not line.startswith(dropped))
 
 
-LEAKY, SOUND, UNSETTLED = (
-    _read(Path(__file__).parent / "forms" / f"{name}.txt")
-    for name in ("leaky", "sound", "unsettled")
-)
+def _read(name, is_mended=False):
+    text = twin((Path(__file__).parent / "forms" / f"{name}.txt").read_text(), is_mended)
+    _, *parts = re.split(r"^=== (\w+)\n", text, flags=re.M)
+    names = [name + "_mended" * is_mended for name in parts[::2]]
+    return dict(zip(names, map(_spelled_out, parts[1::2]), strict=True))
+
+
+LEAKY, SOUND = _read("leaky") | _read("twins"), _read("sound") | _read("twins", is_mended=True)
+UNSETTLED = _read("unsettled")
 FORMS = LEAKY | SOUND | UNSETTLED
 
 
-def needs_peers(name):
-    """Whether it imports a library that only the `peers` extra installs."""
-    return bool(re.search("xgboost|imblearn", FORMS[name]))
+def peers_of(name):
+    """The libraries that it imports, of those that only the `peers` extra installs."""
+    peers = "xgboost|imblearn|statsmodels|catboost|optuna|torch|keras"
+    return set(re.findall(rf"(?m)^(?:import|from) ({peers})", FORMS[name]))
 
 
 def write_data(folder):
@@ -101,26 +143,52 @@ def write_data(folder):
     people[:200].to_csv(folder / "train.csv", index=False)
     people[200:].to_csv(folder / "test.csv", index=False)
     pd.concat([people, people[:90]]).drop(columns="id").to_csv(folder / "twice.csv", index=False)
+    pd.concat([people] * 3).drop(columns=["id", "day"]).to_csv(folder / "thrice.csv", index=False)
+    closed = people[["score", "visits", "left"]].assign(account=np.where(left, "closed", "open"))
+    closed.to_csv(folder / "closed.csv", index=False)
     np.savetxt(folder / "people.txt", people[["income", "score", "visits", "left"]])
 
+    walks = rng.normal(size=(rows, 3)).cumsum(axis=0).round(2)
+    series = pd.DataFrame(walks + 100, columns=["sales", "drift", "wander"])
+    rain = np.where(rng.random(rows) < 0.3, np.nan, rng.gamma(2, 2, rows).round(1))
+    series.assign(day=people["day"], rain=rain).to_csv(folder / "series.csv", index=False)
+    orders = {"day": people["day"].repeat(4), "amount": rng.gamma(5, 9, 4 * rows).round(2)}
+    pd.DataFrame(orders).to_csv(folder / "orders.csv", index=False)
+    readings = rng.normal(size=(60, 4)).repeat(6, axis=0) + rng.normal(0, 0.15, (360, 4))
+    visits = pd.DataFrame(readings.round(3), columns=["pulse", "sugar", "iron", "salt"])
+    visits["patient"] = [f"P{number // 6}" for number in range(360)]
+    visits.assign(ill=rng.integers(0, 2, 60).repeat(6)).to_csv(folder / "visits.csv", index=False)
 
-def write(name, folder):
-    write_data(folder)
-    file = folder / f"{name}.py"
-    file.write_text(FORMS[name])
-    return file
+
+def options(name):
+    found = re.search("# options: (.*)", FORMS[name])
+    return eval(f"dict({found[1] if found else ''})")
 
 
-def mistakes(name, findings):
-    """How the findings differ from what the script's comments ask for."""
-    text, found = FORMS[name], {law: getattr(findings, law) for law in LAWS}
-    for number, line in enumerate(text.split("\n"), 1):
-        for law in re.findall(r"# leak: (\w+)", line):
-            if number not in [leak.place.line for leak in found[law].leaks]:
-                yield f"{law} misses line {number}: {found[law]!r}"
-    reason = "".join(re.findall(r"# unchecked: (.*)", text))
-    if reason and not any(reason in finding.doubt for finding in found.values()):
-        yield f"no doubt says {reason!r}: {findings!r}"
-    for law, finding in found.items():
-        if (name not in LEAKY and finding.leaks) or (name in SOUND and finding.doubt):
-            yield f"{law} does not hold: {finding!r}"
+def mistakes(name, case):
+    """How the laws' verdicts on a case differ from what the script's comments ask for."""
+    violations, doubts = {}, {}
+    for key, law_name in LAWS.items():
+        try:
+            if key != "budget" or case.budget is not None:
+                getattr(script_laws, law_name)(None, case)
+        except UnmetCondition as doubt:
+            doubts[key] = str(doubt)
+        except Violation as violation:
+            violations[key] = str(violation)
+    for number, line in enumerate(FORMS[name].split("\n"), 1):
+        for keys in re.findall(r"# leak: ([\w|]+)", line):
+            named = "".join(violations.get(key, "") for key in keys.split("|"))
+            if not (
+                violations
+                if keys == "any"
+                else re.search(rf"line {number}(:| rests| on changes)", named)
+            ):
+                yield f"{keys} misses line {number}: {violations or doubts or 'all hold'}"
+    reason = "".join(re.findall(r"# unchecked: (.*)", FORMS[name]))
+    if reason and not any(reason in doubt for doubt in doubts.values()):
+        yield f"no doubt says {reason!r}: {doubts}"
+    if violations and name not in LEAKY:
+        yield f"is violated: {violations}"
+    elif doubts and name in SOUND:
+        yield f"is unchecked: {doubts}"

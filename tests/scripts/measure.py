@@ -1,30 +1,47 @@
 """`python -m scripts.measure [NAME ...]`, from tests/: checks every form, or those named.
 
-The libraries are imported once for all of them, which is far quicker than a check for each.
-Some forms need the `peers` extra.
+One worker imports the libraries once for all of them. Some forms need the `peers` extra.
 """
 
 import sys
 import tempfile
-import warnings
 from pathlib import Path
 
-from labelcheck.script.worker import findings
-from scripts.forms import FORMS, mistakes, write
+from labelcheck.script.judging.examining import examine
+from labelcheck.script.records import Declarations
+from labelspec.fields import InputError
+from script_runs import call
+from scripts.forms import FORMS, mistakes, options, write_data
 
 
-def main(names):
-    warnings.simplefilter("ignore")
-    wrong = 0
-    for name in names:
-        with tempfile.TemporaryDirectory() as home, tempfile.TemporaryDirectory() as scratch:
-            found = list(mistakes(name, findings(write(name, Path(home)), 60, Path(scratch))))
-        wrong += bool(found)
+def misjudged(names):
+    """What is wrong with the verdict on each form, for those that have a wrong one."""
+    with tempfile.TemporaryDirectory() as folder:
+        write_data(Path(folder))
+        files = [Path(folder, f"{name}.py") for name in names]
+        for file in files:
+            file.write_text(FORMS[file.stem])
+        return call(_judge, files[0], files)
+
+
+def _judge(runner, files):
+    wrong = {}
+    for file in files:
+        try:
+            case = examine(runner.for_file(file), Declarations(**options(file.stem)))
+            found = [*mistakes(file.stem, case)]
+        except InputError as error:
+            found = [str(error)]
         for mistake in found:
-            print(f"{name}: {mistake}", flush=True)
-    print(f"{len(names) - wrong} of {len(names)} forms are judged rightly")
+            wrong.setdefault(file.stem, []).append(mistake)
+            print(f"{file.stem}: {mistake}", file=sys.stderr, flush=True)
     return wrong
 
 
 if __name__ == "__main__":
-    sys.exit(bool(main(sys.argv[1:] or list(FORMS))))
+    from scripts import measure  # The worker cannot import a function of `__main__`.
+
+    chosen = sys.argv[1:] or [*FORMS]
+    wrong_count = len(measure.misjudged(chosen))
+    print(f"{len(chosen) - wrong_count} of {len(chosen)} forms are judged rightly")
+    sys.exit(bool(wrong_count))

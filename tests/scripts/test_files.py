@@ -1,24 +1,15 @@
 """Notebooks, files that fail, and the three doors."""
 
+import json
 import subprocess
 import sys
-from itertools import filterfalse
 from pathlib import Path
 
-import nbformat
 import pytest
-from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from labelcheck import check, parametrize_with_laws
-from labelcheck.script.reading import read
 from labelspec.fields import InputError
-from scripts.forms import LEAKY, SOUND, UNSETTLED, needs_peers
-
-
-def notebook(folder, *cells):
-    file = folder / "analysis.ipynb"
-    nbformat.write(new_notebook(cells=[new_markdown_cell("# A"), *map(new_code_cell, cells)]), file)
-    return file
+from script_runs import notebook
 
 
 def test_the_command_names_the_cell_and_line_of_a_leak(tmp_path):
@@ -36,20 +27,17 @@ def test_the_command_names_the_cell_and_line_of_a_leak(tmp_path):
     command = [sys.executable, "-m", "labelbudget", "check", file, "--as", "script"]
     done = subprocess.run(command, capture_output=True, text=True)
     assert done.returncode == 1, done.stderr
-    assert "analysis.ipynb is run several times" in done.stderr
+    assert "a.ipynb is run several times" in done.stderr
     assert "tools.py, line 2: X = X - X.mean(axis=0)" in done.stdout
-    assert "held out for analysis.ipynb, cell 4, line 4" in done.stdout
-    assert "analysis.ipynb, cell 5, line 2: GaussianNB().fit(X, y)" in done.stdout
+    assert "that a.ipynb, cell 4, line 4 scores" in done.stdout
+    assert "a.ipynb, cell 5, line 2: GaussianNB().fit(X, y)" in done.stdout
 
 
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
         ("x = 1\nopen('absent')", "a.py, line 2 fails by itself: FileNotFoundError"),
-        (
-            "import os\nos._exit(3)",
-            "ended its process with code 3; it was at or after a.py, line 2",
-        ),
+        ("import os\nos._exit(3)", "ended its process with code 3"),
         ("import time\ntime.sleep(60)", r"within 1 seconds \(--timeout\); .* a.py, line 2"),
     ],
 )
@@ -61,10 +49,10 @@ def test_a_file_that_does_not_end_well_is_bad_input(tmp_path, text, cause):
 
 def test_a_file_that_cannot_be_read_is_bad_input(tmp_path):
     with pytest.raises(InputError, match="cell 3, line 2 fails by itself: SyntaxError"):
-        read(notebook(tmp_path, "1", "x = 1\nprint 'a'"))
+        check(notebook(tmp_path, "1", "x = 1\nprint 'a'"), "script")
     (tmp_path / "b.ipynb").write_text("[]")
     with pytest.raises(InputError, match="is not a notebook"):
-        read(tmp_path / "b.ipynb")
+        check(tmp_path / "b.ipynb", "script")
     with pytest.raises(InputError, match="there is no file"):
         check(str(tmp_path / "c.py"), "script")
     with pytest.raises(InputError, match=r"FILE\.py or a FILE\.ipynb"):
@@ -76,9 +64,27 @@ def test_a_sound_script_keeps_each_law(law):
     law()
 
 
-def test_a_share_of_the_forms():
-    """`python -m scripts.measure` judges them all."""
-    names = [*list(LEAKY)[4::13], *list(SOUND)[2::13], *list(UNSETTLED)[1:4:2]]
-    command = [sys.executable, "-m", "scripts.measure", *filterfalse(needs_peers, names)]
-    done = subprocess.run(command, cwd=Path(__file__).parents[1], capture_output=True, text=True)
-    assert done.returncode == 0, done.stdout
+LEAKY = Path(__file__).parent / "every_leak.py"
+
+
+def test_the_report_opens_with_the_largest_leak_and_json_lists_every_score():
+    report = check(LEAKY, "script")
+    scores = json.loads(report.to_json())["scores"]
+    assert [score["line"] for score in scores] == [16, 16, 17, 18, 23, 30, 41]
+    copies = scores[-2]
+    assert copies["checked"]
+    assert copies["labels"] == 225
+    assert copies["value"] > 0.9
+    assert 0.35 < copies["without_leaks"] < 0.65  # Its labels are tosses of a coin.
+    answer, _, title, largest, *_ = str(report).split("\n")
+    assert answer == (
+        f"line 30 reports {copies['value']:.3g}; "
+        f"without the leaks, about {copies['without_leaks']:.3g}"
+    )
+    assert title == "Leaks, largest first:"
+    assert largest.startswith("  line 29: ")
+
+
+def test_a_declared_column_must_exist():
+    with pytest.raises(InputError, match="--group: the loaded table has no column 'shop'"):
+        check(LEAKY.with_name("sound.py"), "script", group="shop")

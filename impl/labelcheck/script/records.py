@@ -1,158 +1,264 @@
-"""What one run of a file is told to do, and what is written down as it goes."""
+"""What a run is told to do differently, and what it hands back."""
 
-from collections.abc import Mapping
-from typing import Any, Literal, NamedTuple
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping
+from enum import IntEnum
+from typing import Any, Literal
 
+import numpy as np
 from attrs import Factory, define, frozen
-from numpy.typing import NDArray
 
-from labelcheck.script.snapshots import Snapshot
+from labelcheck.script.tables import Matrix, RowHashes
 from labelspec.fields import Ints
-from labelspec.kinds.script import Place
+from labelspec.kinds.script import (
+    FitEvent,
+    LoadEvent,
+    Place,
+    PredictEvent,
+    ScoreEvent,
+    SplitEvent,
+)
 
-Settings = tuple[tuple[str, str], ...]
-"""A model's parameters, by name, as text."""
+NO_ROWS: Ints = np.empty(0, np.int64)
+
+POSITION_BITS = 32
+"""A row's id is the number of its first table above this many bits, and its position below."""
 
 
-class Key(NamedTuple):
-    """Names the same moment in every run of a file."""
+@frozen
+class Declarations:
+    """What the user declares about the script."""
 
+    budget: int | None = None
+    group: str | None = None
+    time: str | None = None
+    independent: bool = False
+
+
+class Origin(IntEnum):
+    """Where a table's rows began. Of tables combined row by row, the highest names them."""
+
+    LOST = 0
+    """Built by steps that could not be followed."""
+
+    GENERATED = 1
+    AGGREGATED = 2
+    LOADED = 3
+
+
+@frozen
+class Site:
+    """An expression or an assignment in the user's code."""
+
+    id: int
     place: Place
-    what: str
 
-    turn: int
-    """How often this has happened here before."""
+    name: str
+    """The function, attribute or operator: `fit`, `values`, `[]`, `==`."""
+
+    guard: int
+    """The id under which its outermost expression can stop being traced."""
+
+    is_inplace: bool = False
 
 
-@frozen(eq=False)
-class Sighting:
-    """A table as it stood at one moment."""
+@define(eq=False)
+class Traced:
+    """A value that the script computed from its data, with the nodes that it was computed from."""
 
-    key: Key
-    table: Snapshot
+    step: int
+    """Its site and turn, which are the same in every run."""
 
-    parents: tuple[Key, ...] = ()
-    """The tables that it may have been made of, likeliest first."""
+    time: int
+    site: Site
+    inputs: tuple[int, ...]
+
+    rows: Ints | None = None
+    """Each row's id. An object that is no table, such as a `groupby`, has those of its table."""
+
+    origin: Origin = Origin.LOST
+    is_table: bool = False
+    width: int = 0
+    columns: tuple[Hashable, ...] | None = None
+
+    parent: int | None = None
+    """The table that gave it its rows."""
 
     positions: Ints | None = None
-    """Where its rows stood in the first parent, if a watched call shows that. -1 is a new row."""
+    """Where its rows stand in the parent, if it is a selection of them."""
 
-    source: int | None = None
-    """Its number, if its rows enter the run here."""
+    written: tuple[Hashable, ...] = ()
+    """The columns that this step set, if it left all the others alone."""
 
-    is_loaded: bool = False
-    """Whether it is a source or was made of one."""
+    role: Literal["", "train", "held out", "learns", "ranks", "encodes", "resamples"] = ""
 
-    learned_at: Place | None = None
-    """Where the transformer that made it was fitted."""
+    predicts: Mapping[Hashable, frozenset[int]] = Factory(dict)
+    """The predictions in each column. Those under None may be in any column."""
 
-    selected_on: Key | None = None
-    """The rows on which a selector chose its columns."""
+    fits: tuple[int, ...] = ()
+    """For a model, its fits."""
 
-    predictions: tuple[Key, ...] = ()
-    """The predictions that it was made of."""
+    packed: tuple["Traced", ...] = ()
+    """For a library's own data set, the features and labels in it."""
 
+    comparison: int | None = None
+    """The score that is being computed by hand, if this is a step towards one."""
 
-@frozen
-class Fit:
-    """One fitting of a model."""
+    hashes: RowHashes | None = None
+    matrix: Matrix | None = None
 
-    key: Key
-    model: str
-    settings: Settings
-    features: Key
-    labels: Key | None
+    values: Any = None
+    """A copy of the table, if labels or features might have to be changed here."""
 
-    digest: int
-    """Equal for fits of equal models on equal data."""
+    @property
+    def ids(self) -> Ints:
+        return NO_ROWS if self.rows is None else self.rows
 
-    stopped_on: Key | None = None
-    """The rows by whose score the fitting stopped early."""
-
-
-@frozen
-class Prediction:
-    """A fitted model meets some rows."""
-
-    key: Key
-    fit: Fit
-    rows: Key
-
-    reached: Key
-    """The same rows, after the model's own preprocessing if it is a pipeline."""
-
-    within: Literal["split", "folds", "search"] = "split"
-    """Who held the rows out. Of a cross-validation or a search, only the first fold is recorded."""
-
-
-@frozen
-class Score:
-    """Predictions are compared with labels."""
-
-    key: Key
-    prediction: Key
-    value: float | None = None
-
-    is_whole: bool = True
-    """Whether every predicted row is known to have counted. Arithmetic by hand may take a few."""
+    @property
+    def all_predicts(self) -> frozenset[int]:
+        return frozenset().union(*self.predicts.values())
 
 
 @define
 class Recording:
-    sightings: dict[Key, Sighting] = Factory(dict)
-    fits: dict[Key, Fit] = Factory(dict)
-    predictions: dict[Key, Prediction] = Factory(dict)
-    scores: list[Score] = Factory(list)
+    nodes: dict[int, Traced] = Factory(dict)
+    loads: dict[int, LoadEvent] = Factory(dict)
+    splits: dict[int, SplitEvent] = Factory(dict)
+    fits: dict[int, FitEvent] = Factory(dict)
+    predicts: dict[int, PredictEvent] = Factory(dict)
+    scores: dict[int, ScoreEvent] = Factory(dict)
 
-    moments: dict[Key, int] = Factory(dict)
-    """The order in which all of those came."""
+    predictions: dict[int, Any] = Factory(dict)
+    """The predicted values at each prediction and each score."""
 
-    splits: dict[Key, list[tuple[Ints, Ints]]] = Factory(dict)
-    """What each splitter answered: pairs of train and held-out positions."""
+    metrics: dict[int, Callable[[Any, Any], Any]] = Factory(dict)
+    """How to compute a score again from true and predicted values."""
 
-    inputs: dict[Key, NDArray[Any]] = Factory(dict)
-    """What each sort, median, mode or selector was given."""
+    folds: dict[int, list[float]] = Factory(dict)
+    """For a score by cross-validation, each fold's."""
 
-    chance: dict[Key, bytes] = Factory(dict)
-    """The state of NumPy's global generator as each traced statement began."""
+    searches: dict[int, Ints] = Factory(dict)
+    """The rows on which each search chose its settings."""
 
-    printed: dict[Place, list[str]] = Factory(dict)
+    results: dict[int, bytes] = Factory(dict)
+    """Results that later runs may replay, by step."""
 
-    drawing: set[Place] = Factory(set)
-    """The statements that did nothing but draw."""
+    reported_at: dict[int, int] = Factory(dict)
+    """For a score by hand, the step at which it became one number."""
 
-    failure: str = ""
-    """Why the file did not run to its end."""
+    origins: dict[int, Origin] = Factory(dict)
+    """By the number of a row's first table."""
+
+    aliases: tuple[Ints, Ints] = (NO_ROWS, NO_ROWS)
+    """Pairs of ids that name the same rows, as when features and labels come from two files."""
+
+    diverged: dict[int, Ints] = Factory(dict)
+    """For each replayed selection, the rows that it would have kept or dropped otherwise."""
+
+    failures: list[str] = Factory(list)
+    """The errors of statements that a changed run went past."""
+
+    added: dict[int, dict[str, Any]] = Factory(dict)
+    """The columns that the script adds to a frame that it generates, by the frame's step."""
+
+    pretrained: set[int] = Factory(set)
+    """The predictions by a library's model whose fit was not seen."""
+
+    faults: list[Place] = Factory(list)
+    """Calls that we failed to record."""
+
+    def canonical(self, rows: Ints) -> Ints:
+        """The ids, with each alias replaced."""
+        aliases, ids = self.aliases
+        if not np.isin(np.unique(rows >> POSITION_BITS), aliases >> POSITION_BITS).any():
+            return rows
+        at = np.searchsorted(aliases, rows).clip(max=len(aliases) - 1)
+        return np.where(aliases[at] == rows, ids[at], rows)
+
+    def origins_of(self, rows: Ints) -> Ints:
+        tables, inverse = np.unique(rows >> POSITION_BITS, return_inverse=True)
+        return np.array([self.origins.get(table, 0) for table in tables.tolist()], int)[inverse]
+
+    def ancestors(self, steps: Iterable[int]) -> list[Traced]:
+        """These nodes and all that they were computed from, the oldest first."""
+        found: dict[int, Traced] = {}
+        waiting = [*steps]
+        while waiting:
+            if (step := waiting.pop()) not in found and step in self.nodes:
+                found[step] = self.nodes[step]
+                waiting += found[step].inputs
+        return sorted(found.values(), key=lambda node: node.time)
+
+    def row_path(self, step: int) -> list[Traced]:
+        """The node, the table that gave it its rows, and so on back."""
+        path = [self.nodes[step]]
+        while (parent := path[-1].parent) is not None:
+            path.append(self.nodes[parent])
+        return path
+
+    def row_sources(self, steps: Iterable[int]) -> list[Traced]:
+        """The ancestors that gave these nodes rows: parents, stacked parts and added columns."""
+        wanted, found = {*steps}, []
+        for node in reversed(self.ancestors(wanted)):
+            if node.step in wanted and node.parent is not None:
+                found.append(node)
+                is_stack = node.positions is None and len(node.ids) > len(
+                    self.nodes[node.parent].ids
+                )
+                sources = (self.nodes[step] for step in node.inputs)
+                wanted |= {
+                    it.step for it in sources if is_stack or np.array_equal(it.ids, node.ids)
+                }
+                wanted.add(node.parent)
+        return found
+
+
+Edit = Callable[[Any, Ints], Any]
+"""Takes a table and its rows' ids, and gives the table to use instead."""
 
 
 @frozen
-class Change:
-    """A way to alter held-out rows as they are loaded."""
+class Repair:
+    """How a run mends leaks, to measure the score without them."""
 
-    numbers: Literal["beyond", "within", "repeated"]
-    """Measurements go beyond their column's range, to its top, or only to values that repeat."""
+    held_out: Ints
 
-    categories: bool
-    """Whether labels, categories and texts change too."""
+    selections: Mapping[int, Callable[[Ints], Ints]] = Factory(dict)
+    """For a step that selects rows: from the parent's ids to the positions to take."""
+
+    hidden_from: Collection[int] = ()
+    """The sites that must not learn from the held-out rows."""
+
+    deferred: Collection[int] = ()
+    """The sites of resamplers, which wait until a model is fitted."""
+
+    revalidated: Collection[int] = ()
+    """The sites of fits that must monitor some of their train rows instead."""
 
 
-@frozen(eq=False)
-class Orders:
-    """How a run is to differ from the first one."""
+@frozen
+class Intervention:
+    """How a run departs from the first. Row selections and scores are replayed from that one."""
 
-    first: Recording | None = None
-    """None in the first run itself."""
+    first: Recording
 
-    change: Change | None = None
+    scores: Collection[int]
+    """The scores of interest."""
 
-    held_out: Mapping[int, Ints] = Factory(dict)
-    """For each source, its held-out rows. They lend their values."""
+    followed: Collection[int] = ()
+    """The steps that lead to them, whose tables are hashed."""
 
-    changed: Mapping[int, Ints] = Factory(dict)
-    """Those of them to change."""
+    replayed: Collection[int] = ()
+    """The steps that give them their rows."""
 
-    spoiled: frozenset[Key] = frozenset()
-    """The predictions to make wrong."""
+    until: int | None = None
+    """The step after which the run may stop."""
 
-    until: Key | None = None
-    """The last moment that is of interest."""
+    edits: Mapping[int, Edit] = Factory(dict)
+
+    amplified: Ints = NO_ROWS
+    """Changed rows, which count many times in a median or a mode so that they move it."""
+
+    spoiled: Mapping[int, float | None] = Factory(dict)
+    """The values that scores report instead. With None, the true labels are shuffled."""
+
+    repair: Repair | None = None

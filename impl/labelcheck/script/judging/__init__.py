@@ -1,1 +1,1 @@
-"""After a run: follows its rows, asks for further runs, and says what they show."""
+"""Decides which runs to make, and what their differences mean."""

@@ -1,130 +1,243 @@
-"""Spoils held-out scores, and sees whether the file then reports another model."""
+"""Spoils held-out scores, and sees whether the file then reports another model or score."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from functools import cached_property
 
 import numpy as np
+from attrs import define
 
-from labelcheck.script.judging.announcements import FEWEST_IN_A_SWEEP, announcement
-from labelcheck.script.judging.contests import Contest, contests
-from labelcheck.script.judging.evaluations import Evaluations
-from labelcheck.script.judging.lineage import MOSTLY
-from labelcheck.script.records import Fit, Key, Orders, Recording
-from labelcheck.script.runs import Runs
-from labelcheck.text import listed, plain
-from labelspec.kinds.script import Finding, Leak, Place
+from labelcheck.script.judging.assessments import UNSCORED, Assessment, by_rows
+from labelcheck.script.judging.findings import Finding, Inquiry, Remedy
+from labelcheck.script.judging.resampling import optimism
+from labelcheck.script.records import Intervention, Recording
+from labelcheck.script.running import RunResult
+from labelcheck.script.watching.adapters.metrics import TABLES
+from labelspec.kinds.script import FitEvent, Leak, Place, ScoreEvent
 
+FEWEST_IN_A_SWEEP = 3
+"""From this many settings of one model on, trying them all is tuning."""
 
-def choices(seen: Evaluations, runs: Runs) -> Finding:
-    held = list(contests(seen))
-    leaks = [leak for contest in held for leak in _stopped_early(contest, seen)][:1]
-    doubts: list[str] = []
-    for turn, contest in enumerate(each for each in held if len(each.entrants) > 1):
-        if turn and runs.is_out_of_time:
-            place = contest.reports[-1].prediction.key.place
-            doubts.append(f"there was no time to spoil the scores that lead up to {place}")
-            break
-        spoiled = [Orders(spoiled=half) for half in contest.halves()]
-        recordings = runs.again("with held-out scores spoiled", spoiled)
-        if leak := _chosen(contest, seen, recordings, runs):
-            return Finding((*leaks, leak))
-        doubts += _doubts(contest, recordings)
-    return Finding(tuple(leaks), "".join(doubts[:1]))
+MOST_CONTESTS = 4
+
+_NUMBER = re.compile(r"-?\d+\.(\d+)")
 
 
-def _stopped_early(contest: Contest, seen: Evaluations) -> Iterator[Leak]:
-    """Unless the model is also scored on other rows, which makes these a validation set."""
-    for report in contest.reports:
-        fit = seen.recording.fits[report.prediction.fit.key]
-        watched = seen.lineage.rows(fit.stopped_on) if fit.stopped_on else report.met[:0]
-        its = [each for each in seen.held_out if each.prediction.fit.key == fit.key]
-        if its and all(np.isin(each.met, watched).mean() > MOSTLY for each in its):
-            rows = f"the rows that it is scored on at {report.prediction.key.place}"
-            yield Leak(fit.key.place, "", f"the {fit.model} stops at its best round on {rows}")
+@define(eq=False, slots=False)
+class Contest:
+    """Some held-out rows that have the last word, and the scores that draw on any of them."""
+
+    first: Recording
+
+    reports: list[Assessment]
+    """The scores of just those rows."""
+
+    entries: list[Assessment]
+    searches: list[int]
+
+    is_a_fold: bool
+    """Whether the same line also scores other rows."""
+
+    @cached_property
+    def sweeps(self) -> list[list[ScoreEvent]]:
+        """The numbers that the file might compare: those of one line, or else of one metric."""
+        scores = {each.score.step: each.score for each in self.entries}.values()
+        numbers = [it for it in scores if it.value is not None and it.metric not in TABLES]
+        turns, sweeps = Counter((it.place, it.metric) for it in numbers), defaultdict(list)
+        for score in numbers:
+            is_looped = turns[score.place, score.metric] >= FEWEST_IN_A_SWEEP
+            sweeps[score.metric, score.place if is_looped else None].append(score)
+        return [*sweeps.values()]
+
+    @cached_property
+    def spoiled(self) -> dict[int, float | None]:
+        spoiled: dict[int, float | None] = dict.fromkeys(self.searches)
+        spoiled |= {each.score.step: None for each in self.entries}
+        for sweep in self.sweeps:
+            spoiled |= zip((it.step for it in sweep), _reversed(sweep), strict=True)
+        return spoiled
+
+    def plan(self, inquiry: Inquiry) -> Intervention:
+        return inquiry.plan(
+            self.reports, spoiled=self.spoiled, followed=(), replayed=(), until=None
+        )
 
 
-def _chosen(
-    contest: Contest, seen: Evaluations, recordings: list[Recording], runs: Runs
-) -> Leak | None:
-    keys = {report.prediction.key for report in contest.reports}
-    keys |= {score.key for report in contest.reports for score in report.scores if score.is_whole}
-    judged = contest.entries[0].prediction.key.place
-    changed = f"the held-out scores of half of the {len(contest.entrants)} models from {judged} on"
-    for recording in recordings:
-        for place, old, new in _replaced(seen.recording, recording, keys):
-            if not any(_replaced(seen.recording, runs.unchanged, keys)):
-                return Leak(place, changed, f"the model reported here, {_difference(old, new)}")
-    if contest.is_a_fold:
-        return None  # Then the choice is cross-validation's, and no held-out score is reported.
-    for recording in recordings:
-        for old, new in _refitted(contest, seen.recording, recording):
-            if runs.unchanged.fits.get(old.key, new).settings == old.settings:
-                moved = f"the model fitted here, {_difference(old, new)}"
-                return Leak(old.key.place, changed, moved)
-    scores = [score for report in contest.reports for score in report.scores]
-    if line := announcement(scores, seen.recording, recordings, contest.halves()):
-        return Leak(line, changed, "the score printed here, which is the best of them")
+def _reversed(sweep: list[ScoreEvent]) -> list[float]:
+    """Values in the opposite order, whose two ends stand out even at two decimals."""
+    values = np.array([score.value for score in sweep], float)
+    levels = np.linspace(0.52, 0.68, len(values))
+    if len(sweep) > 1:
+        is_a_loop = len({score.place for score in sweep}) == 1
+        levels[[0, -1]] = (0.31, 0.89) if is_a_loop else (0.42, 0.77)
+    levels = np.sort(levels * (values.mean() or 1))[::-1]
+    ranks = np.argsort(np.argsort(values, kind="stable"))
+    return [*map(float, levels[np.roll(ranks, 1) if np.ptp(values) == 0 else ranks])]
+
+
+def contests(inquiry: Inquiry) -> Iterator[Contest]:
+    """From the last one back. Of a loop's, the last stands for all."""
+    first = inquiry.first
+    tested = [each for each in inquiry.tested if each.score.metric != UNSCORED]
+    groups = by_rows([each for each in tested if not each.is_folded and each.kind == "held out"])
+    lines = Counter(group[-1].score.place for group in groups)
+    last_by_line = {group[-1].score.place: group for group in groups if group[-1].is_final}
+    found = 0
+    for line, reports in reversed(last_by_line.items()):
+        last = reports[-1]
+        entries = [
+            it
+            for it in tested
+            if it.node.time <= last.node.time and np.isin(it.rows, last.rows).any()
+        ]
+        searches = [step for step, rows in first.searches.items() if np.isin(rows, last.rows).any()]
+        models = {_identity(first, each.score) for each in entries}
+        predictions = {it.score.step for it in entries if "curve" in it.score.metric}
+        turns = max(Counter(first.nodes[it.score.step].site.id for it in entries).values())
+        if searches or len(models) > 1 or turns > 1 or (predictions - {last.score.step}):
+            if (found := found + 1) > MOST_CONTESTS:
+                why = f"choices are tried on only {MOST_CONTESTS} splits; check this one on its own"
+                inquiry.doubt("scores", reports, why)
+            else:
+                yield Contest(first, reports, entries, searches, lines[line] > 1)
+
+
+def _identity(run: Recording, score: ScoreEvent) -> tuple[object, ...]:
+    """The models behind a score, by their settings and what they were fitted on."""
+    fits = [run.fits[step] for it in score.predicts for step in run.predicts[it].fits]
+    hashes = [run.nodes[step].hashes for fit in fits[-1:] for step in fit.inputs]
+    tables = (hash(it.tobytes()) for it in hashes if it is not None)
+    return len(fits), *sorted({(fit.model, fit.settings) for fit in fits}), *tables
+
+
+def judge(inquiry: Inquiry, contest: Contest, result: RunResult) -> None:
+    second: Recording | None = result.value
+    failures = [*(second.failures if second else []), *filter(None, [result.failure])]
+    if not second or (failures and contest.reports[-1].score.step not in second.scores):
+        why = f"with held-out scores spoiled, {failures[0]}; let that line accept a low score"
+        return inquiry.doubt("scores", contest.reports, why)
+    found = [*_replaced(contest, second)]
+    if found:
+        [control] = inquiry.run([inquiry.plan(contest.reports, followed=(), replayed=())])
+        if not control.value or any(_replaced(contest, control.value)):
+            why = "its model differs from run to run; seed whatever is random before it"
+            return inquiry.doubt("scores", contest.reports, why)
+    if not contest.is_a_fold:  # Or else the choice is cross-validation's.
+        found = found or [*_refitted(contest, second)] or [*_announced(contest, inquiry, result)]
+    for place, effect, each in found[:3]:
+        since = contest.entries[0].score.place
+        detail = f"Spoiling the held-out scores from {since} on changes {effect}."
+        remedy = Remedy(optimism=optimism(contest.first, contest.sweeps, each))
+        inquiry.findings.append(Finding(Leak(place, "scores", "choice", detail), each, remedy))
+    if not found:
+        _doubt_typed_settings(inquiry, contest)
     return None
 
 
-def _replaced(
-    first: Recording, second: Recording, keys: set[Key]
-) -> Iterator[tuple[Place, Fit, Fit]]:
+_Found = Iterator[tuple[Place, str, Assessment]]
+
+
+def _replaced(contest: Contest, second: Recording) -> _Found:
     """The lines at which a model gave way to another. A mere change of order does not count."""
-    old, new = _reported(first), _reported(second)
-    by_place: dict[Place, list[Key]] = defaultdict(list)
-    for key in sorted(keys & new.keys(), key=first.moments.__getitem__):
-        is_stacked = first.sightings[old[key].features].predictions  # Spoiling alters its data.
-        if not is_stacked:
-            by_place[key.place].append(key)
-    for place, turns in by_place.items():
-        before, after = (Counter(fits[key].digest for key in turns) for fits in (old, new))
-        if before != after:
-            gone = next(old[key] for key in turns if old[key].digest in before - after)
-            come = next(new[key] for key in turns if new[key].digest in after - before)
-            yield place, gone, come
+    first, by_line = contest.first, defaultdict(list)
+    for each in contest.reports:
+        if each.score.step in second.scores:
+            by_line[each.score.place].append(each)
+    for place, turns in by_line.items():
+        steps = [each.score.step for each in turns]
+        before, after = (
+            [_identity(run, run.scores[it]) for it in steps] for run in (first, second)
+        )
+        if Counter(before) != Counter(after):
+            yield place, "which model is scored here", turns[-1]
+        elif before == after and _predictions(first, steps) != _predictions(second, steps):
+            yield place, "the predictions that are scored here", turns[-1]
 
 
-def _refitted(contest: Contest, first: Recording, second: Recording) -> Iterator[tuple[Fit, Fit]]:
+def _predictions(run: Recording, steps: list[int]) -> Counter[bytes]:
+    arrays = (np.asarray(run.predictions.get(step, 0)) for step in steps)
+    rounded = (it.astype(np.float16) if it.dtype.kind == "f" else it.astype(str) for it in arrays)
+    return Counter(array.tobytes() for array in rounded)
+
+
+def _refitted(contest: Contest, second: Recording) -> _Found:
     """Later fits of a model that was tried with several settings, whose settings gave way."""
-    tried = {
-        (report.prediction.fit.model, report.prediction.fit.settings) for report in contest.reports
-    }
+    tried = {(fit.model, fit.settings) for each in contest.reports for fit in each.fits[-1:]}
     tuned = {model for model, count in Counter(model for model, _ in tried).items() if count > 1}
-    for key, old in first.fits.items():
-        new = second.fits.get(key, old)
-        is_later = first.moments[key] > contest.reports[-1].moment
+    for old in contest.first.fits.values():
+        new = second.fits.get(old.step, old)
+        is_later = contest.first.nodes[old.step].time > contest.reports[-1].node.time
         if is_later and old.model == new.model in tuned and old.settings != new.settings:
-            yield old, new
+            yield old.place, "the settings that are fitted here", _best(contest, contest.sweeps[0])
 
 
-def _reported(recording: Recording) -> dict[Key, Fit]:
-    """The model behind each prediction and each score."""
-    fits = {key: prediction.fit for key, prediction in recording.predictions.items()}
-    return fits | {score.key: fits[score.prediction] for score in recording.scores}
+def _best(contest: Contest, sweep: list[ScoreEvent], pick: int | None = None) -> Assessment:
+    values = [score.value or 0 for score in sweep]
+    is_loss = re.search("error|loss", sweep[0].metric)
+    at = int(np.argmin(values) if is_loss else np.argmax(values)) if pick is None else pick
+    return next(each for each in contest.entries if each.score.step == sweep[at].step)
 
 
-def _difference(old: Fit, new: Fit) -> str:
-    if old.model != new.model:
-        return f"from {old.model} to {new.model}"
-    before = dict(old.settings)
-    settings = [f"{k} from {before.get(k)} to {v}" for k, v in new.settings if before.get(k) != v]
-    return f"in {plain(listed(settings, 3))}" if settings else "in what it is fitted on"
-
-
-def _doubts(contest: Contest, recordings: list[Recording]) -> Iterator[str]:
-    for recording in recordings:
-        if recording.failure and contest.reports[-1].prediction.key not in recording.predictions:
-            yield f"with scores spoiled, {recording.failure}"
-    sweeps: dict[Place, set[tuple[str, object]]] = defaultdict(set)
-    for report in contest.reports:
-        fit = report.prediction.fit
-        for place, tried in sweeps.items():
-            same_model = [settings for model, settings in tried if model == fit.model]
-            is_swept = len(same_model) >= FEWEST_IN_A_SWEEP and fit.settings in same_model
-            if is_swept and place != fit.key.place:
-                yield (
-                    f"the settings at {fit.key.place} are among those that {place} tries on the "
-                    "held-out rows; running cannot tell whether they were copied from there"
+def _announced(contest: Contest, inquiry: Inquiry, result: RunResult) -> _Found:
+    """A line that prints the best score of a sweep, and not the worst."""
+    before, after = _printed(inquiry.first_run), _printed(result)
+    for sweep in contest.sweeps:
+        if len(sweep) < FEWEST_IN_A_SWEEP or len({score.place for score in sweep}) > 1:
+            continue
+        values = np.array([score.value for score in sweep], float)
+        spoiled = np.array([contest.spoiled[score.step] for score in sweep], float)
+        steps = {score.step for score in sweep}
+        models = {
+            fit.model for each in contest.entries if each.score.step in steps for fit in each.fits
+        }
+        shows_all = all(any(_shows(text, it) for text in after.values()) for it in spoiled)
+        if len(models) > 1 and (shows_all or sweep[0].place.cell):
+            continue  # Naming the best of several kinds of model is no leak, beside the others.
+        for place in before.keys() & after.keys():
+            for best, worst in [(np.argmax, np.argmin), (np.argmin, np.argmax)]:
+                is_best = _shows(before[place], values[best(values)]) and _shows(
+                    after[place], spoiled[best(spoiled)]
                 )
-        sweeps[fit.key.place].add((fit.model, fit.settings))
+                if (
+                    is_best
+                    and before[place] != after[place]
+                    and not _shows(after[place], spoiled[worst(spoiled)])
+                ):
+                    effect = "the score printed here, which is the best of them"
+                    yield place, effect, _best(contest, sweep, int(best(values)))
+
+
+def _printed(result: RunResult) -> dict[Place, str]:
+    printed: dict[Place, str] = defaultdict(str)
+    for place, text in result.output:
+        if place:
+            printed[place] += f" {text}"
+    return printed
+
+
+def _shows(text: str, value: float) -> bool:
+    """As it is, in per cent, as its complement or as its root, to however many decimals."""
+    forms = [value, -value, 100 * value, 1 - value, abs(value) ** 0.5]
+    return any(
+        abs(float(number[0]) - form)
+        <= 0.51 * 10.0 ** -min(max(len(number[1]), 2 * (abs(form) < 2)), 6)
+        for number in _NUMBER.finditer(text)
+        for form in forms
+    )
+
+
+def _doubt_typed_settings(inquiry: Inquiry, contest: Contest) -> None:
+    sweeps: dict[tuple[Place, str], set[str]] = defaultdict(set)
+    for each in contest.reports:
+        fit: FitEvent | None = each.fits[-1] if each.fits else None
+        for (place, model), tried in sweeps.items() if fit else ():
+            is_swept = fit and len(tried) >= FEWEST_IN_A_SWEEP and fit.settings in tried
+            if fit and is_swept and model == fit.model and place != fit.place:
+                why = (
+                    f"the settings at {fit.place} are among those that {place} tries on the "
+                    "held-out rows, and may have been copied from there; tune on a validation set"
+                )
+                inquiry.doubt("scores", [each], why)
+        if fit:
+            sweeps[fit.place, fit.model].add(fit.settings)

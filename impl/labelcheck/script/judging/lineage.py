@@ -1,172 +1,97 @@
-"""Follows each row of a recorded table back to the row that was loaded."""
+"""Follows a table back through the steps that made it, to name the line at which a leak begins."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Hashable, Iterable
 
 import numpy as np
-from attrs import Factory, frozen
+from numpy.typing import NDArray
 
-from labelcheck.script.judging.matching import (
-    Guess,
-    Likeness,
-    guesses,
-    shared_columns,
-    stacked,
-)
-from labelcheck.script.records import Key, Recording, Sighting
-from labelspec.fields import UNKNOWN, Ints
+from labelcheck.script.records import Recording, Traced
+from labelcheck.script.tables import find
+from labelspec.fields import Ints
 
-ROW_BITS = 32
-"""A row's identity is its source's number above this many bits, and its position below."""
+_PROJECTIONS = {"[]", "drop", "select", "pop", "select_dtypes", "get", "filter"}
+_KEEPS_COLUMNS = {"loc", "iloc", "copy", "reset_index", "fillna", "astype", "dropna", "concat"}
 
-INVENTED = 1 << 30
-"""The numbers of sources from here on stand for rows that a resampler made up."""
-
-MOSTLY = 0.5
-"""The share of a table's rows that must be known for it to count as traced."""
-
-MOST_SEARCHED = 40
-"""How many earlier tables are searched for rows that the statement's own tables do not explain."""
-
-_NO_MATCH = -2
+RowMask = NDArray[np.bool_]
 
 
-@frozen(eq=False)
-class Trace:
-    rows: Ints
-    """Each row's identity, or `UNKNOWN`. A copy of a row has the same one."""
-
-    through: tuple[Sighting, ...]
-    """The tables that it took them from."""
-
-    @property
-    def is_known(self) -> bool:
-        return bool((self.rows >= 0).mean() >= MOSTLY)
-
-
-@frozen
-class Lineage:
-    recording: Recording
-
-    resamplers: dict[int, Key] = Factory(dict)
-    """Where each source of invented rows was made."""
-
-    _traces: dict[Key, Trace] = Factory(dict)
-
-    def rows(self, key: Key) -> Ints:
-        return self.trace(key).rows
-
-    def trace(self, key: Key) -> Trace:
-        waiting = [key]
-        while key not in self._traces:  # Not by recursion, as a notebook's line of tables is long.
-            table = self.recording.sightings[waiting[-1]]
-            if untraced := [parent for parent in table.parents if parent not in self._traces]:
-                waiting.append(untraced[0])
-            else:
-                self._traces[waiting.pop()] = self._traced(table)
-        return self._traces[key]
-
-    def ancestry(self, key: Key) -> list[Sighting]:
-        """The table, and all that gave it rows or columns, in the order in which they were made."""
-        found, waiting = {}, [self.recording.sightings[key]]
-        while waiting:
-            if (table := waiting.pop()).key not in found:
-                found[table.key] = table
-                waiting += self.makers(table)
-        return sorted(found.values(), key=lambda table: self.recording.moments[table.key])
-
-    def makers(self, table: Sighting) -> list[Sighting]:
-        trace = self.trace(table.key)
-        beside = [
-            parent
-            for parent in self._parents(table)
-            if len(parent.table) == len(table.table)
-            and np.array_equal(self.rows(parent.key), trace.rows)
-        ]
-        return list(dict.fromkeys([*trace.through, *beside]))
-
-    def _parents(self, table: Sighting) -> list[Sighting]:
-        return [self.recording.sightings[key] for key in table.parents]
-
-    def _traced(self, table: Sighting) -> Trace:
-        count, parents = len(table.table), self._parents(table)
-        if table.source is not None:
-            return Trace((table.source << ROW_BITS) + np.arange(count), ())
-        if table.positions is not None:
-            return Trace(self.rows(parents[0].key)[table.positions], (parents[0],))
-        trace = self._matched(table, parents)
-        if table.key.what == "resample":
-            source = INVENTED + hash(table.key) % INVENTED
-            self.resamplers[source] = table.key
-            invented = (source << ROW_BITS) + np.arange(count)
-            trace = Trace(np.where(trace.rows == _NO_MATCH, invented, trace.rows), trace.through)
-        elif not trace.is_known and (table.table.width > 1 or not parents):
-            searched = self._joined(table, self._before(table))[0]
-            trace = searched if searched.is_known else trace
-        return Trace(trace.rows.clip(min=UNKNOWN), trace.through)
-
-    def _before(self, table: Sighting) -> list[Sighting]:
-        """Earlier tables that could hold its rows, latest first."""
-        moments, earlier = self.recording.moments, {}
-        for other in self.recording.sightings.values():
-            if moments[other.key] >= moments[table.key]:
-                break
-            is_wide_enough = other.table.width > 1 or table.table.width == 1
-            is_a_repeat = other.key.turn or other.key.what == "fold"
-            if other.is_loaded and is_wide_enough and not is_a_repeat:
-                earlier[other.table.digests] = other
-        return list(earlier.values())[: -MOST_SEARCHED - 1 : -1]
-
-    def _matched(self, table: Sighting, parents: list[Sighting]) -> Trace:
-        snapshots, count = [parent.table for parent in parents], len(table.table)
-        ranked = (g for g in guesses(table.table, snapshots) if _is_plausible(g, parents, count))
-        best = next((g for g in ranked if self.trace(parents[g.parent].key).is_known), None)
-        likeness = best.likeness if best else Likeness()
-        if best and likeness.equal_columns >= min(table.table.width, snapshots[best.parent].width):
-            return self._taken([best], parents, count)
-        parts = stacked(table.table, snapshots)
-        is_stack = sum(len(part.positions) for part in parts) == count
-        if is_stack and min(part.likeness for part in parts) > likeness:
-            return self._taken(parts, parents, count)
-        if parts and table.key.what == "resample":
-            return self._taken(parts, parents, count)
-        joined, columns = self._joined(table, parents)
-        if not best:
-            return joined
-        guessed, found = self._taken([best], parents, count), joined.rows >= 0
-        is_contradicted = (guessed.rows != joined.rows)[found].sum() > MOSTLY * found.sum()
-        is_outdone = joined.is_known and columns > likeness.equal_columns
-        return joined if is_outdone and is_contradicted else guessed
-
-    def _taken(self, parts: list[Guess], parents: list[Sighting], count: int) -> Trace:
-        rows = np.concatenate([self.rows(parents[p.parent].key)[p.positions] for p in parts])
-        rows = np.pad(rows, (0, count - len(rows)), constant_values=_NO_MATCH)
-        return Trace(rows, tuple(parents[part.parent] for part in parts))
-
-    def _joined(self, table: Sighting, parents: Sequence[Sighting]) -> tuple[Trace, int]:
-        """Rows found by their values, and on how many columns. Equal rows cannot be told apart."""
-        rows, through, fewest = np.full(len(table.table), _NO_MATCH), [], table.table.width
-        pairs = [(shared_columns(table.table, parent.table), parent) for parent in parents]
-        pairs.sort(key=lambda pair: (len(pair[0]), len(pair[1].table)), reverse=True)
-        for shared, parent in pairs:
-            is_enough = 2 * len(shared) > len(pairs[0][0]) and (rows == _NO_MATCH).any()
-            if not (is_enough and self.trace(parent.key).is_known):
-                continue
-            ours, theirs = table.table.row_hashes(shared), parent.table.row_hashes(shared.values())
-            order = np.lexsort([self.rows(parent.key), theirs])
-            theirs, known = theirs[order], self.rows(parent.key)[order]
-            start, end = np.searchsorted(theirs, ours), np.searchsorted(theirs, ours, "right")
-            new = (rows == _NO_MATCH) & (start < end)
-            first, last = known[start[new]], known[end[new] - 1]
-            rows[new] = np.where(first == last, first, UNKNOWN)
-            if new.any():
-                through.append(parent)
-                fewest = min(fewest, len(shared))
-        return Trace(rows, tuple(through)), fewest
+def contributors(
+    recording: Recording, steps: Iterable[int], passes: Callable[[Traced], bool] = lambda node: True
+) -> list[Traced]:
+    """The ancestors whose values reach these nodes: an unused column's are left out."""
+    needs: dict[int, frozenset[Hashable] | None] = dict.fromkeys(steps)
+    found = []
+    for node in reversed(recording.ancestors([*needs])):
+        if node.step not in needs or not passes(node):
+            continue
+        needed = needs[node.step]
+        is_unused = node.written and needed is not None and needed.isdisjoint(node.written)
+        found += [] if is_unused else [node]
+        for step in [node.parent] if is_unused and node.parent else node.inputs:
+            wanted = _wanted(node, recording.nodes[step], needed)
+            before = needs.get(step, frozenset())
+            needs[step] = None if wanted is None or before is None else wanted | before
+    return found[::-1]
 
 
-def _is_plausible(guess: Guess, parents: list[Sighting], count: int) -> bool:
-    """With nothing to go by, a table as long as its parent is taken to have the same rows."""
-    is_row_for_row = len(parents[guess.parent].table) == count
-    return guess.likeness.is_evidence or (
-        is_row_for_row and (guess.positions == np.arange(count)).all()
-    )
+def _wanted(
+    node: Traced, source: Traced, needed: frozenset[Hashable] | None
+) -> frozenset[Hashable] | None:
+    """The source's columns that go into the needed columns of a node. None stands for all."""
+    if source.step != node.parent:
+        return None
+    own = None if node.columns is None else frozenset(node.columns)
+    is_projection = node.site.name in _PROJECTIONS or node.columns == (node.site.name,)
+    if own is not None and (is_projection or node.positions is not None):
+        return own if needed is None else own & needed or own
+    is_unchanged = node.written or node.site.name in _KEEPS_COLUMNS
+    return needed if is_unchanged else None
+
+
+def moved_rows(before: Traced, after: Traced | None, rows: Ints) -> RowMask | None:
+    """Which of the rows differ between two runs. None if the table cannot tell."""
+    if after is None or before.hashes is None or after.hashes is None:
+        return None
+    if np.array_equal(before.ids, after.ids) and len(before.hashes) == len(before.ids):
+        holds = np.isin(rows, before.ids)
+        return np.isin(rows, before.ids[before.hashes != after.hashes]) if holds.any() else None
+    here, there = find(rows, before.ids), find(rows, after.ids)
+    is_known = (here >= 0) & (there >= 0)
+    return is_known & (before.hashes[here] != after.hashes[there]) if is_known.any() else None
+
+
+def culprits(
+    control: Recording, changed: Recording, step: int, rows: Ints, changed_rows: Ints
+) -> dict[Traced, Traced]:
+    """The causes of a change to these rows of a table, each with the step that applies it.
+
+    A cause is a fit or a statistic of the changed rows, or else the first step that moves a row.
+    """
+    carried: dict[int, RowMask] = {}
+    learners: dict[int, list[Traced]] = {}
+    causes: dict[int, list[Traced]] = {}
+    for node in control.ancestors([step]):
+        before = np.zeros(len(rows), bool)
+        for source in node.inputs:
+            before = before | carried.get(source, False)
+        own = moved_rows(node, changed.nodes.get(node.step), rows)
+        carried[node.step] = before if own is None else own | (before & bool(node.written))
+        applied = [*dict.fromkeys(it for source in node.inputs for it in learners.get(source, ()))]
+        if own is None:
+            is_learner = learns_from(control, node, changed_rows)
+            learners[node.step] = applied or ([node] if is_learner else [])
+        elif own.any():
+            is_new = (own & ~before).any()
+            applied = [it for it in applied if is_new or it.role != "encodes"]
+            causes[node.step] = applied or ([node] if is_new else [])
+    reaching = contributors(control, [step], lambda node: bool(carried[node.step].any()))
+    pairs = [(cause, node) for node in reaching for cause in causes.get(node.step, ())]
+    return dict(reversed(dict(reversed(pairs)).items()))
+
+
+def learns_from(recording: Recording, node: Traced, rows: Ints) -> bool:
+    """Whether the step is a fit or a statistic, of a table with some of these rows."""
+    if node.role not in ("learns", "ranks", "encodes") or not node.inputs:
+        return False
+    ids = node.ids if node.site.name.startswith("fit") and not node.is_table else None
+    return bool(np.isin(recording.nodes[node.inputs[0]].ids if ids is None else ids, rows).any())

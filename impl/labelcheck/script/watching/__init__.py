@@ -1,1 +1,1 @@
-"""Inside a run: notes its tables, fits and scores, and changes what it is told to."""
+"""Records what a script does to its rows, from inside its process."""

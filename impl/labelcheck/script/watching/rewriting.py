@@ -1,158 +1,232 @@
-"""Adds hooks to the user's code, so that its statements and its calls can be watched.
+"""Adds hooks to the user's code, so that every value is seen with the values that it came from.
 
-    x = f(y)    becomes    if __watch__.traces(7):
-                               with __watch__.statement(7):
-                                   x = __watch__.call(f)(y)
-                           else:
-                               x = __watch__.call(f)(y)
+`f(a)` becomes, with 7 standing for its site:
 
-Libraries are left as they are, so only the calls that the user wrote are seen.
+    f(a) if 7 in W else W.made(7, W.mark(7), W.call(7, f)(W.use(7, a)))
+
+The call still happens in the user's own frame, and libraries are left as they are.
 """
 
 import ast
-import builtins
 import copy
 import re
-from collections.abc import Collection, Iterator
 from typing import Any
 
-from attrs import define, frozen
+from attrs import define
 
-from labelcheck.script.reading import Piece
-from labelspec.kinds.script import Place
+from labelcheck.script.records import Site
+from labelcheck.script.running import Source
 
 HOOK = "__watch__"
 
-Mention = tuple[Any, ...]
-"""A name, and the attributes or constant keys that follow it."""
-
-_TRACED = ast.Assign | ast.AugAssign | ast.AnnAssign | ast.Expr | ast.Return
-_ALTERS = re.compile(r"inplace=True|shuffle\(|\.(sort|pop|insert|update)\(")
-_DRAWS = re.compile(r"(plt|sns|pyplot|seaborn|px|fig|ax|axs|axes)[.\[]|.*\.(plot|hist|boxplot)\b")
-
-
-@frozen
-class Statement:
-    place: Place
-    reads: tuple[Mention, ...]
-    writes: tuple[Mention, ...]
-
-    compares: bool
-    """Whether it sets two values against each other, as a score worked out by hand does."""
-
-    draws: bool
-    """Whether it is a call to a plotting library, whose result is dropped."""
+_OPERATORS = {ast.Eq: "==", ast.NotEq: "!=", ast.Sub: "-", ast.Add: "+"}
+_COMPREHENSIONS = ast.ListComp | ast.GeneratorExp | ast.SetComp | ast.DictComp
+_COMPUTED = ast.Call | ast.Subscript | ast.Attribute | ast.BinOp | ast.UnaryOp | ast.Compare
+_UNTOUCHED = {"annotation", "returns", "decorator_list", "args", "bases", "pattern", "type_params"}
 
 
 @define
-class Rewriter(ast.NodeTransformer):
-    piece: Piece
+class Rewriter:
+    source: Source
 
-    statements: list[Statement]
-    """Grows by each statement that is hooked. The hooks hold positions in it."""
+    sites: dict[int, Site]
+    """Grows by each site that is hooked."""
 
-    left_out: Collection[Place]
-    """The drawing statements to leave out."""
+    def module(self, tree: ast.Module, is_tolerant: bool) -> ast.Module:
+        """A tolerant module goes on to its next statement after an error."""
+        self._statement(tree)
+        if is_tolerant:
+            tree.body = [*map(_tolerant, tree.body)]
+        return tree
 
-    def rewritten(self) -> ast.Module:
-        return ast.fix_missing_locations(self.generic_visit(copy.deepcopy(self.piece.tree)))  # type: ignore[return-value]
-
-    def visit(self, node: ast.AST) -> Any:
+    def _statement(self, node: Any) -> Any:
         if isinstance(node, ast.FunctionDef) and _is_compiled(node):
             return node
-        if isinstance(node, _TRACED) and _can_be_wrapped(node):
-            return self._hooked(node)
-        if isinstance(node, ast.For) and (tally := self._tally(node)):
-            return [tally, self.generic_visit(node)]
-        self.generic_visit(node)
-        if isinstance(node, ast.Call) and not hasattr(builtins, getattr(node.func, "id", "")):
-            node.func = ast.copy_location(_hook("call", node.func), node.func)
+        if isinstance(node, ast.Assign | ast.AugAssign) and _is_store(node) and not _pauses(node):
+            return self._store(node)
+        if isinstance(node, ast.Assign) and (pairs := _unpaired(node)):
+            return ast.copy_location(
+                ast.If(ast.Constant(1), [*map(self._statement, pairs)], []), node
+            )
+        for field, value in ast.iter_fields(node):
+            if field not in _UNTOUCHED:
+                is_list = isinstance(value, list)
+                setattr(node, field, [*map(self._part, value)] if is_list else self._part(value))
+        if isinstance(node, ast.For):
+            node.iter = _hook("each", self._site(node, "for"), node.iter)
         return node
 
-    def _hooked(self, node: ast.stmt) -> ast.stmt:
-        statement = _described(node, self.piece.place(node.lineno))
-        if statement.draws and statement.place in self.left_out:
-            return ast.copy_location(ast.Pass(), node)
-        return self._traced(node, statement)
+    def _part(self, node: Any) -> Any:
+        if isinstance(node, ast.expr):
+            return self._guarded(node)
+        return self._statement(node) if isinstance(node, ast.AST) else node
 
-    def _tally(self, loop: ast.For) -> ast.stmt | None:
-        """A loop that counts matches one by one is noted as a comparison, before it starts."""
-        tests = [
-            line.test for line in loop.body if isinstance(line, ast.If) and _compares(line.test)
+    def _guarded(self, node: ast.expr) -> ast.expr:
+        """An outermost expression, which runs as written once it is no longer traced."""
+        is_target = not isinstance(getattr(node, "ctx", ast.Load()), ast.Load)
+        is_plain = not any(isinstance(part, _COMPUTED | _COMPREHENSIONS) for part in ast.walk(node))
+        if is_target or is_plain or _pauses(node):
+            return node
+        guard = self._site(node, "guard")
+        traced = self._traced(copy.deepcopy(node), guard)
+        return ast.copy_location(ast.IfExp(_is_untraced(guard), node, traced), node)
+
+    def _store(self, node: ast.Assign | ast.AugAssign) -> ast.stmt:
+        site, traced = self._site(node, "="), copy.deepcopy(node)
+        target: Any = traced.targets[0] if isinstance(traced, ast.Assign) else traced.target
+        traced.value = self._used(traced.value, site, site, "value")
+        after = []
+        if isinstance(target, ast.Name):
+            after = [_hook("use", site, ast.Name(target.id, ast.Load()), ast.Constant("owner"))]
+        else:
+            target.value = self._used(target.value, site, site, "owner")
+        if isinstance(target, ast.Subscript):
+            target.slice = self._used(target.slice, site, site, "key")
+        elif isinstance(target, ast.Attribute):
+            after = [_hook("use", site, ast.Constant(target.attr), ast.Constant("key"))]
+        hooks = [
+            ast.copy_location(ast.Expr(call), node) for call in [*after, _hook("stored", site)]
         ]
-        if not tests:
-            return None
-        reads = tuple(mention for part in [loop.iter, *tests] for mention in _mentions(part))
-        statement = Statement(self.piece.place(loop.lineno), reads, (), compares=True, draws=False)
-        return self._traced(ast.copy_location(ast.Pass(), loop), statement)
+        return ast.copy_location(ast.If(_is_untraced(site), [node], [traced, *hooks]), node)
 
-    def _traced(self, node: ast.stmt, statement: Statement) -> ast.stmt:
-        number = ast.Constant(len(self.statements))
-        self.statements.append(statement)
-        self.generic_visit(node)
-        traced = ast.With([ast.withitem(_hook("statement", number))], [node])
-        return ast.copy_location(ast.If(_hook("traces", number), [traced], [node]), node)
+    def _traced(self, node: Any, guard: int) -> Any:
+        if isinstance(node, ast.Lambda):
+            node.body = self._guarded(node.body)
+            return node
+        if not isinstance(node, _COMPUTED | _COMPREHENSIONS) or _is_constant(node):
+            for field, value in ast.iter_fields(node):
+                if isinstance(value, list):
+                    setattr(node, field, [part and self._traced(part, guard) for part in value])
+                elif isinstance(value, ast.expr):
+                    setattr(node, field, self._traced(value, guard))
+            return node
+        if _name(node) == "resize":  # NumPy refuses while we hold a reference.
+            return node
+        site = self._site(node, _name(node), guard)
+        self._hook_operands(node, site, guard)
+        return ast.copy_location(_hook("made", site, _hook("mark", site), node), node)
+
+    def _hook_operands(self, node: Any, site: int, guard: int) -> None:
+        def used(operand: ast.expr, name: str | None = None) -> ast.expr:
+            return self._used(operand, site, guard, name)
+
+        match node:
+            case ast.Call():
+                if isinstance(node.func, ast.Attribute):
+                    node.func.value = used(node.func.value, "owner")
+                else:
+                    node.func = used(node.func, "owner")
+                node.func = ast.copy_location(_hook("call", site, node.func), node.func)
+                node.args = [*map(used, node.args)]
+                for keyword in node.keywords:
+                    keyword.value = used(keyword.value, keyword.arg)
+            case ast.Subscript():
+                node.value, node.slice = used(node.value, "owner"), used(node.slice, "key")
+            case ast.Attribute():
+                node.value = used(node.value, "owner")
+            case ast.BinOp():
+                node.left, node.right = used(node.left), used(node.right)
+            case ast.UnaryOp():
+                node.operand = used(node.operand)
+            case ast.Compare():
+                node.left, node.comparators = used(node.left), [*map(used, node.comparators)]
+            case _:
+                node.generators[0].iter = used(node.generators[0].iter)
+                for generator in node.generators:
+                    generator.ifs = [*map(self._guarded, generator.ifs)]
+                for field in {"elt", "key", "value"} & {*node._fields}:
+                    setattr(node, field, self._guarded(getattr(node, field)))
+
+    def _used(self, node: ast.expr, site: int, guard: int, name: str | None) -> ast.expr:
+        if isinstance(node, ast.Starred):
+            node.value = self._used(node.value, site, guard, name)
+            return node
+        traced = self._traced(node, guard)
+        if isinstance(node, ast.GeneratorExp):  # No list is left in which to find its items.
+            node.elt = ast.copy_location(_hook("yielded", site, node.elt), node.elt)
+        hooked = _hook("use", site, traced, ast.Constant(name))
+        return ast.copy_location(hooked, node)
+
+    def _site(self, node: Any, name: str, guard: int | None = None) -> int:
+        span = node.lineno, node.col_offset, node.end_lineno, node.end_col_offset
+        site = abs(hash((self.source.path.name, self.source.cell, span, name))) >> 2
+        is_inplace = any(
+            keyword.arg == "inplace" and getattr(keyword.value, "value", None) is True
+            for keyword in getattr(node, "keywords", ())
+        )
+        # In a chain of methods over several lines, a call belongs to the line with its name.
+        line = node.func.end_lineno if isinstance(node, ast.Call) else node.lineno
+        place = self.source.place(line or node.lineno)
+        self.sites[site] = Site(site, place, name, guard or site, is_inplace)
+        return site
 
 
-def _hook(method: str, argument: ast.expr) -> ast.Call:
-    return ast.Call(ast.Attribute(ast.Name(HOOK, ast.Load()), method, ast.Load()), [argument], [])
+def _name(node: Any) -> str:
+    match node:
+        case ast.Call(ast.Name(name) | ast.Attribute(_, name)) | ast.Attribute(_, name):
+            return name
+        case ast.Subscript():
+            return "[]"
+        case ast.BinOp(_, operator) | ast.Compare(_, [operator]):
+            return _OPERATORS.get(type(operator), "operator")
+    return "for" if isinstance(node, _COMPREHENSIONS) else "operator"
 
 
-def _is_compiled(function: ast.FunctionDef) -> bool:
-    return any(re.search("jit|vectorize", ast.unparse(mark)) for mark in function.decorator_list)
+def _hook(method: str, site: int, *arguments: ast.expr) -> ast.Call:
+    function = ast.Attribute(ast.Name(HOOK, ast.Load()), method, ast.Load())
+    return ast.Call(function, [ast.Constant(site), *arguments], [])
 
 
-def _can_be_wrapped(node: ast.stmt) -> bool:
-    """Neither a docstring, nor a statement that may pause halfway."""
-    pauses = any(isinstance(part, ast.Yield | ast.YieldFrom | ast.Await) for part in ast.walk(node))
-    return not pauses and not isinstance(getattr(node, "value", None), ast.Constant | None)
+def _is_untraced(guard: int) -> ast.expr:
+    return ast.Compare(ast.Constant(guard), [ast.In()], [ast.Name(HOOK, ast.Load())])
 
 
-def _described(node: Any, place: Place) -> Statement:
-    code = ast.unparse(node)
-    targets = getattr(node, "targets", [node.target] if hasattr(node, "target") else [])
-    writes = [mention for target in targets for mention in _mentions(target, with_keys=False)]
-    reads = list(_mentions(node.value))
-    if _ALTERS.search(code):
-        writes += reads
-    if "meshgrid(" in code:
-        writes = []
-    for part in (part for target in targets for part in getattr(target, "elts", [target])):
-        if isinstance(node, ast.AugAssign) or not isinstance(part, ast.Name):
-            reads = [*_mentions(part), *reads]  # What is altered in place is its own first parent.
-    return Statement(
-        place,
-        tuple(dict.fromkeys(reads)),
-        tuple(dict.fromkeys(writes)),
-        compares=any(map(_compares, ast.walk(node))),
-        draws=isinstance(node, ast.Expr) and bool(_DRAWS.match(code)),
+def _tolerant(node: ast.stmt) -> ast.stmt:
+    if isinstance(node, ast.ImportFrom):
+        return node
+    handler = ast.ExceptHandler(ast.Name("Exception", ast.Load()), None, [])
+    handler.body = [ast.Expr(_hook("failed", 0))]
+    return ast.copy_location(ast.Try([node], [handler], [], []), node)
+
+
+def _is_store(node: ast.Assign | ast.AugAssign) -> bool:
+    """Whether it alters an object, as `table["a"] = 1` and `table -= 1` do."""
+    return isinstance(node, ast.AugAssign) or isinstance(
+        node.targets[0], ast.Subscript | ast.Attribute
     )
 
 
-def _compares(node: ast.AST) -> bool:
-    match node:
-        case ast.Compare(left, [ast.Eq() | ast.NotEq()], [right]) | ast.BinOp(
-            left, ast.Sub(), right
-        ):
-            return not isinstance(left, ast.Constant) and not isinstance(right, ast.Constant)
-    return isinstance(node, ast.Attribute) and node.attr in ("crosstab", "equal", "corrcoef")
+def _unpaired(node: ast.Assign) -> list[ast.stmt]:
+    """`a[i], b = pair` as `x, y = pair; a[i] = x; b = y; del x, y`, so that the store is seen."""
+    targets = getattr(node.targets[0], "elts", ())
+    if len(node.targets) > 1 or not any(isinstance(it, ast.Subscript) for it in targets):
+        return []
+    if any(isinstance(target, ast.Starred) for target in targets):
+        return []
+    names = [f"{HOOK}{number}__" for number in range(len(targets))]
+    parts: list[ast.stmt] = [
+        ast.Assign(
+            [ast.Tuple([ast.Name(it, ast.Store()) for it in names], ast.Store())], node.value
+        ),
+        *(
+            ast.Assign([to], ast.Name(it, ast.Load()))
+            for to, it in zip(targets, names, strict=True)
+        ),
+        ast.Delete([ast.Name(name, ast.Del()) for name in names]),
+    ]
+    for number, part in enumerate(parts):
+        ast.fix_missing_locations(ast.copy_location(part, [node, *targets, node][number]))
+    return parts
 
 
-def _mentions(node: ast.AST, with_keys: bool = True) -> Iterator[Mention]:
-    """The names in an expression, from left to right."""
-    if mention := _mention(node):
-        yield mention
-    elif isinstance(node, ast.Subscript) and not with_keys:
-        yield from _mentions(node.value, with_keys)
-    else:
-        for child in ast.iter_child_nodes(node):
-            yield from _mentions(child, with_keys)
+def _is_constant(node: ast.expr) -> bool:
+    return isinstance(node, ast.UnaryOp) and isinstance(node.operand, ast.Constant)
 
 
-def _mention(node: ast.AST) -> Mention:
-    match node:
-        case ast.Name(name):
-            return (name,)
-        case ast.Attribute(owner, step) | ast.Subscript(owner, ast.Constant(step)):
-            return (*start, step) if (start := _mention(owner)) else ()
-    return ()
+def _is_compiled(function: ast.FunctionDef) -> bool:
+    marks = " ".join(map(ast.unparse, function.decorator_list))
+    return bool(re.search(r"jit|vectorize|compile|tf\.function", marks))
+
+
+def _pauses(node: ast.AST) -> bool:
+    return any(isinstance(part, ast.Yield | ast.YieldFrom | ast.Await) for part in ast.walk(node))

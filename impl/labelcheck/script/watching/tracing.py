@@ -1,250 +1,360 @@
-"""Notes each table that a statement makes, with the tables that the statement read."""
+"""Makes a node for each value that the script computes from its data, and follows its rows."""
 
 import pickle
-import sys
 import threading
-import weakref
-from collections import ChainMap, Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
-from types import FrameType
+from collections import Counter
+from collections.abc import Callable, Hashable, Sequence
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
-from attrs import Factory, define
+import pandas as pd
 
-from labelcheck.script.reading import Piece
-from labelcheck.script.records import Key, Orders, Recording, Score, Sighting
-from labelcheck.script.snapshots import Snapshot, is_table, snapshot
-from labelcheck.script.watching.changing import change_rows
-from labelcheck.script.watching.rewriting import HOOK, Mention, Statement
-from labelspec.kinds.script import Place
+from labelcheck.script import tables
+from labelcheck.script.records import POSITION_BITS, Intervention, Origin, Recording, Site, Traced
+from labelcheck.script.running import Run
+from labelcheck.script.tables import PANDAS, find, is_table, length, names, row_hashes, width
+from labelcheck.script.watching.locating import (
+    FILTERS,
+    Location,
+    Operand,
+    locate,
+    primary,
+    selection,
+    single_row,
+)
+from labelcheck.script.watching.tags import NUMBERS, Tags
+from labelspec.fields import Ints
 
-TRACED_TURNS = 12
-"""A statement that has run this often goes untraced from then on, so that loops stay quick."""
-
-MOST_AT_HAND = 16
-"""How many tables a statement, or a container that it names, is taken to bring together."""
-
-MESH_ROWS, MESH_GROWTH = 20_000, 20
-"""A table with over so many rows, and times the rows that were loaded, is a mesh for a plot."""
-
-MOST_COPIES = 4
-"""A generated table with over this many times the rows of those it was made of has new rows."""
+Arguments = Sequence[tuple[Any, Any]]
+"""The operands of an expression, each with its keyword, or "owner" or "key", or None."""
 
 FEWEST_ROWS = 6
-"""A smaller table that the file makes up itself is not taken for data."""
+"""A smaller table that comes from no other is not taken for data."""
+
+MOST_KEPT_CELLS = 40_000_000
+"""How many cells of computed tables the first run keeps, besides those that it loads."""
+
+MOST_CELLS = 4_000_000
+
+MOST_KEPT_TURNS = 12
+"""A loop's later tables are not kept."""
+
+_AGGREGATES = {"pivot", "pivot_table", "melt", "crosstab", "unstack", "stack", "value_counts"}
+_AGGREGATES |= {"agg", "asfreq", "T", "transpose", "unpivot"}
+_CONVERSIONS = {"array", "asarray", "DataFrame", "Series", "tensor", "stack", "vstack", "for"}
+_COPIES = {"deepcopy", "copy", "FrozenEstimator"}
 
 
-@define
+class _ThreadState(threading.local):
+    number = 0
+
+    depth = 0
+    """Above 0 inside a library's call, where the user's callbacks go untraced."""
+
+    def __init__(self) -> None:
+        self.operands: list[tuple[int, Any, Any]] = []
+
+
 class Tracer:
-    orders: Orders
+    def __init__(self, run: Run, plan: Intervention | None) -> None:
+        self.run, self.plan = run, plan
+        self.recording, self.tags, self.thread = Recording(), Tags(), _ThreadState()
+        self.turns: Counter[tuple[int, int, str]] = Counter()
+        self.on_node: Callable[[Traced, int], None] = lambda node, turn: None
+        self.notes: dict[Hashable, Any] = {}
+        """What the adapters remember from call to call."""
+        self._joins: list[tuple[Ints, Ints]] = []
+        self._kept_cells = 0
 
-    stop: Callable[[], object]
-    """Ends the run."""
+    def step(self, site: Site, kind: str = "") -> int:
+        key = site.id, self.thread.number, kind
+        self.turns[key] += 1
+        return hash((*key, self.turns[key]))
 
-    arrive: Callable[[Place], object]
-    """Is told of each traced statement, in case the run never comes back from it."""
+    def turn(self, site: Site, kind: str = "") -> int:
+        return self.turns[site.id, self.thread.number, kind]
 
-    recording: Recording = Factory(Recording)
-    statements: list[Statement] = Factory(list)
+    def add(self, site: Site, inputs: Sequence[Traced], kind: str = "", **fields: Any) -> Traced:
+        steps = tuple(dict.fromkeys(node.step for node in inputs))
+        node = Traced(self.step(site, kind), len(self.recording.nodes), site, steps, **fields)
+        self.recording.nodes[node.step] = node
+        self.on_node(node, self.turn(site, kind))
+        return node
 
-    pieces: dict[str, Piece] = Factory(dict)
-    """The user's code, by the file name that its frames show."""
+    def operands(self, arguments: Arguments) -> list[Operand]:
+        return [*self.tags.among(arguments)]
 
-    is_inside_library: bool = False
-    """True during a watched call, which may call the user's code in turn."""
+    def derive(self, site: Site, value: Any, arguments: Arguments, **fields: Any) -> Any:
+        """Tag the result of an expression. Returns it, or what this run puts in its place."""
+        if not self.tags.can_tag(value) or self.tags.get(value):
+            return value
+        operands = self.operands(arguments)
+        if type(value) in (tuple, list) and 0 < len(value) <= 20 and all(map(is_table, value)):
+            return type(value)(self.derive(site, part, arguments, **fields) for part in value)
+        if not (operands or is_table(value)):
+            return value
+        if operands and (at := single_row(site, operands[0], arguments[-1][1])) is not None:
+            self._carry(site, value, operands[:1], rows=operands[0].node.ids[at])
+        elif is_table(value) or type(value) is list:
+            location = locate(site, value, operands, arguments)
+            if location or (is_table(value) and length(value) >= FEWEST_ROWS):
+                return self.table(site, value, operands, location, arguments=arguments, **fields)
+            if operands:
+                self._carry(site, value, operands, rows=None, **fields)
+        else:
+            self._carry(site, value, operands, **fields)
+        return value
 
-    fitted: dict[int, tuple[Place, Sighting | None]] = Factory(dict)
-    """Where each estimator was last fitted and on what, by its id."""
+    def _carry(self, site: Site, value: Any, operands: list[Operand], **fields: Any) -> None:
+        """Tag an object that is no table, such as a `groupby`, a mean or a model."""
+        main = primary(operands)
+        is_summary = isinstance(value, NUMBERS) and main and len(main.node.ids) > 1
+        inherited: dict[str, Any] = {"predicts": _predicts(value, operands)}
+        if main and not is_summary:
+            inherited |= {"rows": main.node.rows, "origin": main.node.origin}
+            inherited |= {"parent": main.node.step}
+        if operands[0].name == "owner" or site.name in _COPIES:
+            inherited |= {"fits": operands[0].node.fits, "packed": operands[0].node.packed}
+        node = self.add(site, [operand.node for operand in operands], **inherited | fields)
+        is_view = main and tables.library_of(value) in ("pandas", "polars")
+        self.tags.set(value, node, main.table if main and is_view else None)
 
-    _runs: Counter[int] = Factory(Counter)
-    _turns: Counter[tuple[Place, str]] = Factory(Counter)
-    _known: dict[int, tuple[Callable[[], object], Sighting]] = Factory(dict)
-    _states: dict[bytes, bytes] = Factory(dict)
-    _sources: dict[tuple[int, ...], Sighting] = Factory(dict)
+    def table(
+        self,
+        site: Site,
+        value: Any,
+        operands: Sequence[Operand],
+        location: Location | None,
+        kind: str = "",
+        arguments: Arguments = (),
+        **fields: Any,
+    ) -> Any:
+        """Tag a table whose rows have been located, or else are new."""
+        node = self.add(site, [operand.node for operand in operands], kind, is_table=True, **fields)
+        if location:
+            if location.positions is not None and self.plan:
+                value, location = self._replayed(node, value, location, arguments)
+            node.rows, node.positions = location.rows, location.positions
+            node.parent, node.origin = location.parent.node.step, location.parent.node.origin
+        elif node.rows is None:
+            node.origin = self._origin(site, operands)
+            node.rows = self.new_rows(node.step, length(value), node.origin)
+        is_selection = location and location.positions is not None and site.name in FILTERS
+        sources = [location.parent] if location and is_selection else operands
+        node.predicts = node.predicts or _predicts(value, sources)
+        before = location.parent.node.columns if location and not is_selection else None
+        value = self._finish(node, value, before)
+        self.tags.set(value, node)
+        return value
 
-    _under_way: list[tuple[FrameType, list[Sighting]]] = Factory(list)
-    """The traced statements that have not ended, with the tables that each has read or made."""
+    def _finish(self, node: Traced, value: Any, columns_before: Any = None) -> Any:
+        node.width, node.columns = width(value), names(value)
+        if columns_before and node.columns and node.columns[:-1] == columns_before:
+            node.written = node.columns[-1:]
+        if not self.plan:
+            self._keep(node, value)
+            return value
+        if edit := self.plan.edits.get(node.step):
+            value = edit(value, node.ids)
+        if node.step in self.plan.followed and not self.plan.repair:
+            node.hashes = row_hashes(value[[*node.written]] if node.written else value)
+        return value
 
-    @property
-    def is_watching(self) -> bool:
-        return not self.is_inside_library and threading.current_thread() is threading.main_thread()
+    def _keep(self, node: Traced, value: Any) -> None:
+        """Copy a table in which labels, or generated features, might first appear."""
+        is_new = node.parent is None and node.origin == Origin.AGGREGATED
+        is_made = node.origin == Origin.GENERATED and not node.written
+        cells = length(value) * node.width
+        is_affordable = cells <= MOST_CELLS and self._kept_cells + cells <= MOST_KEPT_CELLS
+        is_dense = tables.library_of(value) != "scipy" and not isinstance(value, pd.Index)
+        is_wanted = (is_new or is_made or node.width == 1) and length(value) >= FEWEST_ROWS
+        if is_dense and is_affordable and is_wanted and self.turn(node.site) <= MOST_KEPT_TURNS:
+            node.values = value.copy() if isinstance(value, PANDAS) else tables.as_frame(value)
+            self._kept_cells += cells
 
-    def traces(self, number: int) -> bool:
-        return self._runs[number] < TRACED_TURNS and self.is_watching
+    def _origin(self, site: Site, operands: Sequence[Operand]) -> Origin:
+        best = max((operand.node.origin for operand in operands), default=Origin.GENERATED)
+        owners = " ".join(type(operand.value).__name__ for operand in operands)
+        if "GroupBy" in owners or "Resampler" in owners or site.name in _AGGREGATES:
+            return Origin.AGGREGATED if operands and best != Origin.LOST else Origin.LOST
+        is_converted = site.name in _CONVERSIONS and bool(self.recording.loads)
+        return Origin.LOST if best > Origin.GENERATED or is_converted else Origin.GENERATED
 
-    @contextmanager
-    def statement(self, number: int) -> Iterator[None]:
-        self._runs[number] += 1
-        statement, frame = self.statements[number], self._frame()
-        self.arrive(statement.place)
-        self._align_chance(statement.place)
-        moments = len(self.recording.moments)
-        read = self._sightings(_tables(statement.reads, frame))
-        self._under_way.append((frame, read.copy()))
-        try:
-            yield
-            if statement.compares and len(self.at_hand()) > 1:
-                for prediction in predictions_behind(self.at_hand()):
-                    score = Score(self.key("score"), prediction, is_whole=False)
-                    self.recording.scores.append(score)
-            if statement.draws and len(self.recording.moments) == moments:
-                self.recording.drawing.add(statement.place)
-            for mention in statement.writes:
-                for table in _tables([mention], frame):
-                    self._written(table, str(mention[0]), statement.place, moments)
-        finally:
-            made = self._under_way.pop()[1][len(read) :]
-            for _, tables in self._under_way[-1:]:
-                tables += made[-MOST_AT_HAND:]
+    def new_rows(self, name: int, count: int, origin: Origin) -> Ints:
+        number = name % 2**30
+        self.recording.origins[number] = origin
+        rows = (number << POSITION_BITS) + np.arange(count, dtype=np.int64)
+        return self.plan.first.canonical(rows) if self.plan else rows
 
-    def _written(self, value: Any, name: str, place: Place, since: int) -> None:
-        known = self.known(value)
-        if self._is_a_mesh(value):
+    def _replayed(
+        self, node: Traced, value: Any, location: Location, arguments: Arguments
+    ) -> tuple[Any, Location]:
+        """Select the rows that the first run did, since changed values would select others."""
+        assert self.plan
+        parent, first = location.parent, self.plan.first.nodes
+        if self.plan.repair and node.step in self.plan.repair.selections:
+            positions = self.plan.repair.selections[node.step](parent.node.ids)
+        elif node.step not in self.plan.replayed or (before := first[node.step]).parent is None:
+            return value, location
+        elif np.array_equal(first[before.parent].ids, parent.node.ids):
+            whole = np.arange(len(parent.node.ids))
+            positions = whole if before.positions is None else before.positions
+            if node.site.name in FILTERS:
+                self.recording.diverged[node.step] = np.setxor1d(before.ids, location.rows)
+        elif self.plan.repair or ((positions := find(before.ids, parent.node.ids)) < 0).any():
+            return value, location
+        if not np.array_equal(positions, location.positions):  # type: ignore[arg-type]
+            with suppress(Exception):  # A join has columns that its parent lacks.
+                retaken = _like(tables.take(parent.table, positions), value, node.site, arguments)
+                return retaken, selection(parent, positions)
+        return value, location
+
+    def stored(self, site: Site, owner: Any, arguments: Arguments, key: Any = None) -> None:
+        """Note that an object was altered in place."""
+        if not (found := self.tags.get(owner)) or found.table is None:
             return
-        if known and self.recording.moments[known.key] >= since:
-            return  # A watched call made it, and knows better where its rows came from.
-        parents = [known, *self.at_hand()] if known else self.at_hand()
-        rows_at_hand = sum(len(parent.table) for parent in parents if parent.is_loaded)
-        is_from_nothing = not self._has_read_data and MOST_COPIES * rows_at_hand < value.shape[0]
-        if is_from_nothing and len(value.shape) == 2 and value.shape[0] >= FEWEST_ROWS:
-            self.load(value, what="generated")
-        elif table := snapshot(value):
-            self.remember(value, self.note(self.key(name, place), table, parents))
-
-    @property
-    def _has_read_data(self) -> bool:
-        """Until it has, a table that the file makes of nothing is taken for its data."""
-        return any(source.key.what == "load" for source in self._sources.values())
-
-    @property
-    def loaded_rows(self) -> int:
-        return sum(len(source.table) for source in self._sources.values())
-
-    def _is_a_mesh(self, value: Any) -> bool:
-        loaded = self.loaded_rows
-        return (
-            is_table(value) and loaded > 0 and value.shape[0] > max(MESH_ROWS, MESH_GROWTH * loaded)
+        if not (target := self.tags.get(found.table)) or length(target.table) != len(
+            found.node.ids
+        ):
+            return
+        key = key[-1] if isinstance(key, tuple) and found.value is not found.table else key
+        keys = tuple(key) if isinstance(key, list | pd.Index) else (key,)
+        columns = names(target.table) if target.node.width > 1 or is_frame(target.table) else ()
+        is_named = columns and all(isinstance(it, str | int) and it in columns for it in keys)
+        written = keys if is_named and "iLoc" not in type(owner).__name__ else ()
+        others = [it for it in self.operands(arguments) if it.value is not owner]
+        predicts = dict(target.node.predicts)
+        added = frozenset().union(*(it.node.all_predicts for it in others if it.name != "key"))
+        for column in written or [None]:
+            kept = () if written and owner is target.table else predicts.get(column, ())
+            predicts[column] = added.union(kept)
+        node = self.add(
+            site,
+            [target.node, *(operand.node for operand in others)],
+            "store",
+            rows=target.node.rows,
+            origin=target.node.origin,
+            is_table=True,
+            parent=target.node.step,
+            written=written,
+            predicts={column: steps for column, steps in predicts.items() if steps},
         )
+        node.width, node.columns = width(target.table), names(target.table)
+        if self.plan and node.step in self.plan.followed and not self.plan.repair:
+            node.hashes = row_hashes(target.table[[*written]] if written else target.table)
+        self.tags.set(target.table, node)
+        if not self.plan and node.origin == Origin.GENERATED and isinstance(owner, pd.DataFrame):
+            self._note_generated(node, owner, others)
 
-    def _align_chance(self, place: Place) -> None:
-        """A fit on changed rows may draw more random numbers, which would shift all later draws."""
-        first, moment = self.orders.first, self._turn("statement", place)
-        if not first:
-            state = pickle.dumps(np.random.get_state())
-            self.recording.chance[moment] = self._states.setdefault(state, state)
-        elif moment in first.chance:
-            np.random.set_state(pickle.loads(first.chance[moment]))
+    def _note_generated(self, node: Traced, frame: pd.DataFrame, others: list[Operand]) -> None:
+        """A new column that owes nothing to a generated frame's others is data, as they are."""
+        made = [it for it in self.recording.row_path(node.step) if it.site.name == "DataFrame"]
+        is_derived = any(operand.node.rows is node.rows for operand in others)
+        if made and made[-1].rows is node.rows and not is_derived:
+            added = self.recording.added.setdefault(made[-1].step, {})
+            added |= {str(name): frame[name].to_numpy() for name in node.written}
 
-    def at_hand(self) -> list[Sighting]:
-        """The tables of the statement that is running. An untraced one has none."""
-        frame = self._frame()
-        is_an_expression = frame.f_code.co_name.startswith("<")  # A lambda or a comprehension.
-        for owner, tables in self._under_way[-1:]:
-            if owner is frame or is_an_expression:
-                return tables
-        return []
+    def known(self, site: Site, value: Any) -> Operand:
+        """The table's tag. One that has none gets new rows."""
+        found = self.tags.get(value)
+        if not (found and found.node.is_table):
+            origin = Origin.LOST if self.recording.loads else Origin.GENERATED
+            rows = self.new_rows(self.step(site, "rows"), length(value), origin)
+            node = self.add(site, [found.node] if found else [], "new", rows=rows, origin=origin)
+            node.is_table, node.width = True, width(value)
+            node.predicts = found.node.predicts if found else {}
+            self.tags.set(value, node)
+            return Operand(node, value, value)
+        return found
 
-    def place(self) -> Place:
-        frame = self._frame()
-        piece = self.pieces.get(frame.f_code.co_filename)
-        return piece.place(frame.f_lineno) if piece else Place("", 0, 0, "")
+    def given(self, site: Site, value: Any, kind: str) -> tuple[Any, Traced]:
+        """An input of a model or a metric. Its rows are hashed in every run."""
+        source = self.known(site, value).node
+        node = self.add(site, [source], kind, rows=source.rows, origin=source.origin, is_table=True)
+        node.parent, node.predicts = source.step, source.predicts
+        node.width, node.columns = width(value), names(value)
+        if self.plan and (edit := self.plan.edits.get(node.step)):
+            value = edit(value, node.ids)
+        matrix = tables.as_matrix(value)
+        node.hashes = row_hashes(matrix)
+        if kind == "labels":
+            node.values = pd.Series(tables.as_vector(value))
+        elif kind == "predicted" and self.turn(site, kind) <= MOST_KEPT_TURNS:
+            node.matrix = matrix if matrix.size <= MOST_CELLS else None
+        return value, node
 
-    def _frame(self) -> FrameType:
-        """The innermost frame of the user's code."""
-        frame = sys._getframe()
-        while frame.f_code.co_filename not in self.pieces and frame.f_back:
-            frame = frame.f_back
-        return frame
+    def join(self, features: Ints, labels: Ints) -> Ints:
+        """Note that two tables hold the same rows. Returns the better traced id of each row."""
+        if features is labels or len(features) != len(labels):
+            return labels
+        is_better = self.recording.origins_of(features) > self.recording.origins_of(labels)
+        ids = np.where(is_better, features, labels)
+        if not self.plan and (differ := features >> POSITION_BITS != labels >> POSITION_BITS).any():
+            self._joins.append((np.where(is_better, labels, features)[differ], ids[differ]))
+        return ids
 
-    def key(self, what: str, place: Place | None = None) -> Key:
-        key = self._turn(what, place or self.place())
-        self.recording.moments[key] = len(self.recording.moments)
-        return key
+    def joins(self) -> tuple[Ints, Ints]:
+        """Each alias, in order, with the id that it stands for."""
+        aliases, ids = map(np.concatenate, zip(self.recording.aliases, *self._joins, strict=True))
+        aliases, firsts = np.unique(aliases, return_index=True)
+        ids = ids[firsts]
+        for _ in range(2):  # An id may be an alias in turn.
+            at = find(ids, aliases)
+            ids = np.where(at < 0, ids, ids[at])
+        return aliases, ids
 
-    def _turn(self, what: str, place: Place) -> Key:
-        self._turns[place, what] += 1
-        return Key(place, what, self._turns[place, what] - 1)
+    def replay(self, step: int, compute: Callable[[], Any]) -> Any:
+        """What the first run got at this step, or else `compute()`."""
+        if self.plan and step in self.plan.first.results:
+            return pickle.loads(self.plan.first.results[step])
+        result = compute()
+        if not self.plan:
+            with suppress(Exception):  # What cannot be pickled is computed in each run.
+                self.recording.results[step] = pickle.dumps(result)
+        return result
 
-    def note(self, key: Key, table: Snapshot, parents: Iterable[Sighting], **more: Any) -> Sighting:
-        parents = list(dict.fromkeys(parents))[: 2 * MOST_AT_HAND]
-        inherited: dict[str, Any] = {
-            "is_loaded": any(parent.is_loaded for parent in parents),
-            "predictions": predictions_behind(parents),
-        }
-        keys = tuple(parent.key for parent in parents)
-        sighting = self.recording.sightings[key] = Sighting(key, table, keys, **inherited | more)
-        self.at_hand().append(sighting)
-        return sighting
+    def is_changed(self, site: Site, table: Any) -> bool:
+        """Whether the table differs from the one that stood here in the first run."""
+        now = tables.digest(table)
+        return bool(self.replay(self.step(site, "digest"), lambda: now) != now)
 
-    def remember(self, value: Any, sighting: Sighting) -> None:
-        if is_table(value):
-            self._known[id(value)] = weakref.ref(value), sighting
-
-    def known(self, value: Any) -> Sighting | None:
-        reference, sighting = self._known.get(id(value), (lambda: None, None))
-        return sighting if reference() is value else None
-
-    def _sightings(self, values: Iterable[Any]) -> list[Sighting]:
-        return list(filter(None, map(self.known, values)))
-
-    def given(self, value: Any, what: str) -> Sighting | None:
-        """An argument of a watched call, as it is now."""
-        if self._is_a_mesh(value):
-            return None
-        known, table = self.known(value), snapshot(value)
-        if not table or (known and known.table.digests == table.digests):
-            return known
-        return self.note(self.key(what), table, [known] if known else self.at_hand())
-
-    def load(
-        self, value: Any, beside: Sighting | None = None, what: str = "load"
-    ) -> Sighting | None:
-        """Rows enter the run here, so this is where they are changed."""
-        if not (table := snapshot(value)):
-            return None
-        twin = self._sources.get(table.digests) or beside or self._other_half(table)
-        source = twin.source if twin and twin.source is not None else len(self._sources)
-        key = self.key(what)
-        self._sources.setdefault(table.digests, Sighting(key, table, source=source))
-        orders = self.orders
-        if orders.change and source in orders.changed:
-            change_rows(value, orders.changed[source], orders.held_out[source], orders.change)
-        sighting = self.note(key, snapshot(value) or table, [], source=source, is_loaded=True)
-        self.remember(value, sighting)
-        return sighting
-
-    def _other_half(self, table: Snapshot) -> Sighting | None:
-        """Features and labels may come from two files, row for row."""
-        for other in reversed(self._sources.values()):
-            widths = sorted([len(table.columns), len(other.table.columns)])
-            if len(other.table) == len(table) and widths[0] == 1 < widths[1]:
-                return other
-        return None
+    def reached(self, step: int) -> None:
+        if self.plan and step == self.plan.until:
+            self.run.stop()
 
 
-def predictions_behind(tables: Iterable[Sighting]) -> tuple[Key, ...]:
-    keys = dict.fromkeys(key for table in tables for key in table.predictions)
-    return tuple(keys)[-MOST_AT_HAND:]
+def is_frame(value: Any) -> bool:
+    return is_table(value) and len(value.shape) == 2 and names(value) is not None
 
 
-def _tables(mentions: Iterable[Mention], frame: FrameType) -> Iterator[Any]:
-    """The tables that these names stand for or hold. None of the user's code is run to find out."""
-    names = ChainMap(frame.f_locals, frame.f_globals)
-    for name, *steps in mentions:
-        value = names.get(name)
-        for step in steps:
-            if step in (members := _members(value)):
-                value = members[step]
-        yield from filter(is_table, [value, *list(_members(value).values())[-MOST_AT_HAND:]])
+def _predicts(value: Any, operands: Sequence[Operand]) -> dict[Hashable, frozenset[int]]:
+    """The predictions that a result holds, column by column where columns have names."""
+    found: dict[Hashable, frozenset[int]] = {}
+    if not any(operand.node.predicts for operand in operands):
+        return found
+    columns, keeps_columns = names(value), is_frame(value) or not is_table(value)
+    for operand in operands:
+        for column, steps in operand.node.predicts.items():
+            if column is not None and columns is not None and column not in columns:
+                continue
+            own = (
+                [operand.name, *(operand.node.columns or ())[:1]] if operand.node.width == 1 else []
+            )
+            named = [it for it in own if it is not None and it in (columns or ())]
+            key = (named[0] if column is None and named else column) if keeps_columns else None
+            found[key] = steps.union(found.get(key, ()))
+    return found
 
 
-def _members(value: Any) -> Mapping[Any, Any]:
-    if isinstance(value, dict):
-        return value if len(value) <= 4 * MOST_AT_HAND else {}
-    if isinstance(value, list | tuple):
-        return dict(enumerate(value[:MOST_AT_HAND]))
-    if HOOK in getattr(sys.modules.get(type(value).__module__), "__dict__", {}):
-        return getattr(value, "__dict__", {})
-    return {}
+def _like(rows: Any, value: Any, site: Site, arguments: Arguments) -> Any:
+    """Whole rows of a table, cut to the columns of `value`, and numbered as its rows are."""
+    if is_frame(rows) and (columns := names(value)) and columns != names(rows):
+        rows = rows[[*columns] if is_frame(value) else columns[0]]
+    elif site.name == "[]" and names(rows) is None and isinstance(arguments[-1][1], tuple):
+        rows = rows[(slice(None), *arguments[-1][1][1:])]
+    if isinstance(rows, PANDAS) and ("ignore_index", True) in [it for it in arguments if it[0]]:
+        rows = rows.reset_index(drop=True)
+    if type(rows) is not type(value) or width(rows) != width(value) or "merge" in site.name:
+        raise TypeError("the result is not just rows of its parent")
+    return rows

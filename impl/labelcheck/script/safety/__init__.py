@@ -1,1 +1,0 @@
-"""Keeps a run from altering the user's files."""
