@@ -119,6 +119,24 @@ def test_near_neighbours_of_a_fine_pattern_are_natural():
     assert settled({"a": a, "b": b, "y": (a * 8 // 1 + b * 8 // 1) % 2}).said == ()
 
 
+@pytest.mark.parametrize(("times", "name"), [(1, None), (2, "equal rows"), (4, "equal rows")])
+def test_an_oversampled_class_is_found_among_natural_repeats(times, name):
+    """Most rows have an equal by chance, and the targets of such rows do not agree."""
+    rng = np.random.default_rng(3)
+    cells = rng.integers(0, [[2], [2], [3], [6], [40]], (5, 5000))
+    cells[4] = cells[4] * rng.random(5000) + 20
+    y = rng.random(5000) < 0.1 + 0.1 * cells[0]
+    rows = np.repeat(np.arange(5000), np.where(y, times, 1))
+    table, _ = settled({**dict(zip("abcde", cells[:, rows], strict=True)), "y": y[rows]})
+    assert table.group_name == name
+
+
+def test_a_replicated_design_is_no_oversampling():
+    cells = np.repeat(np.indices((4, 4, 5, 8)).reshape(4, -1), 3, axis=1)
+    y = np.random.default_rng(0).random(cells.shape[1]) < 0.02 + 0.04 * cells[0]
+    assert settled({**dict(zip("abcd", cells, strict=True)), "y": y}).table.groups is None
+
+
 def test_copies_of_a_text_are_never_natural():
     rng, row = np.random.default_rng(9), np.arange(900) % 300
     words = ["".join(letters) for letters in rng.choice([*"abcdefghij"], (400, 5))]

@@ -1,7 +1,8 @@
 """Find copies of rows, and entities that no column names.
 
 Each way of grouping similar rows must pass three tests: a group's targets agree, the groups are
-not what coarse columns give by chance, and a random split scores clearly better on their rows.
+not what coarse columns give by chance, and a random split scores clearly better on their rows. Equal
+rows need not, if their counts are more regular than independent draws could make them.
 """
 
 from collections.abc import Callable
@@ -42,6 +43,9 @@ LEAST_EXCESS = 2
 MANY_COPIES, PLAIN_EXCESS = 0.15, 100
 """Equal rows need show no loss if they are this share of all, and this many times as common."""
 
+MOST_TIMES, REGULARITY = 20, 3
+"""A class that comes up to so many times over shows in the counts, by so many standard errors."""
+
 NEARLY_BEST = 0.8
 """Of the gaps with this share of the best agreement, the strictest is tried."""
 
@@ -65,6 +69,9 @@ class Grouping(NamedTuple):
     extended: Callable[[int], Ints]
     """The groups of the whole table at this degree, which may take much longer."""
 
+    is_sure: bool = False
+    """Whether the counts alone show that the rows were copied."""
+
 
 def find_copies(table: Table, train: Ints, seed: int) -> Loss | None:
     """What a split gains from similar rows in different groups. Its suspect groups them all."""
@@ -87,8 +94,30 @@ def find_copies(table: Table, train: Ints, seed: int) -> Loss | None:
     return worst._replace(suspect=worst.suspect._replace(key=Key(Column(name), cells)))
 
 
-def _equal(table: Table, _: Ints, rows: Table, rng: np.random.Generator) -> Grouping:
-    return Grouping(EQUAL, rows, lambda some: [equal_rows(some)], lambda _: equal_rows(table))
+def _equal(table: Table, train: Ints, rows: Table, rng: np.random.Generator) -> Grouping:
+    groups = equal_rows(table)
+    is_sure = table.groups is None and _is_oversampled(groups, train, rows)
+    return Grouping(EQUAL, rows, lambda some: [equal_rows(some)], lambda _: groups, is_sure)
+
+
+def _is_oversampled(groups: Ints, train: Ints, rows: Table) -> bool:
+    """Whether a class's rows are underdispersed: too many come exactly twice, or thrice, and so on.
+
+    Let n[k] count the groups of k equal rows that have a train row of the class. For independent
+    draws from any distribution, however coarse, (k - 1)! n[k] is log-convex. A replicated design
+    breaks that too, but has no lone rows.
+    """
+    sizes, times = np.bincount(groups), np.arange(2, MOST_TIMES + 1)
+    if not FEWEST_ROWS <= np.count_nonzero(sizes == 1) < len(sizes):
+        return False
+    for code in range(len(rows.classes)):
+        of_class = sizes[np.unique(groups[train[rows.target == code]])]
+        n = 1 + np.bincount(of_class, minlength=MOST_TIMES + 2)
+        below, at, above = n[times - 1], n[times], n[times + 1]
+        bulge = np.log((times - 1) / times * (at / below) * (at / above))
+        if (bulge > REGULARITY * np.sqrt(1 / below + 4 / at + 1 / above)).any():
+            return True
+    return False
 
 
 def _by_traits(table: Table, _: Ints, rows: Table, rng: np.random.Generator) -> Grouping | None:
@@ -135,6 +164,10 @@ def _in_large_clusters(
 def _tested(grouping: Grouping, rng: np.random.Generator, seed: int) -> tuple[Loss, int] | None:
     """The loss, and the degree of strictness that it was found at."""
     sample, degrees = grouping.sample, grouping.groups(grouping.sample)
+    if grouping.is_sure:
+        suspect = Suspect(Key(Column(grouping.name), degrees[0].astype(float)), "copies")
+        loss = try_out(suspect, sample, np.arange(len(sample)), seed, sure=True)
+        return (loss, 0) if loss else None
     agreement = np.array([_agreement(sample, groups) for groups in degrees])
     if agreement.max() <= 0:
         return None
