@@ -16,6 +16,15 @@ ENDING_SIGNALS = {each for each in signal.Signals if each.name in ("SIGTERM", "S
 
 _SET_CHILD_SUBREAPER = 36  # From linux/prctl.h.
 
+_HELD_UP = psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP, psutil.STATUS_STOPPED
+"""In these states, only the CPU time that a process gets is its own doing."""
+
+_SLOWEST_PACE = 0.01
+"""A clock never quite stands still, so that a process that stops itself is given up in the end."""
+
+_LONGEST_STEP = 1
+"""Seconds. A longer gap between two readings of a clock means that its reader was held up."""
+
 
 class _Signalled(KeyboardInterrupt):
     """Not a `SystemExit`, which would be taken for a subject's own."""
@@ -95,7 +104,10 @@ def _is_alive(process: psutil.Process) -> bool:
 
 
 class ProcessClock:
-    """The seconds that a process tree has run or slept, but not those it waited for a core."""
+    """The seconds that a process tree has run or slept, but not those that it was held up.
+
+    It is held up while it waits for a core or for the disk, and while it is stopped.
+    """
 
     def __init__(self, pid: int) -> None:
         self._pid, self._seconds = pid, 0.0
@@ -103,23 +115,24 @@ class ProcessClock:
 
     def read(self) -> float:
         """It samples the processes, so call it several times a second."""
-        now, (cpu, wants_core) = time.monotonic(), self._sample()
-        passed = now - self._wall
-        self._seconds += min(passed, max(0, cpu - self._cpu)) if wants_core else passed
+        now, (cpu, is_held_up) = time.monotonic(), self._sample()
+        passed = min(now - self._wall, _LONGEST_STEP)
+        own = max(cpu - self._cpu, _SLOWEST_PACE * passed) if is_held_up else passed
+        self._seconds += min(passed, own)
         self._wall, self._cpu = now, cpu
         return self._seconds
 
     def _sample(self) -> tuple[float, bool]:
-        cpu, wants_core = 0.0, False
+        cpu, is_held_up = 0.0, False
         for process in process_tree(self._pid):
             with suppress(psutil.Error):
                 cpu += sum(process.cpu_times()[:4])
-                wants_core = wants_core or _wants_core(process)
-        return cpu, wants_core
+                is_held_up = is_held_up or _is_held_up(process)
+        return cpu, is_held_up
 
 
-def _wants_core(process: psutil.Process) -> bool:
+def _is_held_up(process: psutil.Process) -> bool:
     # Linux gives the status of a process's first thread only, but takes any thread for a process.
     is_linux = sys.platform == "linux"
     threads = (psutil.Process(one.id) for one in process.threads()) if is_linux else [process]
-    return any(thread.status() == psutil.STATUS_RUNNING for thread in threads)
+    return any(thread.status() in _HELD_UP for thread in threads)

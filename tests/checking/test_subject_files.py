@@ -136,6 +136,18 @@ def test_waiting_for_a_core_does_not_count_against_the_time_limit():
         rival.wait()
 
 
+def test_a_stopped_worker_has_not_hung():
+    def paused(n, fraction, seed):
+        if os.environ.pop("YET_TO_BE_STOPPED", None):
+            subprocess.run(["sh", "-c", "kill -STOP $PPID; sleep 3; kill -CONT $PPID"], check=True)
+        return [0], [*range(1, n)]
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("YET_TO_BE_STOPPED", "1")
+        options = {"only": ["splitter_answers"], "examples": 1, "timeout": 1.5, "workers": 1}
+        assert labelbudget.check(paused, "splitter", **options).ok
+
+
 def test_an_unknown_kind_is_refused_after_the_file_had_its_say(tmp_path):
     (file := tmp_path / "all_in_one.py").write_text(ALL_IN_ONE)
     with pytest.raises(InputError, match=r"one of .*stopper"):

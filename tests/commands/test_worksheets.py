@@ -250,3 +250,21 @@ def test_evaluate_scores_on_the_worksheets_audit(shops, command):
     run_round(frame, truth, "b.csv", "a.xlsx", visits=100, audit=0)
     with pytest.raises(InputError, match="targeted"):
         evaluate(frame, results=["a.xlsx", "b.csv"], **ROLES)
+
+
+def test_a_departed_row_is_one_row_however_a_later_sheet_spells_its_id(shops):
+    frame, truth = shops
+    sheet = run_round(frame, truth, "a.csv")
+    left = frame[~frame["id"].isin(sheet["id"])]
+    by_hand = sheet[["id", "found"]].astype({"id": int})
+    (past,) = next_visits(left, results=["a.csv", by_hand], **ROLES).rounds
+    assert past.visits == len(sheet)
+
+
+def test_a_rule_that_looks_like_a_row_number_needs_keep(shops):
+    ranked = shops[0].assign(rank=np.arange(ROWS)[::-1] + 1)
+    with pytest.raises(InputError, match="'rank' is left out: hold it in with --keep"):
+        next_visits(ranked, rule="rank", **ROLES)
+    assert (
+        ROWS - 1 in next_visits(ranked, rule="rank", lowest_first=True, keep="rank", **ROLES).rows
+    )

@@ -1,8 +1,8 @@
 """Find copies of rows, and entities that no column names.
 
 Each way of grouping similar rows must pass three tests: a group's targets agree, the groups are
-not what coarse columns give by chance, and a random split scores clearly better on their rows. Equal
-rows need not, if their counts are more regular than independent draws could make them.
+not what coarse columns give by chance, and a random split scores clearly better on their rows.
+Equal rows need not, if their counts are more regular than independent draws could make them.
 """
 
 from collections.abc import Callable

@@ -21,6 +21,7 @@ def entries_by_id(entries: list[Entry], ids: pl.Series) -> dict[str, list[Entry]
     # A stamp's id is exact. It is another spelling of the table's only if the table was saved anew.
     pairs = [*zip(entries, short, _unpadded(typed), strict=True)]
     keeps_zeros = any(it.stamp and it.id in known and it.id != own for it, own, _ in pairs)
+    stamped = {own: {it.id} for it, own, _ in pairs if it.stamp}
     by_id: dict[str, list[Entry]] = {}
     for entry, short_id, short_typed in pairs:
         is_rounded = str(short_typed).isdigit() and len(short_typed) > 15
@@ -31,7 +32,8 @@ def entries_by_id(entries: list[Entry], ids: pl.Series) -> dict[str, list[Entry]
                 "cell in a row that you copied"
             )
         is_exact = entry.id in known or (entry.stamp and keeps_zeros)
-        matches = sorted({entry.id} if is_exact else alike.get(short_id, {entry.id}))
+        departed = {entry.id} if entry.stamp else stamped.get(short_id, {entry.id})
+        matches = sorted({entry.id} if is_exact else alike.get(short_id, departed))
         if len(matches) > 1:
             choices = " or ".join(map(quoted, matches))
             raise InputError(f"the id {quoted(entry.id)} in {entry.where} could be {choices}")

@@ -9,9 +9,9 @@ from attrs import cmp_using, evolve, field, frozen
 from numpy.typing import ArrayLike, NDArray
 
 from labelbudget.tables.spelling import Spelling
-from labelcheck.text import Names
+from labelcheck.text import Names, folded, quoted
 from labelspec.data import Dataset, check_table, numbered_classes, numbered_columns
-from labelspec.fields import UNKNOWN, Floats, Ints, ints, require
+from labelspec.fields import UNKNOWN, Floats, InputError, Ints, ints, require
 from labelspec.records import rebuilt_from_fields
 
 if TYPE_CHECKING:
@@ -163,7 +163,10 @@ class Table:
 
     def ordered_column(self, name: object, role: str) -> int:
         """The place of a column whose values have an order, as two levels do."""
-        place = Names([column.name for column in self.columns], "column in use").find(name, role)
+        in_use = [column.name for column in self.columns]
+        if folded(name) in {*map(folded, self.source_columns)} - {*map(folded, in_use)}:
+            raise InputError(f"{role}: column {quoted(name)} is left out: hold it in with --keep")
+        place = Names(in_use, "column in use").find(name, role)
         column = self.columns[place]
         is_ordered = len(column.levels) <= 2 and column.kind != "text"
         require(is_ordered, role, "of numbers, dates or two values", column.name)
