@@ -94,7 +94,8 @@ class Features:
             return np.array(self.cells.T, dtype) if copy else np.asarray(self.cells.T, dtype)
         columns = np.empty((self.width, len(self)), dtype)
         for cells, first, end in zip(self.cells, self.starts, self.starts[1:], strict=False):
-            columns[first:end] = cells if end - first == 1 else cells == np.c_[: end - first]
+            codes = np.arange(end - first)[:, None]
+            columns[first:end] = cells if end - first == 1 else cells == codes
         return columns.T
 
 

@@ -65,15 +65,12 @@ def diverse(rows: Floats, known: Floats, scores: Floats, weight: float, count: i
 
     With equal scores this is farthest-first traversal.
     """
-
-    def distances(others: Floats) -> Floats:
-        lengths = (others**2).sum(axis=1, keepdims=True) + (rows**2).sum(axis=1)
-        return np.asarray(np.sqrt(lengths - 2 * others @ rows.T))
-
-    merits = scores + weight * distances(known).min(axis=0, initial=np.inf)
-    merits_beside, taken = scores + weight * distances(rows), []
+    lengths, twice = (rows**2).sum(axis=1), 2 * rows
+    to_known = (known**2).sum(axis=1, keepdims=True) - known @ twice.T
+    nearest = lengths + to_known.min(axis=0, initial=np.inf)  # Distances are squared.
+    scores, taken = scores.copy(), []
     for _ in range(min(count, len(rows))):
-        taken.append(row := merits.argmax())
-        merits = np.minimum(merits, merits_beside[row])
-        merits[row] = -np.inf
+        taken.append(row := (scores + weight * np.sqrt(nearest)).argmax())
+        nearest = np.minimum(nearest, lengths + lengths[row] - twice @ rows[row])
+        scores[row] = -np.inf
     return np.array(taken, np.int64)

@@ -114,7 +114,8 @@ class Scout:
         eligible = self._ranker.best_per_group(scores, eligible)
         best = self._ranker.top(scores, eligible, curiosity.best)
         shortlist = ordered_union(best, eligible[: curiosity.others])
-        rows, known = (coordinates(self._columns, lean, part) for part in (shortlist, seen))
+        points = coordinates(self._columns, lean, np.append(shortlist, seen))
+        rows, known = points[: len(shortlist)], points[len(shortlist) :]
         weight = curiosity.weight / (1 + finds)
         return shortlist[diverse(rows, known, scores[shortlist], weight, curiosity.visits)]
 
