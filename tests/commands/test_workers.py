@@ -3,10 +3,11 @@
 import threading
 
 import joblib
+import polars as pl
 import pytest
 from scipy.special import stdtrit
 
-from labelbudget import compare
+from labelbudget import compare, read_table
 from labelbudget.study import workers
 from labelbudget.study.paired import student_t
 
@@ -23,6 +24,14 @@ def test_one_job_means_one_thread(monkeypatch, backend):
     with joblib.parallel_config(n_jobs=1, **backend):
         compare(repeats=6)
     assert len(threads) == 1
+
+
+def test_free_text_counts_towards_a_repeats_memory(monkeypatch):
+    notes = [" ".join(f"word{row * n % 97}" for n in range(40)) + f" {row}" for row in range(90)]
+    table = read_table(pl.DataFrame({"note": notes, "y": [0, 1] * 45}), target="y")
+    monkeypatch.setattr(workers.loky, "cpu_count", lambda: 8)
+    monkeypatch.setattr(workers, "WORKING_MEMORY", table.corpus.counts.nnz * workers.BYTES_PER_TERM)
+    assert workers.default_workers(table) == 1
 
 
 @pytest.mark.parametrize("freedom", [1, 2, 3, 4, 19, 99, 10_000])

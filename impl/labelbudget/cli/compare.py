@@ -55,10 +55,12 @@ def run(options: argparse.Namespace) -> None:
     report_option.check(options)
     table = None if options.file is None else table_options.read(options)
 
+    from labelbudget.study.forking import forking
     from labelbudget.study.planning import compare
 
     given = {name: value for name in _PASSED_ON if (value := getattr(options, name)) is not None}
-    study = compare(table, **given)
+    with forking():
+        study = compare(table, **given)
     study = evolve(study, settings=reading | study.settings)
     print(json.dumps(study.to_json(), indent=2) if options.json else study)
     report_option.write(options, study)

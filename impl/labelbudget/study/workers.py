@@ -3,7 +3,7 @@
 import sys
 import warnings
 from collections import deque
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Generator, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager
 from functools import partial
@@ -12,6 +12,7 @@ from itertools import islice
 import loky
 from threadpoolctl import threadpool_limits
 
+from labelbudget.study.forking import Run, in_forks, may_fork
 from labelbudget.study.repeat import repeat_seeds, run_repeat
 from labelbudget.tables import Table
 from labelspec.study import Plan, Repeat
@@ -28,13 +29,14 @@ LOOK_AHEAD = 3
 
 def default_workers(table: Table) -> int:
     each = len(table) * BYTES_PER_ROW + table.values.size * BYTES_PER_CELL
+    each += table.corpus.counts.nnz * BYTES_PER_TERM if table.corpus else 0
     return max(1, min(int(loky.cpu_count()), WORKING_MEMORY // each))
 
 
 def repeats_of(
     table: Table, plan: Plan, workers: int | None
 ) -> AbstractContextManager[Iterator[Repeat]]:
-    """On threads, or on the joblib backend that the caller has set up. No thread outlives it."""
+    """On our own workers, which end with it, or on the joblib backend that the caller set up."""
     run, seeds = partial(run_repeat, table, plan), repeat_seeds(plan)
     if joblib := sys.modules.get("joblib"):  # Nobody has configured it without importing it.
         backend, _ = joblib.parallel.get_active_backend(prefer="threads")
@@ -43,21 +45,26 @@ def repeats_of(
             parallel = joblib.Parallel(workers or -1, return_as="generator")
             return _closed_quietly(parallel(map(joblib.delayed(run), seeds)))
         workers = workers and backend.effective_n_jobs(workers)
-    return _on_threads(run, seeds, workers or default_workers(table))
+    return _on_workers(run, seeds, min(workers or default_workers(table), len(seeds)))
 
 
 @contextmanager
-def _on_threads(
-    run: Callable[[int], Repeat], seeds: list[int], workers: int
-) -> Iterator[Iterator[Repeat]]:
+def _on_workers(run: Run, seeds: list[int], workers: int) -> Iterator[Iterator[Repeat]]:
+    start = in_forks if workers > 1 and may_fork.get() else _on_threads
+    # Idle BLAS threads spin, and take a worker's core.
+    with threadpool_limits(1, "blas"), start(run, seeds, workers) as repeats:
+        yield repeats
+
+
+@contextmanager
+def _on_threads(run: Run, seeds: list[int], workers: int) -> Iterator[Iterator[Repeat]]:
     """Threads start at once and share the table, and the hot loops release the GIL.
 
     Joblib's own threads are never joined, and can crash the interpreter as it ends.
     """
     threads = ThreadPoolExecutor(workers)
     try:
-        with threadpool_limits(1, "blas"):  # Its idle threads spin, and take a worker's core.
-            yield _in_order((threads.submit(run, seed) for seed in seeds), LOOK_AHEAD * workers)
+        yield _in_order((threads.submit(run, seed) for seed in seeds), LOOK_AHEAD * workers)
     finally:
         threads.shutdown(cancel_futures=True)
 
