@@ -30,7 +30,7 @@ class FittedCommittee(TakesFeatures):
         return sum(len(member.roots) for member in self.members)
 
     def _votes(self, rows: Features) -> Floats:
-        """Outputs by rows: the trees' share of each estimate. Class 0 is left out, to save time."""
+        """The trees' weighted mean prediction, as outputs by rows. Class 0 is left out."""
         votes = sum(trees.sum_leaves(rows, self._leaf_votes(trees)) for trees in self.members)
         return np.asarray(votes * ((1 - self.linear_part) / self.trees))
 

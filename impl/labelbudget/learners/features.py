@@ -31,7 +31,7 @@ class Features:
     """A matrix stored by source: a numeric column, or a category's one-hot columns as codes."""
 
     cells: Floats
-    """`cells[source, row]`. In a category of k columns it says which is 1, and is k if none is."""
+    """`cells[source, row]`. For a category of k columns the index of the 1, or k for none."""
 
     starts: Ints
     """Each source's first column, and last the width. A source of several columns is a category."""

@@ -12,9 +12,7 @@ from labelspec.learners import KMeans
 from labelspec.outcome import Clustering, TooFewDistinctRows
 from labelspec.records import record
 
-_MOST_ROUNDS = (
-    1_000_000_000  # Centres converge long before, and a compiled loop can count this far.
-)
+_MOST_ROUNDS = 10**9  # Keeps the count within a compiled loop's integers.
 
 
 class _Standardised:

@@ -43,7 +43,7 @@ class LinearModel(TakesFeatures):
 
     centre: Floats = field(eq=by_value)
     level: float
-    """The estimate at the centre. Measuring from there keeps large offsets from costing digits."""
+    """The prediction at the centre. Centring avoids a loss of precision with large offsets."""
 
     weights: Floats = field(eq=by_value)
     columns: tuple[str, ...] = ()

@@ -109,7 +109,7 @@ def _in_use(histograms: Floats, buffer: Indices) -> Indices:
 
 @inlined
 def _renumber(bins: Indices, counts: Ints, rows: Indices, buffer: Indices) -> None:
-    """Give these rows' bins the numbers 0, 1, ... in each source that has many."""
+    """Renumber the bins that these rows use as 0, 1, ... in each source that has many bins."""
     for source in range(len(bins)):
         if counts[source] > _FEW_BINS:
             own, numbers, used = bins[source], buffer[: counts[source]], 0

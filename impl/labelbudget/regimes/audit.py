@@ -40,7 +40,7 @@ def audit_places(ids: Ids, seed: int, groups: Ints | None = None) -> tuple[Ints,
 def sample_length(reached: Flags, audit: Audit, marked: bool = False) -> int:
     """The length of the audited prefix, given which places are visited, skipped or pending.
 
-    It is the change point at which an audit explains the order best, against chance visits.
+    It is the maximum-likelihood change point between audit visits and visits by chance.
     Unless a worksheet has `marked` an audit, it is 0 if that evidence is weak.
     """
     total = int(reached.sum())
@@ -79,7 +79,7 @@ def _codes(ids: Ids) -> Keys:
 
 
 def _hashed(codes: Keys, seed: int) -> Keys:
-    """Libraries' own hashes would not do: they change from release to release."""
+    """A seeded hash of each code. It is our own, as libraries' hashes change between releases."""
     require(isinstance(seed, int | np.integer), "seed", "a whole number", seed)
     offset = _split_mix(np.array([int(seed) % 2**64], np.uint64))
     return _split_mix(_split_mix(codes) + offset)

@@ -12,7 +12,7 @@ from labelspec.regimes import SelfSupervised
 
 
 def _series(regime: SelfSupervised, rows: Features) -> tuple[Floats, Floats, NDArray[np.bool_]]:
-    """The earlier values by column, the last value, and whether a row's series is whole."""
+    """The earlier values by column, the last value, and whether a row's series is complete."""
     named = (*regime.series, *regime.gaps)
     require(max(named) < rows.width, "series and gaps", f"among {rows.width} columns", named)
     *earlier, last = map(rows.column, regime.series)
@@ -21,19 +21,19 @@ def _series(regime: SelfSupervised, rows: Features) -> tuple[Floats, Floats, NDA
 
 
 def fit_pretext(regime: SelfSupervised, rows: Features) -> Floats:
-    """Least-squares weights on the earlier values, then a constant. All 0 if no series is whole."""
-    earlier, last, whole = _series(regime, rows)
-    if not whole.any():
+    """Least-squares weights on the earlier values, then a constant. 0 with no complete series."""
+    earlier, last, complete = _series(regime, rows)
+    if not complete.any():
         return np.zeros(len(regime.series))
-    line = least_squares(earlier.T[whole], last[whole])
+    line = least_squares(earlier.T[complete], last[complete])
     return np.append(line.weights, line.intercept)
 
 
 def extend(regime: SelfSupervised, pretext: Floats, rows: Features) -> Features:
-    """The rows, with the forecast and the surprise as two more columns."""
-    earlier, last, whole = _series(regime, rows)
+    """The rows, with the forecast and its residual as two more columns."""
+    earlier, last, complete = _series(regime, rows)
     forecast = pretext[-1] + sum(map(np.multiply, pretext, earlier))
-    return rows.with_columns(forecast, np.where(whole, last - forecast, 0))
+    return rows.with_columns(forecast, np.where(complete, last - forecast, 0))
 
 
 @frozen

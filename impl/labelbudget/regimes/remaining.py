@@ -24,7 +24,7 @@ class Census:
     pending: Flags
     """Whether any is on a worksheet, with no outcome yet."""
     doubtful: Flags
-    """Whether an audited row of it has left a table that unlisted rows may have left too."""
+    """Whether an audited row of it has left the table, as rows never listed may also have."""
     unvisited: Ints
     """How many of its rows are neither visited nor skipped."""
     next_row: Ints
@@ -51,18 +51,20 @@ class Census:
             )
 
         is_open = ~(visited | skipped)
-        found, stuck, waiting = count(finds) > 0, count(skipped) > 0, count(pending) > 0
+        found, any_skipped, any_pending = count(finds) > 0, count(skipped) > 0, count(pending) > 0
         unvisited, next_row = count(is_open), np.zeros(len(found), np.int64)
         np.maximum.at(next_row, places[is_open], np.flatnonzero(is_open))
         cleared, reached = (
-            ~(found | stuck) & (unvisited == 0),
-            stuck | waiting | (count(visited) > 0),
+            ~(found | any_skipped) & (unvisited == 0),
+            any_skipped | any_pending | (count(visited) > 0),
         )
         left = count(doubtful) > 0
-        return cls(found, cleared, reached, stuck, waiting, left, unvisited, next_row, fraction)
+        return cls(
+            found, cleared, reached, any_skipped, any_pending, left, unvisited, next_row, fraction
+        )
 
     def to_audit(self, count: int) -> Ints:
-        """A row each of the first units that a visit could tell more of."""
+        """One open row of each of the first `count` units that are not found or pending."""
         return self.next_row[~(self.found | self.pending) & (self.unvisited > 0)][:count]
 
 
@@ -104,7 +106,7 @@ def _from_place(census: Census, marked: range) -> tuple[Census, int]:
 
 
 def _interval(census: Census, length: int, audit: Audit) -> tuple[int, int]:
-    """For the positives among undecided units, from a sample of the first `length`."""
+    """Bounds on the positives among undecided units, with the first `length` as the sample."""
     finds, clears, doubtful = (
         census.found[:length],
         census.cleared[:length],
@@ -124,25 +126,29 @@ def _interval(census: Census, length: int, audit: Audit) -> tuple[int, int]:
 
 
 def _lower_bound(hits: Flags, units: int, audit: Audit) -> int:
-    """The fewest hits among all units that no prefix of this sample rejects.
+    """An anytime-valid lower bound on the hits among all units, sampled without replacement.
 
     The martingale is the likelihood ratio of a beta-binomial to the candidate's hypergeometric.
     """
     drawn, after = np.arange(len(hits)), np.cumsum(hits)
-    alike = np.where(hits, after - 1, drawn - after)  # The earlier draws with this one's result.
+    same_before = np.where(hits, after - 1, drawn - after)  # Earlier draws with the same result.
     scale = (units - drawn) / (audit.prior_rows + drawn)
 
-    def stands(total: int) -> bool:
-        kind = np.where(hits, total, units - total)
-        bets = scale * (alike + audit.prior_rows * kind / units) / np.maximum(kind - alike, 1)
+    def is_plausible(total: int) -> bool:
+        same_in_all = np.where(hits, total, units - total)
+        bets = (
+            scale
+            * (same_before + audit.prior_rows * same_in_all / units)
+            / np.maximum(same_in_all - same_before, 1)
+        )
         log_wealth = np.log(bets).cumsum()[after * units > total * (drawn + 1)]
         return not (log_wealth >= -np.log(audit.risk)).any()
 
-    return bisect_left(range(units), True, lo=int(hits.sum()), key=stands)
+    return bisect_left(range(units), True, lo=int(hits.sum()), key=is_plausible)
 
 
 def _upper_bound_by_fraction(hits: Flags, fraction: Floats, units: int, audit: Audit) -> int:
-    """The most hits among all units, whatever has become of the units that are none.
+    """An upper bound on the hits among all units, which holds though others have left the table.
 
     Each hit is sampled independently, with a probability that its id's hash makes known. The
     martingale is the likelihood ratio of a negative binomial to the candidate's binomial.
@@ -165,7 +171,7 @@ def _upper_bound_by_fraction(hits: Flags, fraction: Floats, units: int, audit: A
 
 
 def _visits_to_halve(census: Census, length: int, low: int, high: int, audit: Audit) -> int | None:
-    """Simulate more of the audit, with finds evenly spaced at the rate that the sample suggests."""
+    """The audit visits that would halve the interval, if finds go on at the sample's rate."""
     if low == high:
         return 0
     decided = census.found | census.cleared

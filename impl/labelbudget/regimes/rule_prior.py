@@ -26,7 +26,7 @@ def rule_share(prior: RulePrior, rule: Floats, tried: Ints, finds: Flags) -> flo
 def with_rule(
     prior: RulePrior, rule: Floats, probabilities: Floats | None, listed_finds: int, past_cases: int
 ) -> Floats:
-    """What the rule's share of a round is ranked by."""
+    """Scores for the rule's part of a round: the model's log odds, plus the rule as a prior."""
     if probabilities is None:
         return rule
     log_odds = logit(probabilities.clip(prior.floor, 1 - prior.floor))

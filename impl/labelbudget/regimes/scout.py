@@ -38,7 +38,11 @@ class Scout:
     def choose(
         self, visited: Ints, labels: Ints, count: int, taken: Ints = _NONE, skipped: Ints = _NONE
     ) -> Choice:
-        """`count` rows, or all eligible ones. `taken` are in the round already, groups and all."""
+        """The next `count` rows, or all that are eligible.
+
+        `taken` are already in the round, which excludes their groups too. `skipped` exclude only
+        themselves.
+        """
         regime, features, ranker = self._regime, self._features, self._ranker
         is_find = labels == regime.positive
         eligible = ranker.eligible(np.append(visited, skipped), np.append(visited[is_find], taken))
@@ -74,27 +78,27 @@ class Scout:
         self, regime: Reinforcement, features: Features, visited: Ints, labels: Ints,
         eligible: Ints, count: int,
     ) -> Choice:  # fmt: skip
-        """Rows as the scout ranks them, or an opening draw while it has nothing to learn from."""
+        """The rows that a fitted model ranks highest, or a cold-start draw before two classes."""
         ranker, is_find = self._ranker, labels == regime.positive
         for_finds, rows = regime.aim == "finds", visited
-        taught = is_find.astype(np.int64) if for_finds else labels
+        targets = is_find.astype(np.int64) if for_finds else labels
         if for_finds and regime.presumption:
-            rows, taught = self._with_pseudo_negatives(
-                regime.presumption, visited, taught, eligible
+            rows, targets = self._with_pseudo_negatives(
+                regime.presumption, visited, targets, eligible
             )
-        has_two_classes = len(np.unique(taught)) > 1
+        has_two_classes = len(np.unique(targets)) > 1
         if regime.opening == "outlying" and not has_two_classes:
             draw = later_round if len(visited) else first_round
             return Choice(draw(regime.lean, features.dense(), ranker, eligible, count))
         if not len(visited):
             return Choice(ranker.top(-ranker.position, eligible, count))
-        model = fit(regime.scout, features.take(rows), taught, self._draws)
+        model = fit(regime.scout, features.take(rows), targets, self._draws)
         scorer = partial(_probability if for_finds else _uncertainty, model)
         scores, curiosity = scorer(features), regime.curiosity
-        best, presumes = ranker.top(scores, eligible, count), len(rows) > len(visited)
+        best, has_pseudo_negatives = ranker.top(scores, eligible, count), len(rows) > len(visited)
         if not has_two_classes:  # The model scores all rows alike, so `ties` chose them.
             return Choice(best)
-        if for_finds and curiosity and not presumes and len(visited) < curiosity.until:
+        if for_finds and curiosity and not has_pseudo_negatives and len(visited) < curiosity.until:
             first = self._exploring(
                 curiosity, regime.lean, scores, visited, is_find.sum(), eligible
             )
@@ -128,13 +132,13 @@ class Scout:
         drawn = eligible[: presumption.count(found, len(finds) - found)]
         if not len(drawn):
             return visited, finds
-        rows, taught = np.append(visited, drawn), np.append(finds, np.zeros_like(drawn))
-        doubter = fit(presumption.doubter, self._columns.take(rows), taught, self._draws)
+        rows, targets = np.append(visited, drawn), np.append(finds, np.zeros_like(drawn))
+        doubter = fit(presumption.doubter, self._columns.take(rows), targets, self._draws)
         likeliest_first = np.argsort(
             -_probability(doubter, self._columns.take(drawn)), kind="stable"
         )
         doubted = len(visited) + likeliest_first[: int(presumption.doubted * len(drawn))]
-        return np.delete(rows, doubted), np.delete(taught, doubted)
+        return np.delete(rows, doubted), np.delete(targets, doubted)
 
 
 def _by_rule(rule: ByRule, features: Features) -> Floats:
@@ -145,15 +149,15 @@ def _by_rule(rule: ByRule, features: Features) -> Floats:
 
 
 def _probability(model: Any, rows: Features) -> Floats:
-    return np.asarray(_two_classes_or_more(model.shares(rows))[:, 1])
+    return np.asarray(_padded(model.shares(rows))[:, 1])
 
 
 def _uncertainty(model: Any, rows: Features) -> Floats:
     """Margin sampling: 1 less the margin between the two likeliest classes."""
-    runner_up, best = np.sort(_two_classes_or_more(model.shares(rows)))[:, -2:].T
+    runner_up, best = np.sort(_padded(model.shares(rows)))[:, -2:].T
     return np.asarray(1 - (best - runner_up))
 
 
-def _two_classes_or_more(shares: Floats) -> Floats:
-    """A model that has seen only class 0 has no column for class 1."""
+def _padded(shares: Floats) -> Floats:
+    """Add a column for class 1, which a model that has seen only class 0 lacks."""
     return shares if shares.shape[1] > 1 else np.pad(shares, [(0, 0), (0, 1)])

@@ -11,6 +11,10 @@ Sides = tuple[Ints, Ints]
 
 Mask = NDArray[np.bool_]
 
+_ONLY_LATE, _ORDINARY, _OVERSIZED, _ONLY_EARLY = range(4)
+"""The priority of a group for holding out. One with only late rows costs train nothing, an
+oversized one alone exceeds the held-out share, and one with only early rows adds nothing to it."""
+
 
 def held_out_rows(rows: int, share: float) -> int:
     require(0 < share < 1, "the held-out share", "between 0 and 1", share)
@@ -37,13 +41,15 @@ def split_rows(
     held, draws = held_out_rows(rows, share), stream(seed, SPLITTING)
     require(stratify is None or len(stratify) == rows, "stratify", f"{rows} long", stratify)
     if time is not None:
-        early = ~(late := _from_cut(_moments(time, rows), rows - held))
+        early = ~(late := _after_cut(_checked_times(time, rows), rows - held))
     elif groups is not None:
         early = late = np.ones(rows, bool)
     else:
-        early = ~(late := _at_random(rows, held, draws, stratify))
+        early = ~(late := _random_holdout(rows, held, draws, stratify))
     if groups is not None:
-        early, late = _apart(early, late, _numbered(groups, rows), held / rows, draws, stratify)
+        early, late = _separate_groups(
+            early, late, _group_codes(groups, rows), held / rows, draws, stratify
+        )
     if not (early.any() and late.any()):
         raise InputError("no rows can be held out: the earlier and the later ones are of one group")
     return np.flatnonzero(early), np.flatnonzero(late)
@@ -60,96 +66,98 @@ def fold_rows(
 ) -> list[Sides]:
     """This many folds, or fewer if there are too few rows, groups or moments.
 
-    Each row is unseen in one fold, with all of its group. Given `time`, a fold is a stretch of it,
-    seen from the rows before it, so the first stretch is never unseen.
+    Each row is held out in one fold, with all of its group. Given `time`, it is forward chaining:
+    a fold holds out one period and trains on those before it, so the first is never held out.
     """
     require(is_whole(folds, 2), "the number of folds", "at least 2", folds)
     require(rows > 1, "the number of rows to fold", "at least 2", rows)
     require(stratify is None or len(stratify) == rows, "stratify", f"{rows} long", stratify)
     draws = stream(seed, MIXING)
-    members = None if groups is None else _numbered(groups, rows)
+    members = None if groups is None else _group_codes(groups, rows)
     if time is not None:
-        moments = _moments(time, rows)
-        stretch = sum(_from_cut(moments, rows * cut / (folds + 1)) for cut in range(1, folds + 1))
-        sides = [(stretch < fold, stretch == fold) for fold in np.unique(stretch)[1:]]
+        moments = _checked_times(time, rows)
+        period = sum(_after_cut(moments, rows * cut / (folds + 1)) for cut in range(1, folds + 1))
+        sides = [(period < fold, period == fold) for fold in np.unique(period)[1:]]
         if members is not None:
-            sides = [_apart(*both, members, 1 / folds, draws, stratify) for both in sides]
+            sides = [_separate_groups(*both, members, 1 / folds, draws, stratify) for both in sides]
     else:
-        dealt = _dealt(rows, folds, draws, stratify, members)
-        sides = [(dealt != fold, dealt == fold) for fold in np.unique(dealt)]
+        fold_of = _assign_folds(rows, folds, draws, stratify, members)
+        sides = [(fold_of != fold, fold_of == fold) for fold in np.unique(fold_of)]
     if not (sides := [(seen, unseen) for seen, unseen in sides if seen.any() and unseen.any()]):
         raise InputError("no fold can be made: the earlier and the later rows are of one group")
     return [(np.flatnonzero(seen), np.flatnonzero(unseen)) for seen, unseen in sides]
 
 
-def _at_random(rows: int, held: int, draws: Stream, stratify: Ints | None) -> Mask:
-    mixed = draws.permutation(rows)
-    is_held = mixed < held
+def _random_holdout(rows: int, held: int, draws: Stream, stratify: Ints | None) -> Mask:
+    shuffled = draws.permutation(rows)
+    is_held = shuffled < held
     if stratify is not None:
-        # With the rows lined up by class, those held out are evenly spaced along the line.
+        # Systematic sampling of the shuffled rows, sorted by class.
         quota = (np.arange(rows + 1) * held + rows // 2) // rows
-        is_held[mixed[np.argsort(stratify[mixed], kind="stable")]] = np.diff(quota) > 0
+        is_held[shuffled[np.argsort(stratify[shuffled], kind="stable")]] = np.diff(quota) > 0
     return is_held
 
 
-def _dealt(
+def _assign_folds(
     rows: int, folds: int, draws: Stream, stratify: Ints | None, groups: Ints | None
 ) -> Ints:
     """Each row's fold."""
     if groups is None:
-        line = draws.permutation(rows)
+        shuffled = draws.permutation(rows)
         if stratify is not None:
-            line = line[np.argsort(stratify[line], kind="stable")]
-        return np.argsort(line) % folds
-    line = _lined_up(groups, draws, stratify)
-    sizes = np.bincount(groups)[line]
+            shuffled = shuffled[np.argsort(stratify[shuffled], kind="stable")]
+        return np.argsort(shuffled) % folds
+    shuffled = _shuffle_groups(groups, draws, stratify)
+    sizes = np.bincount(groups)[shuffled]
     middles = np.cumsum(sizes) - sizes / 2
-    return np.asarray(middles * folds // rows, np.int64)[np.argsort(line)][groups]
+    return np.asarray(middles * folds // rows, np.int64)[np.argsort(shuffled)][groups]
 
 
-def _from_cut(moments: Floats, before: float) -> Mask:
-    """The later rows, if time is cut between the two moments that leave nearest so many before."""
+def _after_cut(moments: Floats, before: float) -> Mask:
+    """The rows after a cut in time that leaves about `before` rows before it. Ties stay whole."""
     distinct, counts = np.unique(moments, return_counts=True)
     return np.asarray(moments > distinct[np.abs(np.cumsum(counts[:-1]) - before).argmin()])
 
 
-def _apart(
+def _separate_groups(
     early: Mask, late: Mask, groups: Ints, share: float, draws: Stream, stratify: Ints | None
 ) -> tuple[Mask, Mask]:
-    """The early rows of some groups and the late rows of the others, about this share of both."""
-    line = _lined_up(groups, draws, stratify)
-    earlier, later = (np.bincount(groups, side)[line] for side in (early, late))
-    # Held out first is a group with nothing to give train; last, one that would fill the quota.
-    turn = np.select([later == 0, earlier == 0, later > share * len(groups)], [3, 0, 2], 1)
-    order = np.argsort(turn, kind="stable")
+    """Train on some groups' early rows, and hold out the others' late rows: about this share."""
+    shuffled = _shuffle_groups(groups, draws, stratify)
+    earlier, later = (np.bincount(groups, side)[shuffled] for side in (early, late))
+    priority = np.full(len(shuffled), _ORDINARY)
+    priority[later > share * len(groups)] = _OVERSIZED
+    priority[earlier == 0] = _ONLY_LATE
+    priority[later == 0] = _ONLY_EARLY
+    order = np.argsort(priority, kind="stable")
     held, train = np.cumsum(later[order]), earlier.sum() - np.cumsum(earlier[order])
-    miss = np.where(held * train > 0, np.abs(held / np.maximum(held + train, 1) - share), np.inf)
-    is_held = np.isin(groups, line[order[: miss.argmin() + 1]])
+    error = np.where(held * train > 0, np.abs(held / np.maximum(held + train, 1) - share), np.inf)
+    is_held = np.isin(groups, shuffled[order[: error.argmin() + 1]])
     return early & ~is_held, late & is_held
 
 
-def _lined_up(groups: Ints, draws: Stream, stratify: Ints | None) -> Ints:
-    """The groups at random, with those of each class spread evenly. A group's is its rarest."""
-    line = draws.permutation(groups.max() + 1)
+def _shuffle_groups(groups: Ints, draws: Stream, stratify: Ints | None) -> Ints:
+    """A stratified shuffle of the groups. A group's stratum is the rarest class among its rows."""
+    shuffled = draws.permutation(groups.max() + 1)
     if stratify is None:
-        return line
+        return shuffled
     _, classes, counts = np.unique(stratify, return_inverse=True, return_counts=True)
-    rarest = np.full(len(line), len(counts))
+    rarest = np.full(len(shuffled), len(counts))
     np.minimum.at(rarest, groups, np.argsort(np.argsort(counts, kind="stable"))[classes])
-    line = line[np.argsort(rarest[line], kind="stable")]
+    shuffled = shuffled[np.argsort(rarest[shuffled], kind="stable")]
     sizes = np.bincount(rarest)
     places = np.concatenate([(np.arange(size) + draws.random(1)) / size for size in sizes])
-    return line[np.argsort(places, kind="stable")]
+    return shuffled[np.argsort(places, kind="stable")]
 
 
-def _numbered(groups: ArrayLike, rows: int) -> Ints:
+def _group_codes(groups: ArrayLike, rows: int) -> Ints:
     require(np.shape(groups) == (rows,), "groups", f"a vector of {rows}", np.shape(groups))
     names, numbers = np.unique(groups, return_inverse=True)
     require(len(names) > 1, "the number of groups to part", "at least 2", len(names))
     return numbers
 
 
-def _moments(time: ArrayLike, rows: int) -> Floats:
+def _checked_times(time: ArrayLike, rows: int) -> Floats:
     moments = np.asarray(time)
     require(moments.shape == (rows,), "time", f"a vector of {rows}", moments.shape)
     require(np.isfinite(moments).all(), "time", "known for every row", time)

@@ -58,7 +58,7 @@ def learn(regime: Regime, features: ArrayLike, oracle: Oracle, seed: int = 0) ->
 
 @singledispatch
 def play(regime: Regime, pool: Pool, oracle: Oracle, seed: int) -> Outcome:
-    """Each regime's own steps. Add a regime's with `@play.register`."""
+    """Run a regime on a pool, dispatching on its type. Add a regime's with `@play.register`."""
     raise NotImplementedError(f"no steps are registered for {type(regime).__name__}")
 
 
@@ -78,30 +78,32 @@ def _supervised(regime: Supervised, pool: Pool, oracle: Oracle, seed: int) -> Ou
 
 @play.register
 def _unsupervised(regime: Unsupervised, pool: Pool, oracle: Oracle, seed: int) -> Outcome:
-    found = pool.clustering(regime.clustering, seed, regime.streams)
+    clustering = pool.clustering(regime.clustering, seed, regime.streams)
     mixed = pool.mixed(seed, regime.streams)
-    clusters = found.members[mixed]
-    members = [mixed[clusters == cluster] for cluster in range(len(found.centres))]
+    clusters = clustering.members[mixed]
+    members = [mixed[clusters == cluster] for cluster in range(len(clustering.centres))]
     central = regime.named_by == "central"
-    names = oracle.buy([rows[found.distances[rows].argmin() if central else 0] for rows in members])
-    return Outcome(NamedClusters(found, names), oracle.ledger, found)
+    names = oracle.buy(
+        [rows[clustering.distances[rows].argmin() if central else 0] for rows in members]
+    )
+    return Outcome(NamedClusters(clustering, names), oracle.ledger, clustering)
 
 
 @play.register
 def _semi_supervised(regime: SemiSupervised, pool: Pool, oracle: Oracle, seed: int) -> Outcome:
-    found = pool.clustering(regime.clustering, seed, regime.streams)
+    clustering = pool.clustering(regime.clustering, seed, regime.streams)
     rows, unbought = np.split(pool.mixed(seed, regime.streams), [regime.budget])
     bought = oracle.buy(rows)
-    tally = np.zeros((len(found.centres), bought.max() + 1))
-    np.add.at(tally, (found.members[rows], bought), 1)
+    votes = np.zeros((len(clustering.centres), bought.max() + 1))
+    np.add.at(votes, (clustering.members[rows], bought), 1)
     if regime.unbought_cluster == "commonest":
-        tally[~tally.any(axis=1)] = tally.sum(axis=0)
-    pseudo_labels = tally.argmax(axis=1)[found.members]
-    taught = pseudo_labels.copy()
-    taught[rows], pseudo_labels[rows] = bought, UNKNOWN
+        votes[~votes.any(axis=1)] = votes.sum(axis=0)
+    pseudo_labels = votes.argmax(axis=1)[clustering.members]
+    targets = pseudo_labels.copy()
+    targets[rows], pseudo_labels[rows] = bought, UNKNOWN
     used = np.append(rows, unbought[: regime.most_guesses])
-    model = fit_bought(regime, pool, used, taught[used], seed)
-    return Outcome(model, oracle.ledger, found, pseudo_labels)
+    model = fit_bought(regime, pool, used, targets[used], seed)
+    return Outcome(model, oracle.ledger, clustering, pseudo_labels)
 
 
 @play.register

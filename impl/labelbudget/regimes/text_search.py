@@ -17,7 +17,7 @@ TERMS_BASE, FLAG = 7, 0.25
 other columns, of which a 0/1 column counts as a quarter."""
 
 CONVINCING = 3.0
-"""At this z-score, the one that does not lead gets half of the weight that its evidence earns."""
+"""The z-score at which the side that does not lead, text or columns, gets half of its weight."""
 
 POOR_RATE = 0.1
 """While the columns lead and a smaller share of visits are finds, the text gets a trial."""
@@ -97,7 +97,7 @@ def text_scorer(
 def blended(
     by_text: Scorer, by_columns: Scorer, share: float, features: Features, unvisited: Ints
 ) -> Scorer:
-    """Both are put on one scale first, from their mean to their best among the unvisited."""
+    """A weighted mean of two scorers, each rescaled by its mean and maximum over the unvisited."""
     shares = np.array([share, 1 - share])
     scores = np.array([scorer(features)[unvisited] for scorer in (by_text, by_columns)])
     means = scores.mean(axis=1)

@@ -1,4 +1,4 @@
-"""One arm against another, with the interval that `labelspec.study.Interval` defines."""
+"""The paired difference of two arms, with its interval as `labelspec.study.Interval` says."""
 
 import math
 from functools import cache
@@ -17,12 +17,12 @@ DIGITS = 12
 
 
 class Pairing:
-    """Adds up one comparison, repeat by repeat."""
+    """Accumulates one comparison's differences, and each row's influence on them."""
 
     def __init__(self, table: Table, plan: Plan, comparison: Comparison) -> None:
         self._table, self._plan, self._comparison = table, plan, comparison
         self._differences: list[float] = []
-        self._sway = np.zeros(len(table), np.float32)
+        self._influence = np.zeros(len(table), np.float32)
         self._purchases = np.zeros(len(table), np.min_scalar_type(plan.repeats))
 
     def add(self, repeat: Repeat) -> None:
@@ -30,8 +30,8 @@ class Pairing:
         one, other = repeat.attempts[arm], repeat.attempts[against]
         if score == "found":
             sought = self._plan.campaigns[arm.name]
-            difference = self._count(one.bought, finds(table, one, sought).astype(float))
-            difference += self._count(other.bought, -finds(table, other, sought).astype(float))
+            difference = self._record(one.bought, finds(table, one, sought).astype(float))
+            difference += self._record(other.bought, -finds(table, other, sought).astype(float))
         else:
             truth = table.target[repeat.held_out]
             is_positive = truth == len(table.classes) - 1
@@ -39,14 +39,15 @@ class Pairing:
                 return
             ahead = (one.predicted == truth).astype(float) - (other.predicted == truth)
             strata = _strata(score, truth)
-            difference = self._count(repeat.held_out, ahead * _weights(strata), strata)
+            difference = self._record(repeat.held_out, ahead * _weights(strata), strata)
         self._differences.append(round(difference, DIGITS))
         self._purchases[one.bought] += 1
 
-    def _count(self, rows: Ints, parts: Floats, strata: Ints | None = None) -> float:
-        """The sum of these rows' parts. Each is noted less the mean of its stratum's."""
+    def _record(self, rows: Ints, parts: Floats, strata: Ints | None = None) -> float:
+        """Add these rows' contributions, centred by stratum, to their influence. Gives the sum."""
         strata = np.zeros_like(rows) if strata is None else strata
-        self._sway[rows] += parts - np.bincount(strata, parts)[strata] / np.bincount(strata)[strata]
+        means = np.bincount(strata, parts)[strata] / np.bincount(strata)[strata]
+        self._influence[rows] += parts - means
         return float(parts.sum())
 
     def difference(self) -> Difference | None:
@@ -60,7 +61,7 @@ class Pairing:
     def _margin(self) -> float:
         score, repeats = self._comparison.score, len(self._differences)
         spread = float(np.var(self._differences, ddof=1))
-        sways = self._by_unit(self._sway) / repeats
+        influences = self._by_unit(self._influence) / repeats
         counts = self._purchases[self._purchases > 0].astype(float)
         bought = max(counts.sum(), 1)
         overlap = min(
@@ -68,15 +69,16 @@ class Pairing:
         )
         variance = (
             spread / repeats
-            + INTERVAL.roles * np.square(sways).sum(dtype=float)
+            + INTERVAL.roles * np.square(influences).sum(dtype=float)
             + INTERVAL.model_share * spread * overlap / (1 - overlap)
             + overlap * (INTERVAL.label_sway[score] * repeats / bought) ** 2
-            + self._one_unit(score) ** 2
+            + self._resolution(score) ** 2
         )
-        student = student_t(min(repeats, len(sways)) - 1, INTERVAL.confidence)
+        student = student_t(min(repeats, len(influences)) - 1, INTERVAL.confidence)
         return float(student * math.sqrt(variance))
 
-    def _one_unit(self, score: Score) -> float:
+    def _resolution(self, score: Score) -> float:
+        """How far one row or group moves the score."""
         if score == "found":
             return 1
         return float(np.square(self._by_unit(_weights(_strata(score, self._table.target)))).sum())

@@ -38,7 +38,7 @@ SHORT_CURVE, LONG_CURVE = (1 / 4, 1 / 2), (1 / 4, 1 / 2, 3 / 2, 2, 3, 4, 6, 8)
 """The further budgets tried, as multiples of the budget: by default, and to choose among them."""
 
 MOST_GUESSES = 400
-"""The pseudo-labelled rows that semi-supervised fits on. More cost time, and add no accuracy."""
+"""The most pseudo-labelled rows that semi-supervised fits on. More add time, not accuracy."""
 
 
 def compare(

@@ -22,7 +22,7 @@ def check_goals(accuracy: object, cost: object, worth: object) -> None:
 
 
 def check_fits(plan: Plan, table: Table, train: Ints, known: int | None) -> None:
-    """That the table has the rows, columns, classes and positives which the plan asks for."""
+    """Refuse a plan that needs more rows, columns, classes or positives than the table has."""
     if plan.largest_budget > len(train):
         raise InputError(
             f"a budget of {plan.largest_budget:,} is above the pool of {len(train):,} train rows "

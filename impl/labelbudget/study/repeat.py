@@ -33,33 +33,35 @@ def run_repeat(table: Table, plan: Plan, seed: int) -> Repeat:
     encoder = Encoder.fit(table, train)
     pool = Pool(encoder.encode(table, train), None if table.groups is None else table.groups[train])
     # Sealed once, so that no oracle has to copy them.
-    on_sale, unseen = ints(table.target[train]), encoder.encode(table, held_out)
+    train_labels, held_out_features = ints(table.target[train]), encoder.encode(table, held_out)
     regimes = tuple(_clusterable(_encoded(one, table, encoder), pool, seed) for one in plan.regimes)
     arms = (plan if regimes == plan.regimes else evolve(plan, regimes=regimes)).arms
 
-    def played(regime: Regime) -> Outcome:
-        return play(regime, pool, oracle_for(regime, on_sale, seed), seed)
+    def run_regime(regime: Regime) -> Outcome:
+        return play(regime, pool, oracle_for(regime, train_labels, seed), seed)
 
-    longest = cache(played)
+    run_once = cache(run_regime)
 
     @cache  # Equal arms, as most controls are, run once.
     def attempt(regime: Regime) -> Attempt:
-        if regime.nested:  # It begins alike at every budget, so one run serves for them all.
-            outcome = longest(regime.having(budget=plan.largest_budget))
+        if regime.nested:  # A smaller budget buys a prefix of what the largest does.
+            outcome = run_once(regime.having(budget=plan.largest_budget))
         else:
-            outcome = played(regime)
+            outcome = run_regime(regime)
         model, bought = outcome.model, outcome.ledger.rows[: regime.price(len(pool))]
         if len(bought) < len(outcome.ledger):
             rows = np.concatenate([outcome.known, bought])
-            model = fit_bought(regime, pool, rows, on_sale[rows], seed)
-        predicted = predictions(model, unseen).astype(np.min_scalar_type(len(table.classes)))
+            model = fit_bought(regime, pool, rows, train_labels[rows], seed)
+        predicted = predictions(model, held_out_features).astype(
+            np.min_scalar_type(len(table.classes))
+        )
         return Attempt(train[bought], predicted, train[outcome.known])
 
     return Repeat(held_out, {arm: attempt(regime) for arm, regime in arms.items()})
 
 
 def finds(table: Table, attempt: Attempt, sought: int) -> NDArray[np.bool_]:
-    """For each visit, whether it is a find."""
+    """For each visit, whether it is a find. Only a group's first positive is one."""
     found = table.target[attempt.bought] == sought
     if table.groups is not None:
         hits = np.flatnonzero(found)

@@ -1,4 +1,4 @@
-"""What `compare` hands back."""
+"""`Study`, the result of `compare`."""
 
 from functools import cached_property
 from typing import Any
@@ -18,7 +18,7 @@ from labelspec.study import Repeat
 class Study(Findings, Shown):
     @cached_property
     def each_repeat(self) -> list[Repeat]:
-        """What every arm bought and predicted. That is too much to keep, so it is run again."""
+        """What every arm bought and predicted. It is recomputed, as it is too large to keep."""
         return [run_repeat(self.table, self.plan, seed) for seed in repeat_seeds(self.plan)]
 
     @cached_property

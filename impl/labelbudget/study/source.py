@@ -13,7 +13,7 @@ from labelspec.lesson_data import subscriber_table
 
 
 def table_of(data: Any, options: dict[str, Any], with_readings: bool) -> Table:
-    """With no data it is the lesson's, whose readings are columns only if they are wanted."""
+    """Read the data or, with none, make the lesson's table, with or without its readings."""
     if data is None:
         require(not options, "a table", f"given along with {' and '.join(options)}", data)
         return _subscribers(with_readings)

@@ -44,7 +44,7 @@ def _range(spread: Spread | None, digits: int = 3, end_digits: int = 3) -> str:
 
 
 def _finds(study: Findings) -> Iterator[Section]:
-    """A table for each campaign, but that those which are set against each other share one."""
+    """A table of finds for each campaign. Campaigns that are compared share one."""
     compared = [one for one in study.plan.comparisons.values() if one.score == "found"]
     rivals = {one.against.name for one in compared if not one.against.control}
     for name in study.plan.campaigns:

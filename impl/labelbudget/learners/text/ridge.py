@@ -80,7 +80,7 @@ class CrossValidated(NamedTuple):
 
 
 def cross_validate(matrix: Sparse, target: Floats) -> CrossValidated:
-    """The folds are stratified, or each one's estimates would show what its labels sum to."""
+    """Out-of-fold ridge estimates. Folds are stratified, so that their label means do not leak."""
     rows = len(target)
     target = (target - target.mean()) / (target.std() or 1)
     fold = np.empty(rows, np.int64)

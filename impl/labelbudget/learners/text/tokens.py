@@ -73,8 +73,8 @@ def _counted(texts: list[str]) -> Counts:
 
 @cache
 def _classes(size: int) -> NDArray[np.int32]:
-    """By code point: its lower case if it is part of a word, less itself if it is a whole word, and
-    0 if it separates words."""
+    """For each code point, its lower case: as it is for a letter, negated for a character that is
+    a word by itself, and 0 for a separator."""
     kinds = np.array([unicodedata.category(chr(code))[0] for code in range(size)])
     lower = np.array([ord(chr(code).casefold()[0]) for code in range(size)], np.int32)
     in_word, alone = np.isin(kinds, [*"LMN"]), np.isin(kinds, [*"SP"])
