@@ -1,13 +1,11 @@
 """Campaigns on real tables: their finds, their worst tenth and known cases."""
 
-import tempfile
 from functools import cache, partial
 
 import numpy as np
 from attrs import evolve
 from joblib import Parallel, delayed
 from sklearn_peer import BATCH, BUDGET, forest_search
-from speed import OURS, best, process, saved, shown
 
 from labelbudget import learn, read_table
 from labelbudget.tables import Encoder
@@ -76,16 +74,6 @@ def known_cases():
             start = partial(found, seeds=SEEDS[:50], cases=cases, cleared=cleared)
             means = [_mean([start(name, regime) for name in names]) for regime in regimes]
             yield group, str(cases), str(cleared), *means
-
-
-def list_options():
-    yield "`next`, 120 visited", "Plain", "`--audit 10`", "`--reasons`"
-    with tempfile.TemporaryDirectory() as folder:
-        for rows in 5_000, 1_000_000:
-            options = "--target", "label", "--positive", "yes", "--id", "id"
-            command = partial(process, *OURS, "next", saved(folder, rows, 120), *options)
-            times = [best(partial(command, *more)) for more in ([], ["--audit", 10], ["--reasons"])]
-            yield f"{rows:,} x 20", *map(shown, times)
 
 
 def _mean(values):

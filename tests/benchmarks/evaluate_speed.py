@@ -154,9 +154,5 @@ def predictions():
         yield f"{width:,}", f"{seconds(partial(model.predict, matrix[:1])):.3f}"
 
 
-if __name__ == "__main__":
-    if len(sys.argv) > 1:  # The peer's side of the command-line rows.
-        print(peer(pd.read_csv(sys.argv[1]), sys.argv[2], regression=False))
-    else:
-        for work, ours, theirs in rows():
-            print(f"{work:72} {ours:8.3f} s {theirs:8.3f} s", flush=True)
+if __name__ == "__main__":  # The peer's side of the command-line rows.
+    print(peer(pd.read_csv(sys.argv[1]), sys.argv[2], regression=False))

@@ -75,7 +75,7 @@ def coverage():
     yield "Population", "Rows", "Repeats", "Mean coverage", "Lowest", "Of", "Width"
     for population in POPULATIONS:
         for rows, repeats in (300, 100), (2000, 20):
-            shares, widths = covered(population, rows, 200, repeats, jobs=-1)
+            shares, widths = covered(population, rows, 100, repeats, jobs=-1)
             worst = min(shares, key=shares.get)
             figures = f"{np.mean([*shares.values()]):.1%}", f"{shares[worst]:.1%}"
             width = f"{np.median([*widths.values()]):.1f}"

@@ -10,7 +10,6 @@ import pandas as pd
 import polars as pl
 
 from labelbudget import read_table
-from labelbudget.tables.new_rows import read_new_rows
 
 ROWS = 1_000_000
 
@@ -41,7 +40,3 @@ def reading():
     plain = pd.DataFrame(numbers).mask(rng.random((ROWS, 20)) < 0.05)
     jobs = (partial(read, frame.assign(label=labels)) for frame in (plain.astype("Float64"), plain))
     yield compared("`read_table`, pandas' nullable floats", "plain floats", *jobs)
-
-    matrices = (rng.normal(size=(30, width)) for width in (4900, 490))
-    jobs = (partial(read_new_rows, X[:1], read_table(X, target=labels[:30])) for X in matrices)
-    yield compared("One new row of 4,900 columns", "490 columns", *jobs)

@@ -1,5 +1,6 @@
-"""Us beside the peers, as Markdown tables: python tests/benchmarks/run.py [PART ...]"""
+"""Prints the tables of docs/benchmarks.md: python tests/benchmarks/run.py [PART ...]"""
 
+import importlib
 import os
 import sys
 from pathlib import Path
@@ -8,36 +9,39 @@ HERE = Path(__file__).resolve().parent
 sys.path.append(str(HERE.parent))
 os.environ["PYTHONPATH"] = os.pathsep.join(sys.path)  # For joblib's workers.
 
+MODULES = {
+    "campaigns": "finds known_cases",
+    "fieldwork": "audits rules outlooks",
+    "free_text": "text_finds text_noise text_speed",
+    "quality": "accuracy final_learner",
+    "evaluate_quality": "winners",
+    "holding_out": "entities independence targeting search_time",
+    "intervals": "coverage",
+    "speed": "studies visits evaluations loops starts checks scaling",
+    "evaluate_speed": "predictions",
+    "reading": "reading",
+    "refusing": "refusals",
+    "script_speed": "scripts",
+}
+PARTS = {part: module for module, parts in MODULES.items() for part in parts.split()}
+"""Each part is a function of its module, which yields a header and then rows."""
+
+NEEDS = {
+    "text_finds": ["TEXT_SETS", "ASREVIEW_PYTHON"],
+    "text_noise": ["TEXT_SETS"],
+    "text_speed": ["TEXT_SETS"],
+}
+"""Environment variables, which free_text.py explains."""
+
 
 def main(chosen):
-    import campaigns
-    import evaluate_quality
-    import evaluate_speed
-    import fieldwork
-    import free_text
-    import holding_out
-    import intervals
-    import quality
-    import reading
-    import refusing
-    import script_speed
-    import speed
-
-    every = (
-        campaigns.finds, campaigns.known_cases, fieldwork.audits, fieldwork.rules,
-        fieldwork.outlooks, quality.accuracy,
-        quality.final_learner, evaluate_quality.winners, holding_out.entities,
-        holding_out.independence, holding_out.targeting, intervals.coverage,
-        speed.studies, speed.visits, campaigns.list_options, speed.evaluations,
-        evaluate_speed.predictions, holding_out.search_time, reading.reading, speed.loops,
-        refusing.refusals, script_speed.scripts, speed.starts, speed.scaling,
-        free_text.text_finds, free_text.text_noise, free_text.text_speed,
-    )  # fmt: skip
-    parts = {part.__name__: part for part in every}
-    if unknown := {*chosen} - {*parts}:
-        sys.exit(f"no part is named {unknown.pop()}; choose among {', '.join(parts)}")
-    for name in chosen or parts:
-        rows = parts[name]()
+    if unknown := {*chosen} - {*PARTS}:
+        sys.exit(f"no part is named {unknown.pop()}; choose among {', '.join(PARTS)}")
+    for name in chosen or PARTS:
+        if unset := [variable for variable in NEEDS.get(name, ()) if variable not in os.environ]:
+            print(f"\n{name} is skipped: set {' and '.join(unset)} (see {HERE / 'free_text.py'})")
+            continue
+        rows = getattr(importlib.import_module(PARTS[name]), name)()
         header = next(rows)
         print(f"\n{name}\n\n| {' | '.join(header)} |\n|{' --- |' * len(header)}")
         for cells in rows:

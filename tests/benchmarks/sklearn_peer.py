@@ -1,6 +1,7 @@
 """The same jobs on pandas and scikit-learn, as a competent user would write them.
 
-python sklearn_peer.py compare|next FILE TARGET POSITIVE
+python sklearn_peer.py compare FILE TARGET POSITIVE REPEATS
+python sklearn_peer.py next FILE TARGET POSITIVE
 """
 
 import sys
@@ -56,10 +57,11 @@ def repeat(X, y, seed):
     return [*np.ravel(scores), y[visited].sum(), y[bought].sum()]
 
 
-def compare(frame, target, positive):
-    y = (frame.pop(target) == positive).to_numpy(int)
+def compare(frame, target, positive, repeats):
+    y = (frame.pop(target).astype(str) == positive).to_numpy(int)
     X = pd.get_dummies(frame).to_numpy(float)
-    print(np.mean(Parallel(-1)(delayed(repeat)(X, y, seed) for seed in range(100)), axis=0))
+    scores = Parallel(-1)(delayed(repeat)(X, y, seed) for seed in range(int(repeats)))
+    print(np.mean(scores, axis=0))
 
 
 def next_visits(frame, target, positive):
@@ -74,5 +76,5 @@ def next_visits(frame, target, positive):
 
 
 if __name__ == "__main__":
-    job, file, target, positive = sys.argv[1:]
-    {"compare": compare, "next": next_visits}[job](pd.read_csv(file), target, positive)
+    job, file, *arguments = sys.argv[1:]
+    {"compare": compare, "next": next_visits}[job](pd.read_csv(file), *arguments)

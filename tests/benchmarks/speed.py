@@ -8,6 +8,7 @@ import time
 import timeit
 from functools import partial
 from pathlib import Path
+from statistics import geometric_mean
 
 import evaluate_speed
 import numpy as np
@@ -18,19 +19,19 @@ from sklearn.tree import DecisionTreeClassifier
 
 import labelbudget
 from checking import measure
-from real_tables import SETTLED_ON, load
+from real_tables import CONFIRMED_ON, load
 
 OURS = [sys.executable, "-m", "labelbudget"]
 PEER = [sys.executable, Path(__file__).with_name("sklearn_peer.py")]
 OPTIONS = "--target", "label", "--positive", "yes", "--id", "id"
 HEADER = "Work", "Ours", "Peer", "Times as fast"
-SHAPES = (60, 9), (883, 9), (100_000, 20), (1_000_000, 20)
+SHAPES = (883, 9), (100_000, 20)
 
 
 def best(work, patience=3):
-    """The least time over as many runs as fit in a few seconds: at least two, if they are short."""
+    """The least time over as many runs as fit in a few seconds: at least two, unless it is slow."""
     times = [timeit.timeit(work, number=1)]
-    while sum(times) < patience or (len(times) < 2 and times[0] < 15):
+    while sum(times) < patience or (len(times) < 2 and times[0] < 8):
         times.append(timeit.timeit(work, number=1))
     return min(times)
 
@@ -68,17 +69,24 @@ def saved(folder, rows, visited, categories=0):
     return file
 
 
-def studies():
-    yield HEADER
+def studies(names=CONFIRMED_ON):
+    """The peer's 100 repeats take up to two minutes, so its time is extrapolated from 2 and 22."""
+    yield "Table", "Rows", *HEADER[1:]
+    ratios = []
     with tempfile.TemporaryDirectory() as folder:
-        for name in *SETTLED_ON, "lending_club":
+        for name in names:
             frame, target, positive = load(name)
             frame.to_csv(file := Path(folder, "table.csv"), index=False)
-            ours = partial(
-                process, *OURS, "compare", file, "--target", target, "--positive", positive
+            options = "--target", target, "--positive", positive
+            ours = best(partial(process, *OURS, "compare", file, *options))
+            few, more = (
+                best(partial(process, *PEER, "compare", file, target, positive, repeats))
+                for repeats in (2, 22)
             )
-            peer = partial(process, *PEER, "compare", file, target, positive)
-            yield row(f"`compare`, {name}", best(ours), best(peer))
+            peer = few + (more - few) * (100 - 2) / (22 - 2)
+            ratios.append(peer / ours)
+            yield name, *row(f"{len(frame):,}", ours, peer)
+    yield "Geometric mean", "", "", "", f"{geometric_mean(ratios):.1f}"
 
 
 def _sklearn_clusters(X):
@@ -95,7 +103,7 @@ def loops():
     for name, sides in jobs.items():
         for rows, width in SHAPES:
             X, y = generated(rows, width)
-            yield row(f"{name}, {rows:,} x {width}", *(best(partial(it, X, y)) for it in sides))
+            yield row(f"{name}, {rows:,} x {width}", *(best(partial(it, X, y), 1) for it in sides))
 
 
 def visits():
@@ -129,13 +137,16 @@ def starts():
     for command in "--help", "lesson", "compare":
         yield f"`labelbudget {command}`", shown(best(partial(process, *OURS, command)))
 
-    yield from measure.speed()
-
     def first_run():
         with tempfile.TemporaryDirectory() as cache:
             process(*OURS, "compare", NUMBA_CACHE_DIR=cache)
 
     yield "`labelbudget compare`, first run, compiling", shown(best(first_run))
+
+
+def checks():
+    yield "`labelbudget check` of", "Time"
+    yield from measure.speed()
 
 
 def scaling():
