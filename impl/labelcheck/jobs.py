@@ -69,7 +69,7 @@ def define(payload: Payload, address: Address) -> bytes:
 
 
 def _register(*sent: Kind) -> None:
-    """Unpickling a kind does not. Those that this process has itself are kept."""
+    """Register unpickled kinds, but for those that this process defines itself."""
     KINDS.update({kind.name: kind for kind in sent} | kinds())
 
 
@@ -93,7 +93,7 @@ def _load(address: Address, payload: Payload) -> tuple[Any, Definitions]:
 
 @functools.lru_cache(maxsize=1)
 def _searches(payload: Payload) -> list[Search]:
-    """With each subject loaded, and the real laws and kinds in place of their stand-ins."""
+    """The payload's searches, with subjects loaded and real laws and kinds for stand-ins."""
 
     @functools.cache
     def loaded(harness: Harness) -> Harness:

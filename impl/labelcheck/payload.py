@@ -121,7 +121,10 @@ _CARRIED: set[tuple[str, str]] = set()
 
 
 def _set_variable(module: ModuleType, name: str, value: bytes) -> None:
-    """Settings and tables are replaced. Other objects stay, as their identity may matter."""
+    """Set a module's variable in a worker as it stands in the checker.
+
+    Settings and tables are replaced. Other objects stay, as their identity may matter.
+    """
     current, place = getattr(module, name, None), (module.__name__, name)
     if isinstance(current, _DATA) or hasattr(type(current), "columns") or place in _CARRIED:
         with suppress(Exception):  # Then it keeps the value that its own import gave it.

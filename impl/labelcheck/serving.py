@@ -44,7 +44,7 @@ def serve(folder: str, parent: int) -> None:
 
 
 def _silence() -> None:
-    """Nothing that a subject reads or writes reaches the checker."""
+    """Send the standard streams to the null device, so that a subject cannot use ours."""
     nowhere = os.open(os.devnull, os.O_RDWR)
     for descriptor in range(3):
         os.dup2(nowhere, descriptor)
@@ -52,7 +52,10 @@ def _silence() -> None:
 
 
 def _end_with(parent: int, folder: str) -> None:
-    """The checker cannot clean up after SIGKILL."""
+    """Exit and clean up once the parent process has ended.
+
+    The checker cannot clean up after SIGKILL.
+    """
     while os.getppid() == parent:
         time.sleep(0.2)
     _end(folder)

@@ -35,7 +35,7 @@ def as_written(value: Any) -> str:
 
 
 def _changed_fields(record: Any) -> Iterator[str]:
-    """Those that are not at their defaults, which would bury them."""
+    """The record's fields that are not at their defaults, as `name=value`."""
     for field in attrs.fields(type(record)):
         value, default = getattr(record, field.name), field.default
         if field.repr and not (type(value) is type(default) and equal(value, default)):
@@ -108,7 +108,7 @@ def as_json(value: Any) -> Any:
 
 
 def _fields(record: Any) -> dict[str, Any]:
-    """A case may know better than its fields how it looked to the subject."""
+    """A record's fields, or its own account of how it looked to the subject."""
     return record.shown() if hasattr(record, "shown") else attrs.asdict(record, recurse=False)
 
 

@@ -73,7 +73,7 @@ def decide(node: Node, row: Floats) -> int | float:
 
 
 def questions(root: Node) -> tuple[object, ...]:
-    """Each branch's column and threshold, and each leaf, in order. It says all, at any depth."""
+    """The tree flattened: each branch's column and threshold, and each leaf, in order."""
     nodes = [root]
     for node in nodes:
         if isinstance(node, Branch):

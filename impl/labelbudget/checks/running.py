@@ -66,7 +66,10 @@ def check(
 
 
 def _quickly(make: Callable[[dict[str, Any]], list[Search]], terms: dict[str, Any]) -> list[Search]:
-    """A user's laws, and a number of examples that the user gave, are not cut."""
+    """The plan's searches, each with a share of its cases.
+
+    A user's laws, and a number of examples that the user gave, are not cut.
+    """
     return [
         search
         if terms.get("examples") or search.law.section == "user"

@@ -54,7 +54,10 @@ def _give_up(cause: object, status: int) -> int:
 
 
 def _interrupt(_: int, frame: FrameType | None) -> None:
-    """A library that is half loaded may swallow the exception, or turn it into another one."""
+    """Handle Ctrl-C: raise KeyboardInterrupt or, during an import, exit at once.
+
+    A library that is half loaded may swallow the exception, or turn it into another one.
+    """
     while frame is not None:
         if frame.f_code.co_filename == "<frozen importlib._bootstrap>":
             os._exit(_give_up("interrupted", INTERRUPTED))

@@ -34,7 +34,10 @@ class Predictor:
 
     @classmethod
     def of(cls, model: Any, training: Training) -> "Predictor":
-        """New rows may have a gap where the table had none, so every number gets its median."""
+        """The predictor for a fitted model.
+
+        New rows may have a gap where the table had none, so every number gets its median.
+        """
         table = training.table
         rules = tuple(
             Rule(fill=float(np.median(cells[training.rows]))) if rule == Rule() else rule
@@ -91,7 +94,10 @@ class Predictor:
 
 
 def restore(version: int, state: Any) -> Predictor:
-    """Users' pickles call this function by its module and name, so neither may ever change."""
+    """Rebuild a pickled model from its stored state.
+
+    Users' pickles call this function by its module and name, so neither may ever change.
+    """
     return Predictor(**stored.rebuilt(stored.upgraded(version, state)))
 
 

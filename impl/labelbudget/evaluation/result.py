@@ -148,7 +148,7 @@ class Evaluation(Shown):
 
 
 def _gains_curve(name: str, gains: Floats, scores: Floats, style: str) -> Curve:
-    """At each whole percent of the rows. Tied rows share their gains evenly."""
+    """Cumulative gains at each whole percent of the rows. Tied rows share theirs evenly."""
     places = np.unique(-scores, return_inverse=True)[1]
     rows, gained = (np.append(0, np.bincount(places, each).cumsum()) for each in (None, gains))
     found = np.interp(percents := np.arange(101), 100 * rows / rows[-1], 100 * gained / gained[-1])

@@ -60,7 +60,7 @@ class Training:
         )
 
     def estimates(self, unseen: Ints) -> Iterator[Floats]:
-        """Each technique's for these rows.
+        """Each technique's estimates for these rows.
 
         A shallow tree is the top of a deeper one, so one is grown for each minimum size.
         """
@@ -93,11 +93,14 @@ class Training:
 
 
 def estimate(model: Any, features: Features, classes: int) -> Floats:
-    """`classes` is how many the table has, or 0 for a numeric target."""
+    """A fitted model's class probabilities, or its predicted numbers.
+
+    `classes` is how many the table has, or 0 for a numeric target.
+    """
     return _widened(model.shares(features), classes) if classes else model.predict(features)
 
 
 def _widened(shares: Floats, classes: int) -> Floats:
-    """With room for the last classes, if the fitted rows had none of them."""
+    """Probabilities with a zero column for each last class that the fitted rows lacked."""
     lacking = classes - shares.shape[1]
     return np.pad(shares, [(0, 0), (0, lacking)]) if lacking else shares

@@ -12,7 +12,7 @@ def outlook(
     rounds: Sequence[Round], visits: int, cost: float, worth: float, most_finds: int | None,
     forecast: Forecast = Forecast(),
 ) -> Outlook:  # fmt: skip
-    """For so many more of the search's visits. `most_finds` is the most that may remain."""
+    """Forecast so many more targeted visits. `most_finds` is the most that may remain."""
     from scipy.special import betainc
 
     searched = [(it.finds - it.audit_finds, it.visits - it.audit_visits) for it in reversed(rounds)]

@@ -73,7 +73,7 @@ class Explainer:
         return [*map(self._reasons_of, self._rows, np.vstack([*map(self._lifts, blocks)]))]
 
     def _lifts(self, rows: Ints) -> Floats:
-        """Rows by candidates."""
+        """Each row's fall in score when each candidate column is permuted."""
         swaps, scores = len(self._donors), self._scorer(self._features.take(rows))[:, None]
         own = self._features.take(rows.repeat(swaps))
         donors, lifts = self._donors.take(np.tile(np.arange(swaps), len(rows))), []

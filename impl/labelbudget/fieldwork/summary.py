@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from labelbudget.fieldwork.result import Visits
-from labelbudget.fieldwork.standing import Standing
+from labelbudget.fieldwork.status import CampaignStatus
 from labelbudget.tables import Table
 from labelcheck.text import counted, listed, plain, quoted
 from labelspec.audit import Audit, Remaining
@@ -15,30 +15,32 @@ from labelspec.campaign import Forecast, Outlook, Round
 from labelspec.regimes import Reinforcement
 
 
-def status(standing: Standing, visits: Visits, none_removed: bool, has_sheet: bool) -> list[str]:
+def status(
+    campaign: CampaignStatus, visits: Visits, none_removed: bool, has_sheet: bool
+) -> list[str]:
     """Whether the next round will pay, the finds so far, and what remains."""
     lines = [_will_it_pay(visits.outlook)] if visits.outlook else []
-    lines.append(_so_far(standing))
-    if missing := standing.missing_rounds:
+    lines.append(_so_far(campaign))
+    if missing := campaign.missing_rounds:
         lines.append(
             f"Warning: --results lacks round {listed([*map(str, missing)])}, whose rows may be "
             "listed again."
         )
     if visits.remaining:
-        lines += _what_remains(standing.table, visits.remaining)
+        lines += _what_remains(campaign.table, visits.remaining)
     else:
-        lack = _lacking(standing, visits, none_removed, has_sheet)
+        lack = _lacking(campaign, visits, none_removed, has_sheet)
         lines.append(f"How many remain cannot be known {lack}.")
     return [*map(plain, lines)]
 
 
 def about_the_list(
-    standing: Standing, regime: Reinforcement, visits: Visits, rule: str | None, by_rule: int,
+    campaign: CampaignStatus, regime: Reinforcement, visits: Visits, rule: str | None, by_rule: int,
     worksheet: Path | None,
 ) -> list[str]:  # fmt: skip
     lines, searched = [], len(visits.rows) - len(visits.audit_rows)
     if len(visits.rows) < regime.batch:
-        left = counted(len(visits.rows), _unit(standing.table))
+        left = counted(len(visits.rows), _unit(campaign.table))
         lines.append(f"Only {left} left to visit, of the {regime.batch:,} asked for.")
     if rule is not None and searched:
         lines.append(
@@ -58,7 +60,7 @@ def about_the_list(
         seed = "" if worksheet else ", and keep the same --seed"
         lines.append(f"The list ends with {audit}: leave none out{seed}.")
     if worksheet and visits.rows:
-        target = quoted(standing.table.target_name)
+        target = quoted(campaign.table.target_name)
         lines.append(f"Wrote {quoted(worksheet)}. Fill in {target}, and add it to --results.")
     elif worksheet:
         lines.append("There is nothing to list, so no worksheet was written.")
@@ -76,18 +78,18 @@ def _unit(table: Table) -> str:
     return "row" if table.groups is None else "group"
 
 
-def _so_far(standing: Standing) -> str:
-    table, visited = standing.table, standing.count(standing.visited)
-    finds = f"{standing.count(standing.finds):,} {quoted(table.classes[-1])}"
+def _so_far(campaign: CampaignStatus) -> str:
+    table, visited = campaign.table, campaign.count(campaign.visited)
+    finds = f"{campaign.count(campaign.finds):,} {quoted(table.classes[-1])}"
     line = f"Visited so far: {visited:,}, with {finds}"
     if table.groups is not None and table.group_name != table.id_name:
-        line += f" in {counted(len(np.unique(table.groups[standing.finds])), 'group')}"
+        line += f" in {counted(len(np.unique(table.groups[campaign.finds])), 'group')}"
     if visited:
         line += ". Visits are targeted, so that is not the population's rate"
     return line + "."
 
 
-def _lacking(standing: Standing, visits: Visits, none_removed: bool, has_sheet: bool) -> str:
+def _lacking(campaign: CampaignStatus, visits: Visits, none_removed: bool, has_sheet: bool) -> str:
     """What an interval still needs."""
     can_tell = none_removed or has_sheet or visits.rounds
     if not can_tell:
@@ -95,7 +97,7 @@ def _lacking(standing: Standing, visits: Visits, none_removed: bool, has_sheet: 
             "from a table alone, which cannot show what has left it: audit with --audit N and "
             "--worksheet, or give --none-removed if every visited row is still in it"
         )
-    if visits.audit_rows or standing.audit_rounds:
+    if visits.audit_rows or campaign.audit_rounds:
         return "until more of the audit is visited"
     earlier = ", or give the --seed of an earlier audit" if none_removed else ""
     return f"without a uniform sample: add --audit N{earlier}"

@@ -9,7 +9,7 @@ from attrs import evolve
 from labelbudget.fieldwork.outlook import outlook
 from labelbudget.fieldwork.result import Visits
 from labelbudget.fieldwork.search import search
-from labelbudget.fieldwork.standing import Standing
+from labelbudget.fieldwork.status import CampaignStatus
 from labelbudget.fieldwork.summary import about_the_list, round_line, status
 from labelbudget.fieldwork.worksheet import check_worksheet, write_worksheet
 from labelbudget.report.page import check_destination
@@ -70,22 +70,22 @@ def next_visits(
     reading |= {"target": target, "positive": positive, "unvisited": True}
     request = Request.of(reading)
     state = _read(data, reading, request, keep_cells=place is not None)
-    table, standing = state.table, Standing(state, int(seed))
-    remaining = standing.remaining(none_removed)
+    table, campaign = state.table, CampaignStatus(state, int(seed))
+    remaining = campaign.remaining(none_removed)
     if remaining or none_removed:
-        _require_known_outcomes(standing, request)
+        _require_known_outcomes(campaign, request)
     regime = Reinforcement(positive=len(table.classes) - 1, aim=aim, batch=visits)
-    drawn, order = standing.to_audit(audit), None
+    drawn, order = campaign.to_audit(audit), None
     if rule is not None:
         order = table.values[:, table.ordered_column(rule, "rule")] * (-1 if lowest_first else 1)
-    searched = search(standing, regime, seed, drawn, order, reasons)
+    searched = search(campaign, regime, seed, drawn, order, reasons)
 
     prospect = None
     if cost is not None and worth is not None and len(searched.rows):
         most = remaining.high if remaining else None
-        prospect = outlook(standing.rounds, len(searched.rows), float(cost), float(worth), most)
+        prospect = outlook(campaign.rounds, len(searched.rows), float(cost), float(worth), most)
     rows = np.append(searched.rows, drawn)
-    own_ids = (standing.ids if table.own_ids is None else table.own_ids)[rows]
+    own_ids = (campaign.ids if table.own_ids is None else table.own_ids)[rows]
     unscored = rows[len(searched.scores) :]
     result = Visits(
         id_name=table.id_name or "row",
@@ -96,21 +96,21 @@ def next_visits(
         reasons=(*searched.reasons, *(() for _ in unscored)) if reasons else None,
         drivers=searched.drivers,
         remaining=remaining,
-        rounds=standing.rounds,
+        rounds=campaign.rounds,
         outlook=prospect,
         notes=table.notes,
         sought=f"{table.target_name} = {table.classes[-1]}",
-        typed_ids=(*map(str, standing.ids[rows]),),
+        typed_ids=(*map(str, campaign.ids[rows]),),
         id_type=own_ids.dtype,
     )
-    where = (*status(standing, result, none_removed, place is not None),)
-    what = about_the_list(standing, regime, result, rule, searched.by_rule, place)
+    where = (*status(campaign, result, none_removed, place is not None),)
+    what = about_the_list(campaign, regime, result, rule, searched.by_rule, place)
     lines = *map(round_line, result.rounds), *where, *what
     result = evolve(result, status=where, summary="\n".join(lines))
     if report is not None:
         result.save_report(report)
     if place and len(rows):
-        stamp = standing.audit_seed, standing.checksum if len(drawn) else 0
+        stamp = campaign.audit_seed, campaign.checksum if len(drawn) else 0
         write_worksheet(place, result, state, request, stamp)
     return result
 
@@ -128,13 +128,13 @@ def _read(data: Any, options: dict[str, Any], request: Request, keep_cells: bool
     return CampaignState(table)
 
 
-def _require_known_outcomes(standing: Standing, request: Request) -> None:
+def _require_known_outcomes(campaign: CampaignStatus, request: Request) -> None:
     """An interval must not count "not yet visited" as a visit, however the table spells it.
 
     Such a word shows as a third outcome that most rows have.
     """
-    table = standing.table
-    codes = table.target[~standing.listed]
+    table = campaign.table
+    codes = table.target[~campaign.listed]
     counts = np.bincount(codes + 1, minlength=len(table.classes) + 1)[1:-1]
     if len(counts) > 1 and 2 * counts.max() > len(table):
         word = table.classes[counts.argmax()]

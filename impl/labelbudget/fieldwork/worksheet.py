@@ -46,7 +46,10 @@ def check_worksheet(path: str | os.PathLike[str], visits: int) -> Path:
 def write_worksheet(
     place: Path, visits: Visits, state: CampaignState, request: Request, audit: tuple[int, int]
 ) -> None:
-    """`audit` is the seed and the checksum that audit rows are stamped with."""
+    """Write the list, with each row's cells and an empty target.
+
+    `audit` is the seed and the checksum that audit rows are stamped with.
+    """
     sheet, table = state.source, state.table
     assert sheet is not None
     assert state.present is not None

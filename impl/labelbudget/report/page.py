@@ -85,7 +85,10 @@ def page(title: str, sections: list[Section], charts: list[Chart], command: str)
 
 
 def check_destination(path: str | os.PathLike[str]) -> Path:
-    """Only a page is ever replaced, so a slip of the hand cannot destroy a table."""
+    """Refuse a path that is no writable .html file.
+
+    Only a page is ever replaced, so a slip of the hand cannot destroy a table.
+    """
     place = Path(path)
     if place.suffix.lower() not in (".html", ".htm") or place.is_dir():
         raise InputError(f"a report must be a file whose name ends in .html, got {str(place)!r}")

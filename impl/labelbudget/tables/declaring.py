@@ -51,7 +51,10 @@ def keys_of(table: Table) -> list[Key]:
 
 
 def by_group(table: Table, key: Key) -> Table:
-    """A category stops being a feature, since each held-out row's level will be a new one."""
+    """The table with this column's values as its groups.
+
+    A category stops being a feature, since each held-out row's level will be a new one.
+    """
     table = evolve(table, groups=entities(key.values), group_name=key.column.name)
     return without(table, key.column) if key.column.kind == "category" else table
 
@@ -61,14 +64,20 @@ def by_time(table: Table, key: Key) -> Table:
 
 
 def entities(cells: NDArray[Any]) -> Ints:
-    """Numbered as they first come, so that spelling changes nothing. Each blank is its own."""
+    """Each cell's group number.
+
+    Numbered as they first come, so that spelling changes nothing. Each blank is its own.
+    """
     _, firsts, levels = np.unique(cells, return_index=True, return_inverse=True)
     leaders = np.where(np.isnan(cells), np.arange(len(cells)), firsts[levels])
     return np.asarray(np.cumsum(leaders == np.arange(len(cells)))[leaders] - 1)
 
 
 def moments(cells: Floats) -> Floats:
-    """A blank counts as the first moment, so that its row is never held out."""
+    """The cells as times, with no blank.
+
+    A blank counts as the first moment, so that its row is never held out.
+    """
     return np.nan_to_num(cells, nan=np.nanmin(cells))
 
 

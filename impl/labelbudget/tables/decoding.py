@@ -43,7 +43,10 @@ def to_utf8(raw: bytes, request: Request) -> tuple[bytes, str, bool]:
 
 
 def _decode(raw: bytes, named: str | None) -> tuple[str, str]:
-    """Valid UTF-8 outranks a named code page, so that one option serves all of a run's files."""
+    """The text and its encoding.
+
+    Valid UTF-8 outranks a named code page, so that one option serves all of a run's files.
+    """
     from bs4 import UnicodeDammit
 
     if named and named.startswith(("utf", "iso2022")):

@@ -100,7 +100,10 @@ def _quickest_types(
 
 
 def _check_uneven(line: str, number: int, cells: int, width: int, separator: str) -> None:
-    """A row may have too few cells if all are empty, and too many if the extra ones are."""
+    """Refuse a ragged row.
+
+    A row may have too few cells if all are empty, and too many if the extra ones are.
+    """
     filled = line.rstrip(f" \t\r{separator}")
     if filled and not 0 < cells - width <= line.count(separator, len(filled)):
         raise InputError(

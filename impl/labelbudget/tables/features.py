@@ -37,7 +37,7 @@ class Feature(Key):
 
 
 def as_feature(cells: Cells, spelling: Spelling, kept: bool) -> Feature | str:
-    """As it is written, but a spreadsheet's counts of days are dates if they are named so."""
+    """Parse a column. A spreadsheet's counts of days are dates if they are named so."""
     feature = as_written(cells, spelling, kept)
     name = _spaced(cells.name)
     if isinstance(feature, Feature) and feature.column.kind == "number" and _DATE_NAME.search(name):

@@ -116,7 +116,10 @@ def read_campaign(source: Any, request: Request) -> CampaignState:
 def require_unvisited(
     name: str, codes: NDArray[Any], classes: Sequence[str], skipped: NDArray[np.bool_] | None
 ) -> None:
-    """A table with no blank target most likely has a word of its own for "not yet visited"."""
+    """Refuse a table with no blank target.
+
+    A table with no blank target most likely has a word of its own for "not yet visited".
+    """
     if not ((codes == UNKNOWN) if skipped is None else (codes == UNKNOWN) & ~skipped).any():
         counts = np.bincount(codes + 1, minlength=len(classes) + 1)[1:]
         tally = [
@@ -129,7 +132,10 @@ def require_unvisited(
 
 
 def _open_with_target(source: Any, request: Request) -> tuple[Sheet, int, list[str]]:
-    """Outcomes can live in the worksheets alone, so the table need have no column for them."""
+    """The sheet, with a blank target column added if it has none.
+
+    Outcomes can live in the worksheets alone, so the table need have no column for them.
+    """
     sheet, target = open_sheet(source, request), request.target
     if isinstance(target, str) and request.header is not False and len(sheet.names) > 1:
         names = [*map(folded, sheet.names)]
@@ -163,7 +169,7 @@ def _agreed(entries: list[Entry], rows: list[int], cells: Cells, target: Target)
 
 
 def _round_numbers(entries: list[Entry]) -> dict[Entry, int]:
-    """A row with no stamp is of its worksheet's round. With none, that follows the one before."""
+    """Each entry's round: its stamp's, its worksheet's, or else one after the last."""
     rounds, number = dict[Entry, int](), 0
     for _, group in groupby(entries, lambda entry: entry.worksheet):
         own = [*group]

@@ -50,7 +50,7 @@ ID_NAME = re.compile(rf"(?i:(^|[\W_])(id|key)$|^id[\W_]|({_BEFORE_ID})id$)|[a-z]
 _SERIAL_NAME = re.compile(r"(?i)(^|[\W_])(no|nr|number)\.?$")
 
 
-def says_nothing(column: Column, values: Floats) -> str | None:
+def reason_to_leave_out(column: Column, values: Floats) -> str | None:
     """Why the column is no feature, if it is none."""
     if column.name == "rownames":  # R's, which need not be whole numbers.
         return SERIAL

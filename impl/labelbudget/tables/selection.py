@@ -11,9 +11,16 @@ from labelbudget.tables.cells import Cells, repeats
 from labelbudget.tables.encoder import MOST_LEVELS
 from labelbudget.tables.features import BLANK_CELLS, Feature, as_feature, filled
 from labelbudget.tables.free_text import Texts
-from labelbudget.tables.giveaways import COPY, Giveaways
+from labelbudget.tables.leakage import COPY, LeakageCheck
 from labelbudget.tables.prose import PROSE
-from labelbudget.tables.screening import CONSTANT, GLANCE, SCATTERED, SERIAL, VARIED, says_nothing
+from labelbudget.tables.screening import (
+    CONSTANT,
+    GLANCE,
+    SCATTERED,
+    SERIAL,
+    VARIED,
+    reason_to_leave_out,
+)
 from labelbudget.tables.spelling import Spelling
 from labelbudget.tables.table import Column, Key
 from labelbudget.tables.target import Target
@@ -32,7 +39,7 @@ _TIME_OF_DAY = r"^\d\d?:[0-5]\d:[0-5]\d(\.\d+)?$"
 
 class Selection:
     def __init__(self, target: Target, rows: Ints, width: int, spelling: Spelling, scored: bool):
-        self.giveaways = Giveaways(target, rows, width)
+        self.leakage = LeakageCheck(target, rows, width)
         self.spelling, self.scored = spelling, scored
         self.matrix = np.empty((len(rows), width), order="F")
         self.columns: list[Column] = []
@@ -59,7 +66,7 @@ class Selection:
         if no_category and 1 - (marks := filled(cells)).mean() > MOSTLY_BLANK:
             feature, reason = _whether_filled(name, marks), None
         if feature and not reason:
-            reason = self.giveaways.copies(feature.column, feature.values)
+            reason = self.leakage.copies(feature.column, feature.values)
             self.copy = self.copy or (feature if reason == COPY else None)
         if not feature or (reason and not kept):
             if heading.strip() or reason != "empty":
@@ -67,7 +74,7 @@ class Selection:
             return reason == CONSTANT
         if reason:
             self.warnings.append(f"Kept as asked, though {reason}: {name}")
-        elif self.giveaways.nearly_tells(feature.column, feature.values):
+        elif self.leakage.nearly_determines(feature.column, feature.values):
             self.warnings.append(
                 f"Warning: {name} alone all but gives the target away; "
                 "--drop it if it is only known afterwards"
@@ -78,9 +85,12 @@ class Selection:
         return True
 
     def _consider_text(self, cells: Cells, kept: bool) -> None:
-        """Notes that were written after a visit show it by where they are filled in."""
+        """Use a free-text column, unless its blanks leak the target.
+
+        Notes that were written after a visit show it by where they are filled in.
+        """
         marks = _whether_filled(cells.name, filled(cells))
-        reason = None if marks.values.all() else self.giveaways.copies(marks.column, marks.values)
+        reason = None if marks.values.all() else self.leakage.copies(marks.column, marks.values)
         if reason and not kept:
             self.left_out[reason].append(cells.name)
             return
@@ -110,7 +120,7 @@ class Selection:
         """The feature and what is against it. If rows are to be scored, that may make it a key."""
         read = as_feature(cells, self.spelling, kept)
         feature = read if isinstance(read, Feature) else None
-        reason = says_nothing(feature.column, feature.values) if feature else str(read)
+        reason = reason_to_leave_out(feature.column, feature.values) if feature else str(read)
         if feature and _has_long_ids(cells, feature):
             reason = SERIAL
         if self.scored and not kept and reason in (SERIAL, VARIED, SCATTERED, PROSE):

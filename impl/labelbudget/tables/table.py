@@ -52,7 +52,7 @@ class Column:
 
 @frozen(eq=False)
 class Key:
-    """A column, perhaps no feature, that may say whose each row is, or when."""
+    """A column, perhaps no feature, that may be the rows' group or time."""
 
     column: Column
 
@@ -65,7 +65,7 @@ class Key:
 
 @frozen(eq=False)
 class Unsettled:
-    """What reading saw besides the table, for `labelbudget.holdout.settle` to look into."""
+    """What `labelbudget.holdout.settle` needs, beyond the table, to choose a split."""
 
     left_out: tuple[Key, ...]
     """The columns that are no features."""

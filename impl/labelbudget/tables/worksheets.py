@@ -29,7 +29,7 @@ _STAMP = re.compile(
 
 @frozen
 class Stamp:
-    """What a worksheet's row must remember, as ASCII text that no spreadsheet converts."""
+    """A worksheet row's round, id and audit, as ASCII text that no spreadsheet converts."""
 
     round: int
     id: str

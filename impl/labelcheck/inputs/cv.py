@@ -68,7 +68,7 @@ def _names(subject: Any) -> str:
 
 
 def _says_groups(subject: Any) -> bool:
-    """By its name; scikit-learn's own all descend from a `GroupsConsumerMixin`."""
+    """Whether its name promises groups, as scikit-learn's `GroupsConsumerMixin` does."""
     return bool(_NAMES_GROUPS.search(_names(subject)))
 
 
@@ -88,7 +88,7 @@ def _folds(exchanges: list[Exchange]) -> list[tuple[CvCase, list[int], list[int]
 
 
 def _mostly_keeps_groups(exchanges: list[Exchange]) -> bool:
-    """One that ignores scattered groups keeps hardly any apart, so here most is more than half."""
+    """Whether it keeps over half of the groups apart. One that ignores them keeps hardly any."""
     shared = []
     for case, train, held_out in _folds(exchanges):
         has_company = len(case.groups) > 3 * len({*case.groups})

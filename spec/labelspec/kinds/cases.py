@@ -39,7 +39,10 @@ def seed_global_generators(seed: int) -> None:
 
 @contextmanager
 def unless_it_raises() -> Iterator[None]:
-    """A crash is reported once, by the kind's `_answers` law. Elsewhere the case is skipped."""
+    """Skip the case if the subject raises in this block.
+
+    A crash is reported once, by the kind's `_answers` law. Elsewhere the case is skipped.
+    """
     try:
         yield
     except (Exception, SystemExit) as error:

@@ -53,7 +53,7 @@ class CvCase(TableCase[list[SplitterAnswer]]):
         return [SplitterAnswer(*map(self._rows, as_pair(one, "(train, test)"))) for one in folds]
 
     def _rows(self, side: Any) -> list[int]:
-        """scikit-learn takes a mask as well as row numbers."""
+        """A side's row numbers, given those or, as scikit-learn allows, a mask."""
         is_mask = getattr(side, "dtype", None) == np.bool_ and side.shape == self.y.shape
         return as_indices(np.flatnonzero(side) if is_mask else side)
 

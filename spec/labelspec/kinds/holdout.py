@@ -12,7 +12,7 @@ from labelspec.records import record
 
 
 @record
-class PartingCase:
+class HoldoutCase:
     dataset: Dataset
     """It has groups, time or both."""
 
@@ -29,7 +29,10 @@ class PartingCase:
         return [(np.asarray(seen, int), np.asarray(unseen, int)) for seen, unseen in folds]
 
     def _ask(self, subject: Implementation, name: str, amount: float) -> Any:
-        """Folds, groups and time are optional: an implementation offers those that it names."""
+        """Call the subject's function, if it takes this case's groups and time.
+
+        Folds, groups and time are optional: an implementation offers those that it names.
+        """
         parts = {"groups": self.dataset.groups, "time": self.dataset.time}
         given = {part: cells for part, cells in parts.items() if cells is not None}
         function = getattr(subject, name, None)

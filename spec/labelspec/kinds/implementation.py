@@ -202,7 +202,7 @@ class ClusterCase:
 
 @record
 class SaleCase:
-    """Orders put to an oracle."""
+    """A sequence of requests for labels, put to an oracle."""
 
     labels: tuple[int, ...]
     budget: int

@@ -73,7 +73,10 @@ def _part(answer: PipelineAnswer, rows: list[int]) -> dict[str, list[Any]]:
 
 
 def sometimes_with_gaps(case: WithTable) -> WithTable:
-    """Half of the time, with some cells missing. A user's frame has only the gaps that it has."""
+    """The case, perhaps with missing values.
+
+    Half of the time, with some cells missing. A user's frame has only the gaps that it has.
+    """
     rng = _generator(case)
     if case.form.columns or rng.random() < 0.5:
         return case
@@ -147,7 +150,7 @@ def the_future(case: PipelineCase, answer: PipelineAnswer) -> Iterator[Perturbat
 
 
 def _generator(case: PipelineCase | LearnerCase) -> np.random.Generator:
-    """Seeded by the case, so that a reproduction makes the same changes."""
+    """A generator seeded by the case, so that a reproduction makes the same changes."""
     rows = case.held_out if isinstance(case, PipelineCase) else case.X_new
     return np.random.default_rng(
         [zlib.crc32(np.nan_to_num(one).tobytes()) for one in (case.X, rows)]

@@ -31,7 +31,10 @@ def paired_differences(case: StudyCase, study: StudyResult, key: tuple[str, str]
 
 
 def _score(case: StudyCase, repeat: Repeat, arm: Arm, score: Score) -> float | None:
-    """None for a balanced accuracy, unless the held-out rows have positives and others."""
+    """An arm's score in one repeat.
+
+    None for a balanced accuracy, unless the held-out rows have positives and others.
+    """
     dataset, (bought, predicted, known) = case.dataset, repeat.attempts[arm]
     if score == "found":
         finds = bought[dataset.labels[bought] == case.plan.campaigns[arm.name]]

@@ -101,13 +101,16 @@ def strategy_for(kind: type[Regime]) -> Callable[[ForSplit], ForSplit]:
 
 @st.composite
 def _builds(draw: st.DrawFn, kind: type[Regime], /, **fields: st.SearchStrategy[Any]) -> Any:
-    """`st.builds` would read the signature for every split, which takes most of the time."""
+    """Like `st.builds`, with keywords only.
+
+    `st.builds` would read the signature for every split, which takes most of the time.
+    """
     fields["streams"] = _either("independent", "lesson")
     return kind(**{name: draw(values) for name, values in fields.items()})
 
 
 def _budgets(split: Split) -> st.SearchStrategy[int]:
-    """Sometimes more than there are rows."""
+    """Budgets, which are sometimes more than there are rows."""
     return st.integers(1, min(len(split.train) + 2, 30))
 
 

@@ -21,7 +21,7 @@ _LARGER_SHAPES = st.tuples(st.sampled_from([2, 2, 2, 3]), st.booleans(), st.bool
 
 
 def seeds() -> st.SearchStrategy[int]:
-    """Small enough that a subject may derive further seeds from one by arithmetic."""
+    """Seeds small enough that a subject may derive further ones by arithmetic."""
     return st.integers(0, 9999)
 
 

@@ -5,21 +5,21 @@ import math
 import numpy as np
 
 from labelspec.fields import Ints
-from labelspec.kinds.holdout import PartingCase
+from labelspec.kinds.holdout import HoldoutCase
 from labelspec.kinds.implementation import Implementation
 from labelspec.law import expect, expect_equal, given_that, law
-from labelspec.strategies.holdout import group_noise_cases, parting_cases
+from labelspec.strategies.holdout import group_noise_cases, holdout_cases
 from labelspec.tree import TreeSettings
 
 LUCK = 1e-9
 """The chance, at most, that guessing does well enough on one case to be taken for skill."""
 
-group_law = law("implementation", cases=parting_cases("groups"), examples=40)
-time_law = law("implementation", cases=parting_cases("time"), examples=40)
+group_law = law("implementation", cases=holdout_cases("groups"), examples=40)
+time_law = law("implementation", cases=holdout_cases("time"), examples=40)
 
 
 @group_law
-def a_split_keeps_each_group_on_one_side(subject: Implementation, case: PartingCase) -> None:
+def a_split_keeps_each_group_on_one_side(subject: Implementation, case: HoldoutCase) -> None:
     """No group has rows both in train and held out.
 
     Otherwise a model is paid for recognising the entity, which it cannot do with a new one.
@@ -28,7 +28,7 @@ def a_split_keeps_each_group_on_one_side(subject: Implementation, case: PartingC
 
 
 @group_law
-def a_fold_keeps_each_group_on_one_side(subject: Implementation, case: PartingCase) -> None:
+def a_fold_keeps_each_group_on_one_side(subject: Implementation, case: HoldoutCase) -> None:
     """No group has rows on both sides of a fold.
 
     Otherwise the folds choose the model that best remembers entities.
@@ -38,7 +38,7 @@ def a_fold_keeps_each_group_on_one_side(subject: Implementation, case: PartingCa
 
 
 @time_law
-def no_held_out_row_is_earlier_than_train(subject: Implementation, case: PartingCase) -> None:
+def no_held_out_row_is_earlier_than_train(subject: Implementation, case: HoldoutCase) -> None:
     """No held-out row is earlier than a train row.
 
     A model in use has never seen the future.
@@ -47,14 +47,14 @@ def no_held_out_row_is_earlier_than_train(subject: Implementation, case: Parting
 
 
 @time_law
-def no_fold_learns_from_later_rows(subject: Implementation, case: PartingCase) -> None:
+def no_fold_learns_from_later_rows(subject: Implementation, case: HoldoutCase) -> None:
     """In a fold, no unseen row is earlier than a seen one."""
     for seen, unseen in case.each_fold(subject):
         _expect_in_order(case, seen, unseen)
 
 
-@law("implementation", cases=parting_cases(), examples=40)
-def parting_loses_no_row_without_need(subject: Implementation, case: PartingCase) -> None:
+@law("implementation", cases=holdout_cases(), examples=40)
+def parting_loses_no_row_without_need(subject: Implementation, case: HoldoutCase) -> None:
     """Neither side of a split is empty, and with only groups or only time it lists each row once.
 
     Holding nothing out would keep every other law of splitting.
@@ -66,7 +66,7 @@ def parting_loses_no_row_without_need(subject: Implementation, case: PartingCase
 
 
 @law("implementation", cases=group_noise_cases(), examples=5)
-def a_groups_own_noise_earns_no_skill(subject: Implementation, case: PartingCase) -> None:
+def a_groups_own_noise_earns_no_skill(subject: Implementation, case: HoldoutCase) -> None:
     """With a coin's toss for each group's label, a deep tree does no better than chance held out.
 
     Held out at random, the same rows are almost all predicted rightly.
@@ -80,13 +80,13 @@ def a_groups_own_noise_earns_no_skill(subject: Implementation, case: PartingCase
     expect(accuracy <= most, observed=accuracy, expected=f"an accuracy of at most {most:.2f}")
 
 
-def _expect_groups_apart(case: PartingCase, seen: Ints, unseen: Ints) -> None:
+def _expect_groups_apart(case: HoldoutCase, seen: Ints, unseen: Ints) -> None:
     groups = np.asarray(case.dataset.groups)
     shared = np.intersect1d(groups[seen], groups[unseen])
     expect_equal(shared, [], of="the groups on both sides", seen=seen, unseen=unseen)
 
 
-def _expect_in_order(case: PartingCase, seen: Ints, unseen: Ints) -> None:
+def _expect_in_order(case: HoldoutCase, seen: Ints, unseen: Ints) -> None:
     time = np.asarray(case.dataset.time)
     early = unseen[time[unseen] < time[seen].max(initial=-np.inf)]
     expect_equal(early, [], of="the unseen rows earlier than a seen one", seen=seen, unseen=unseen)

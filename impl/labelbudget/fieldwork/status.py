@@ -16,7 +16,7 @@ from labelspec.fields import UNKNOWN, Floats, Ints
 _CHECKSUM = np.uint64(2**48 - 1)
 
 
-class Standing:
+class CampaignStatus:
     """Flags for each of the table's rows. If rows share an id, a visit is to all of them."""
 
     def __init__(self, state: CampaignState, seed: int) -> None:
@@ -72,7 +72,7 @@ class Standing:
 
     @property
     def checksum(self) -> int:
-        """Of the ids that are unvisited or listed. A visited row's leaving does not change it."""
+        """A hash of the unvisited and listed ids. A visited row's leaving does not change it."""
         return int(id_hashes(self._population).sum() & _CHECKSUM)
 
     @property
@@ -84,7 +84,10 @@ class Standing:
         return self._census.to_audit(count) if count else np.zeros(0, np.int64)
 
     def remaining(self, none_removed: bool) -> Remaining | None:
-        """Ordering every id takes time, so it is done only if there can be an interval."""
+        """The interval for the positives not yet found, or None.
+
+        Ordering every id takes time, so it is done only if there can be an interval.
+        """
         # Rows of a missing worksheet may have left the table unseen.
         since = 0 if none_removed else max(self.missing_rounds, default=0)
         marks = {row: number for row, number in self.audit_rounds.items() if number > since}

@@ -36,7 +36,7 @@ MOST_GRADES = 5
 """More classes than this, named 0, 1, 2 and so on, are a count and not the grades of an outcome."""
 
 
-class Giveaways:
+class LeakageCheck:
     """Compares columns with the target. It holds the labelled rows in the target's order."""
 
     def __init__(self, target: Target, used: Ints, width: int) -> None:
@@ -68,7 +68,7 @@ class Giveaways:
             return "filled in for one class only, which gives the target away"
         return None
 
-    def nearly_tells(self, column: Column, values: Floats) -> bool:
+    def nearly_determines(self, column: Column, values: Floats) -> bool:
         """Whether the column alone almost determines the number, or the class of interest."""
         if not self.enough:
             return False
