@@ -57,6 +57,14 @@ FAULTS = {
         "Mersenne(seed or None).shuffled(rows)",
         "same_seed_same_outcome",
     ),
+    # State between runs
+    "models are cached by their features": (
+        RUN,
+        "    new = learn(regime, X, Oracle(y, len(y)), seed)\n"
+        "    model = vars(run).setdefault((regime, X.tobytes(), seed), new.model)\n"
+        "    return __import__('attrs').evolve(new, model=model)",
+        "the_model_is_the_tree_of_what_is_known",
+    ),
     # Draws
     "sample uses up the first half": (
         SAMPLE,

@@ -21,13 +21,20 @@ _CLUSTERED = Unsupervised, SemiSupervised
 @law(
     "implementation",
     cases=run_cases(Supervised, SemiSupervised, Reinforcement, learner=tree_settings()),
-    examples=120,
+    examples=90,
 )
 def the_model_is_the_tree_of_what_is_known(subject: Implementation, case: RunCase) -> None:
     """The final model is the tree of the bought rows, and of the pseudo-labelled ones if any.
 
-    Every label that was paid for is used, and none is overwritten.
+    Every label that was paid for is used, none is overwritten, and none is kept from another run.
     """
+    _expect_the_tree_of_what_is_known(subject, case)
+    changed = next(relabelled(case, case.split.train))
+    with showing(run_next_on=changed.split.dataset):
+        _expect_the_tree_of_what_is_known(subject, changed)
+
+
+def _expect_the_tree_of_what_is_known(subject: Implementation, case: RunCase) -> None:
     outcome, X = case.run(subject), case.split.train_features
     taught = np.array(outcome.pseudo_labels if outcome.pseudo_labels.size else [UNKNOWN] * len(X))
     taught[outcome.ledger.rows] = outcome.ledger.labels
