@@ -10,6 +10,7 @@ import pytest
 from sklearn.linear_model import LogisticRegression
 
 import labelbudget
+from labelspec import InputError
 
 ROWS = 300
 OPTIONS = "--target", "sold", "--positive", "yes", "--id", "id"
@@ -73,6 +74,11 @@ def test_evaluate_and_predict(frame, command):
         frame.drop("note"), target="sold", techniques=[LogisticRegression()]
     )
     assert (result.model.predict(frame) == frame["sold"].to_numpy()).mean() > 0.8
+
+
+def test_a_classifier_is_refused_for_a_number(frame):
+    with pytest.raises(InputError, match="is a classifier"):
+        labelbudget.evaluate(frame, target="size", techniques=[LogisticRegression()])
 
 
 def test_next(frame, command):

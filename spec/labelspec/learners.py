@@ -4,6 +4,7 @@ import copy
 import io
 import math
 import pickle
+from contextlib import suppress
 from types import FunctionType
 from typing import Any, Literal, Protocol, runtime_checkable
 
@@ -135,6 +136,14 @@ class Estimator(Protocol):
 
 Settings = TreeSettings | Linear | Committee
 Learner = Settings | Estimator
+
+
+def estimator_type(estimator: Any) -> str | None:
+    """What it says that it is, such as "regressor": by its tags, or as before scikit-learn 1.6."""
+    with suppress(AttributeError):
+        if tagged := estimator.__sklearn_tags__().estimator_type:
+            return str(tagged)
+    return getattr(estimator, "_estimator_type", None)
 
 
 class _Describer(pickle.Pickler):

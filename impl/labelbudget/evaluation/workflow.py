@@ -17,7 +17,7 @@ from labelbudget.tables.table import Task
 from labelcheck.text import check_keywords
 from labelspec.diagnosis import Diagnosis, Skill, skill
 from labelspec.fields import UNKNOWN, Floats, InputError, Ints, require
-from labelspec.learners import Estimator
+from labelspec.learners import Estimator, estimator_type
 from labelspec.metrics import Ranking, Residuals
 from labelspec.workflow import THRESHOLD, Workflow, spelled
 
@@ -92,8 +92,8 @@ def _with_defaults(workflow: Workflow, table: Table) -> Workflow:
     """Fill in the defaults that depend on the target, and refuse options that do not suit it."""
     classes, threshold, metric = len(table.classes), workflow.threshold, workflow.metric
     estimators: list[Any] = [each for each in workflow.techniques if isinstance(each, Estimator)]
-    for estimator in filter(lambda each: hasattr(each, "__sklearn_tags__"), estimators):
-        kind = estimator.__sklearn_tags__().estimator_type
+    for estimator in estimators:
+        kind = estimator_type(estimator)
         if kind == ("regressor" if classes else "classifier"):
             raise InputError(f"{spelled(estimator)} is a {kind}, and the task is {table.task}")
     scoreless = [each for each in estimators if classes and not hasattr(each, "predict_proba")]

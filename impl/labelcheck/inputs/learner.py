@@ -15,6 +15,7 @@ from labelspec.fields import InputError
 from labelspec.kind import CaseMaker
 from labelspec.kinds.cases import new_instance
 from labelspec.kinds.learner import LEARNER, LearnerCase
+from labelspec.learners import estimator_type
 from labelspec.probes.errors import is_about_form
 
 USUAL = TableGenerator(rows=120, shares=((1 / 2,) * 2, (1 / 2,) * 2, (1 / 3,) * 3))
@@ -33,15 +34,12 @@ def _case(table: InputTable, rng: np.random.Generator) -> LearnerCase:
 
 
 def _says_it_regresses(subject: Any) -> bool:
-    """Whether it declares itself a regressor: by `_estimator_type` before scikit-learn 1.6.
+    """Whether it declares itself a regressor.
 
     Its answers cannot tell, since a regression tree that is fitted on classes predicts classes.
     """
     with suppress(Exception):
-        if getattr(new_instance(subject), "_estimator_type", None) == "regressor":
-            return True
-    with suppress(Exception):
-        return bool(new_instance(subject).__sklearn_tags__().estimator_type == "regressor")
+        return estimator_type(new_instance(subject)) == "regressor"
     return False
 
 
