@@ -8,7 +8,7 @@ from contextlib import suppress
 from types import FunctionType
 from typing import Any, Literal, Protocol, runtime_checkable
 
-from attrs import field
+from attrs import evolve, field
 from attrs.validators import optional
 
 from labelspec.fields import must_be, number_from, whole
@@ -77,14 +77,20 @@ class Committee:
     The linear model then sees every k-th row, for the least k that leaves no more than this."""
 
     halved_above: int | None = field(default=None, validator=optional(whole(1)))
-    """With more known rows than this, half of the trees are grown, and their `min_size` is doubled.
-    That halves the work, and larger leaves make up for the fewer trees."""
+    """With more known rows than this, half of the trees are grown, which halves the work. To make
+    up for that, their `min_size` is tripled and their `column_factor` is 1.5 times as large."""
 
-    def grown(self, rows: int) -> tuple[int, TreeSettings]:
-        """How many trees there are with so many rows known, and how far each may grow."""
+    def for_rows(self, rows: int) -> "Committee":
+        """The settings that apply with so many rows known."""
         if rows <= (self.halved_above or rows):
-            return self.trees, self.tree
-        return math.ceil(self.trees / 2), TreeSettings(self.tree.depth, 2 * self.tree.min_size)
+            return self
+        return evolve(
+            self,
+            trees=math.ceil(self.trees / 2),
+            tree=TreeSettings(self.tree.depth, 3 * self.tree.min_size),
+            column_factor=1.5 * self.column_factor,
+            halved_above=None,
+        )
 
     def tried(self, columns: int) -> int:
         """How many of so many columns a node tries."""

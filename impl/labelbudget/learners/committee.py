@@ -68,7 +68,8 @@ def fit_committee(
     settings: Committee, rows: Features, target: NDArray[Any], draws: Stream
 ) -> FittedCommittee:
     classes = 0 if is_numeric(target) else int(target.max()) + 1
-    trees, tree = settings.grown(len(rows))
+    settings = settings.for_rows(len(rows))
+    trees, tree = settings.trees, settings.tree
     size, tried = min(len(rows), settings.most_rows), settings.tried(len(rows.cells))
 
     def grown(rows: Features, target: NDArray[Any], bootstraps: NDArray[Any] | None) -> Trees:
