@@ -7,16 +7,15 @@ for speed: it encodes once per fold, not once per candidate as GridSearchCV woul
 look for entities or time.
 """
 
-import subprocess
 import sys
 import tempfile
-import timeit
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
+from timing import best, process, row, shown
 
 from labelspec.learners import Committee, Linear
 from labelspec.tree import TreeSettings
@@ -115,43 +114,42 @@ def tables():
         yield f"10 generated columns, {task}", generated(10_000, regression), "target", regression
 
 
-def seconds(work):
-    """The best of three runs, or a single run if it is slow."""
-    first = timeit.timeit(work, number=1)
-    return first if first > 1 else min(first, *timeit.repeat(work, number=1, repeat=2))
-
-
-def command(*words):
-    subprocess.run([sys.executable, *map(str, words)], check=True, capture_output=True)
-
-
-def rows():
-    """Each piece of work, our seconds and the peer's."""
+def evaluations():
     from labelbudget import evaluate
 
+    yield "Work", "Ours", "Peer", "Times as fast"
     for name, frame, target, regression in tables():
         work = f"{name}, {len(frame):,} rows"
         ours, theirs = partial(evaluate, frame, target), partial(peer, frame, target, regression)
         with threadpool_limits(1):  # With more threads, the peer is slower on a wide table.
-            times = seconds(ours), seconds(theirs)
-        yield f"evaluate(): {work}", *times
-        if name in ("wine", "credit_data"):
+            times = best(ours).cpu, best(theirs).cpu
+        yield row(f"`evaluate()`, {work}", *times)
+        if name == "credit_data":
             with tempfile.TemporaryDirectory() as folder:
                 frame.to_csv(file := Path(folder, "table.csv"), index=False)
-                ours = partial(command, "-m", "labelbudget", "evaluate", file, "--target", target)
-                theirs = partial(command, __file__, file, target)
-                yield f"labelbudget evaluate: {work}", seconds(ours), seconds(theirs)
+                ours = partial(
+                    process,
+                    sys.executable,
+                    "-m",
+                    "labelbudget",
+                    "evaluate",
+                    file,
+                    "--target",
+                    target,
+                )
+                theirs = partial(process, sys.executable, __file__, file, target)
+                yield row(f"The command, {work}", best(ours).cpu, best(theirs).cpu)
 
 
 def predictions():
     """The time of `predict` on one row, which should grow as its width does."""
     from labelbudget import evaluate
 
-    yield "Columns", "Seconds"
+    yield "Columns", "CPU time"
     for width in (490, 4_900):
         matrix = np.random.default_rng(0).normal(size=(30, width))
         model = evaluate(matrix, matrix[:, 0] > 0, techniques=["tree:2"], folds=2).model
-        yield f"{width:,}", f"{seconds(partial(model.predict, matrix[:1])):.3f}"
+        yield f"{width:,}", shown(best(partial(model.predict, matrix[:1])).cpu)
 
 
 if __name__ == "__main__":  # The peer's side of the command-line rows.

@@ -8,12 +8,13 @@ Code comments: ai-se/Jitterbug, `data/`. Messages: justmarkham/pycon-2016-tutori
 import json
 import os
 import subprocess
-import time
+from functools import partial
 from pathlib import Path
 from statistics import geometric_mean
 
 import numpy as np
 import pandas as pd
+from timing import best, row
 
 import real_tables
 from labelbudget import next_visits, read_table
@@ -98,7 +99,7 @@ def text_noise():
     words = " ".join(load("Triptans")[0].abstract.dropna()).split()
     noises = {
         "12 random words": [
-            " ".join(row) for row in rng.choice(words, (real_tables.MOST_ROWS, 12))
+            " ".join(drawn) for drawn in rng.choice(words, (real_tables.MOST_ROWS, 12))
         ],
         "a random message": load("sms")[0].abstract,
         "a random abstract": load("ACEInhibitors")[0].abstract.dropna(),
@@ -123,7 +124,7 @@ def abstracts(rows):
     sentences = real.abstract.str.split(". ", regex=False).explode().to_numpy(object)
     found = np.full(rows, None)
     found[:200] = np.where(rng.random(200) < 0.1, "yes", "no")
-    made = [". ".join(row) for row in rng.choice(sentences, (rows, 10))]
+    made = [". ".join(drawn) for drawn in rng.choice(sentences, (rows, 10))]
     return pd.DataFrame({"title": rng.choice(real.title, rows), "abstract": made, "found": found})
 
 
@@ -141,18 +142,12 @@ def sklearn_round(frame, longest):
 
 
 def text_speed():
-    """CPU seconds for one round, from a frame."""
-
-    def seconds(run, *arguments, **options):
-        start = time.process_time()
-        run(*arguments, **options)
-        return time.process_time() - start
-
-    next_visits(abstracts(300), target="found", positive="yes")
-    sklearn_round(abstracts(300), 1)
-    yield "Abstracts", "Ours", "scikit-learn, words and pairs", "scikit-learn, words only"
-    for rows in 2_000, 50_000:
-        frame = abstracts(rows)
-        ours = seconds(next_visits, frame, target="found", positive="yes")
-        theirs = [seconds(sklearn_round, frame, longest) for longest in (2, 1)]
-        yield f"{rows:,}", f"{ours:.2f}", *(f"{one:.2f} ({one / ours:.1f}x)" for one in theirs)
+    """One round, from a frame."""
+    yield "scikit-learn's terms", "Ours", "Peer", "Times as fast", "In CPU time"
+    warm_up, frame = abstracts(300), abstracts(50_000)
+    next_visits(warm_up, target="found", positive="yes")
+    sklearn_round(warm_up, 1)
+    ours = best(partial(next_visits, frame, target="found", positive="yes"))
+    for terms, longest in ("Words and pairs, as ours", 2), ("Words only", 1):
+        peer = best(partial(sklearn_round, frame, longest))
+        yield *row(terms, ours.wall, peer.wall), f"{peer.cpu / ours.cpu:.1f}"

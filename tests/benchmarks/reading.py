@@ -1,13 +1,13 @@
 """Reading a table, as ratios from one run."""
 
 import tempfile
-import timeit
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import polars as pl
+from timing import best
 
 from labelbudget import read_table
 
@@ -15,12 +15,12 @@ ROWS = 1_000_000
 
 
 def compared(work, against, ours, other):
-    ours, other = (min(timeit.repeat(job, number=1, repeat=3)) for job in (ours, other))
+    ours, other = (best(job).cpu for job in (ours, other))
     return work, f"{ours:.3g} s", against, f"{other:.3g} s", f"{ours / other:.2f}"
 
 
 def reading():
-    yield "Work", "Time", "Against", "Its time", "Ratio"
+    yield "Work", "CPU time", "Against", "Its time", "Ratio"
     rng = np.random.default_rng(0)
     numbers = {f"n{column}": rng.normal(size=ROWS).round(4) for column in range(20)}
     levels = pl.Series([f"level {level}" for level in range(60)])

@@ -1,21 +1,17 @@
 """Seconds and memory, ours beside the peer's."""
 
-import os
-import subprocess
 import sys
 import tempfile
-import time
-import timeit
 from functools import partial
 from pathlib import Path
 from statistics import geometric_mean
 
-import evaluate_speed
 import numpy as np
 import polars as pl
 from sklearn.cluster import KMeans
 from sklearn.preprocessing import scale
 from sklearn.tree import DecisionTreeClassifier
+from timing import Seconds, best, once, process, row, shown
 
 import labelbudget
 from checking import measure
@@ -26,30 +22,6 @@ PEER = [sys.executable, Path(__file__).with_name("sklearn_peer.py")]
 OPTIONS = "--target", "label", "--positive", "yes", "--id", "id"
 HEADER = "Work", "Ours", "Peer", "Times as fast"
 SHAPES = (883, 9), (100_000, 20)
-
-
-def best(work, patience=3):
-    """The least time over as many runs as fit in a few seconds: at least two, unless it is slow."""
-    times = [timeit.timeit(work, number=1)]
-    while sum(times) < patience or (len(times) < 2 and times[0] < 8):
-        times.append(timeit.timeit(work, number=1))
-    return min(times)
-
-
-def process(*words, **environment):
-    """Run a command, and give its peak memory in bytes."""
-    timed = ["/usr/bin/time", "-f", "%M", *map(str, words)]
-    done = subprocess.run(timed, env=os.environ | environment, capture_output=True, check=True)
-    return 1024 * int(done.stderr.split()[-1])
-
-
-def shown(seconds):
-    unit, factor = ("s", 1) if seconds > 0.1 else ("ms", 1e3) if seconds > 1e-3 else ("µs", 1e6)
-    return f"{seconds * factor:.3g} {unit}"
-
-
-def row(work, ours, peer):
-    return work, shown(ours), shown(peer), f"{peer / ours:.1f}"
 
 
 def generated(rows, width):
@@ -69,24 +41,23 @@ def saved(folder, rows, visited, categories=0):
     return file
 
 
-def studies(names=CONFIRMED_ON):
-    """The peer's 100 repeats take up to two minutes, so its time is extrapolated from 2 and 22."""
-    yield "Table", "Rows", *HEADER[1:]
+def studies(repeats=22):
+    """The peer's 100 repeats take up to two minutes, so its time is extrapolated from fewer."""
+    yield "Table", "Rows", *HEADER[1:], "In CPU time"
     ratios = []
     with tempfile.TemporaryDirectory() as folder:
-        for name in names:
+        for name in CONFIRMED_ON:
             frame, target, positive = load(name)
             frame.to_csv(file := Path(folder, "table.csv"), index=False)
             options = "--target", target, "--positive", positive
-            ours = best(partial(process, *OURS, "compare", file, *options))
-            few, more = (
-                best(partial(process, *PEER, "compare", file, target, positive, repeats))
-                for repeats in (2, 22)
-            )
-            peer = few + (more - few) * (100 - 2) / (22 - 2)
-            ratios.append(peer / ours)
-            yield name, *row(f"{len(frame):,}", ours, peer)
-    yield "Geometric mean", "", "", "", f"{geometric_mean(ratios):.1f}"
+            ours = best(partial(process, *OURS, "compare", file, *options), 4)
+            command = partial(process, *PEER, "compare", file, target, positive)
+            few, more = np.array([best(partial(command, count)) for count in (2, repeats)])
+            peer = Seconds(*few + (more - few) * (100 - 2) / (repeats - 2))
+            ratios.append(np.divide(peer, ours))
+            yield name, *row(f"{len(frame):,}", ours.wall, peer.wall), f"{peer.cpu / ours.cpu:.1f}"
+    means = (f"{geometric_mean(each):.1f}" for each in np.transpose(ratios))
+    yield "Geometric mean", "", "", "", *means
 
 
 def _sklearn_clusters(X):
@@ -103,11 +74,11 @@ def loops():
     for name, sides in jobs.items():
         for rows, width in SHAPES:
             X, y = generated(rows, width)
-            yield row(f"{name}, {rows:,} x {width}", *(best(partial(it, X, y), 1) for it in sides))
+            yield row(f"{name}, {rows:,} x {width}", *(best(partial(it, X, y)).cpu for it in sides))
 
 
 def visits():
-    yield *HEADER, "Our memory", "The peer's"
+    yield *HEADER, "In CPU time", "Our memory", "The peer's"
     sizes = (5_000, 120, 0), (1_000_000, 120, 0), (1_000_000, 5_000, 0), (1_000_000, 120, 8)
     with tempfile.TemporaryDirectory() as folder:
         for rows, visited, categories in sizes:
@@ -115,7 +86,9 @@ def visits():
             ours = partial(process, *OURS, "next", file, *OPTIONS)
             peer = partial(process, *PEER, "next", file, "label", "yes")
             work = f"`next`, {rows:,} rows of {columns(categories)}, {visited:,} visited"
-            yield *row(work, best(ours), best(peer)), megabytes(ours()), megabytes(peer())
+            memory = megabytes(ours()), megabytes(peer())
+            ours, peer = best(ours, 4), best(peer, 4)
+            yield *row(work, ours.wall, peer.wall), f"{peer.cpu / ours.cpu:.1f}", *memory
 
 
 def columns(categories):
@@ -126,22 +99,17 @@ def megabytes(size):
     return f"{size / 1e6:,.0f} MB"
 
 
-def evaluations():
-    yield HEADER
-    yield from (row(*timed) for timed in evaluate_speed.rows())
-
-
 def starts():
-    yield "Work", "Time"
-    yield "`run_lesson()`", shown(best(labelbudget.run_lesson))
+    yield "Work", "CPU time"
+    yield "`run_lesson()`", shown(best(labelbudget.run_lesson).cpu)
     for command in "--help", "lesson", "compare":
-        yield f"`labelbudget {command}`", shown(best(partial(process, *OURS, command)))
+        yield f"`labelbudget {command}`", shown(best(partial(process, *OURS, command)).cpu)
 
     def first_run():
         with tempfile.TemporaryDirectory() as cache:
             process(*OURS, "compare", NUMBA_CACHE_DIR=cache)
 
-    yield "`labelbudget compare`, first run, compiling", shown(best(first_run))
+    yield "`labelbudget compare`, first run, compiling", shown(best(first_run).cpu)
 
 
 def checks():
@@ -150,19 +118,12 @@ def checks():
 
 
 def scaling():
-    yield "Work", "Table", "Time", "Peak memory"
-    sizes = (100_000, 0), (1_000_000, 0), (10_000_000, 0)
-    jobs = {
-        "compare --repeats 2 --workers 1": sizes,
-        "compare --repeats 8": [(800_000, 8)],
-        "next": sizes,
-    }
-    for job, tables in jobs.items():
+    yield "Work", "Rows of 20 numbers", "CPU time", "Peak memory"
+    for job, visited in ("compare --repeats 2 --workers 1", None), ("next", 120):
         command, *extra = job.split()
-        for rows, categories in tables:
+        for rows in 100_000, 1_000_000:
             with tempfile.TemporaryDirectory() as folder:
-                file = saved(folder, rows, rows if extra else 120, categories)
-                started = time.perf_counter()
-                peak = process(*OURS, command, file, *OPTIONS, *extra)
-                took = shown(time.perf_counter() - started)
-            yield f"`{job}`", f"{rows:,} rows of {columns(categories)}", took, megabytes(peak)
+                file = saved(folder, rows, visited or rows)
+                work = partial(process, *OURS, command, file, *OPTIONS, *extra)
+                peak, took = work(), once(work).cpu
+            yield f"`{job}`", f"{rows:,}", shown(took), megabytes(peak)
