@@ -20,6 +20,9 @@ from labelspec.kinds.script import (
 
 NO_ROWS: Ints = np.empty(0, np.int64)
 
+BY_HAND = "by hand"
+"""The metric of a score that the script computes with operators."""
+
 POSITION_BITS = 32
 """A row's id is the number of its first table above this many bits, and its position below."""
 
@@ -163,8 +166,8 @@ class Recording:
     pretrained: set[int] = Factory(set)
     """The predictions by a library's model whose fit was not seen."""
 
-    faults: list[Place] = Factory(list)
-    """Calls that we failed to record."""
+    unwatched: list[str] = Factory(list)
+    """Why parts of the run, in which there may be scores, were not recorded."""
 
     def canonical(self, rows: Ints) -> Ints:
         """The ids, with each alias replaced."""

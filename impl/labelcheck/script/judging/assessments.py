@@ -8,8 +8,7 @@ from typing import Literal
 import numpy as np
 from attrs import define
 
-from labelcheck.script.records import NO_ROWS, POSITION_BITS, Origin, Recording, Traced
-from labelcheck.script.watching.adapters.metrics import BY_HAND
+from labelcheck.script.records import BY_HAND, NO_ROWS, POSITION_BITS, Origin, Recording, Traced
 from labelspec.fields import Ints
 from labelspec.kinds.script import FitEvent, PredictEvent, ScoreEvent, seen_rows
 

@@ -72,6 +72,7 @@ def feature_edits(sources: Sources, rows: Ints, strength: Strength) -> dict[int,
         node.step: edit(rows, {*range(node.width)} - {*sources.label_positions(node)}, feature)
         for node in sources.features
     }
+    edits |= {node.step: edit(rows, added, feature) for node, added in sources.joined.items()}
     return _with_pinned(edits, sources.pinned, rows[:0])
 
 

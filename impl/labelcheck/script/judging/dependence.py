@@ -158,7 +158,7 @@ def judge(inquiry: Inquiry, waiting: list[Experiment], results: list[RunResult])
                 except _Unrepeatable as error:
                     inquiry.doubt(experiment.changed, [each, *experiment.alike[each]], str(error))
                 except Inconclusive as error:
-                    unsettled[each] = f"on changed rows, {error}; let that line accept other values"
+                    unsettled[each] = f"on changed rows, {error}"
             if unsettled and (gentler := experiment.gentler([*unsettled])):
                 again.append(gentler)
                 continue

@@ -188,7 +188,13 @@ class Differences:
         is_hashed = truth.hashes is not None and truth.step in self.second.nodes
         if self.changed == "labels" and is_hashed and not self._moved(truth.step, self.rows):
             raise Inconclusive(
-                "the scored labels do not follow the column that seemed to hold them"
+                "the scored labels do not move; take them straight from a loaded column"
+            )
+        hashed = [step for step in self.inputs if self.each.first.nodes[step].hashes is not None]
+        is_felt = self.differs or not hashed or any(self._moved(it, self.rows) for it in hashed)
+        if self.changed == "features" and not is_felt and not self.sources.is_lagged:
+            raise Inconclusive(
+                "the model's inputs do not move; compute them from the loaded columns"
             )
         return self.differs or bool(self.rankings)
 

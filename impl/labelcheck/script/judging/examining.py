@@ -51,12 +51,8 @@ def _doubt_untraced(inquiry: Inquiry) -> None:
 
 
 def _doubts(inquiry: Inquiry, scores: tuple[ReportedScore, ...]) -> dict[Changed, str]:
-    general = ""
-    if inquiry.first.faults:
-        general = (
-            f"labelbudget failed to follow the call at {inquiry.first.faults[0]}; please report it"
-        )
-    if not any(score.is_held_out for score in scores):
+    general = next(iter(inquiry.first.unwatched), "")
+    if not general and not any(score.is_held_out for score in scores):
         general = "no model was seen to be scored; score its predictions against held-out labels"
         if scores and not inquiry.tested:
             general = (

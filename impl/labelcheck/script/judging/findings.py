@@ -109,7 +109,8 @@ def recording_of(result: RunResult, each: Assessment) -> Recording:
     events = [*each.fits, *each.predicts, *([] if each.is_folded else [each.score])]
     needed = [node.step for node in each.ancestors if node.is_table] if failures else []
     if not second or any(it not in second.nodes for it in [*needed, *(it.step for it in events)]):
-        raise Inconclusive(failures[0] if failures else "the file takes another path")
+        why = f"{failures[0]}; let that line accept other values" if failures else ""
+        raise Inconclusive(why or "the file takes another path; let no branch depend on those rows")
     return second
 
 

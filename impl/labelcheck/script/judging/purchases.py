@@ -53,7 +53,7 @@ class Purchase:
 
 
 def labels_of(each: Assessment) -> Ints:
-    return each.real(np.union1d(each.fitted, each.monitored))
+    return each.real(np.union1d(each.fitted, np.setdiff1d(each.monitored, each.rows)))
 
 
 def purchases(inquiry: Inquiry, budget: int | None) -> Iterator[Purchase]:

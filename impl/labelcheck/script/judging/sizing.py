@@ -14,8 +14,7 @@ from labelcheck.script.judging import changing
 from labelcheck.script.judging.assessments import Assessment, by_rows
 from labelcheck.script.judging.findings import Finding, Inquiry, Remedy
 from labelcheck.script.judging.resampling import noise
-from labelcheck.script.records import NO_ROWS, Edit, Intervention, Repair, Traced
-from labelcheck.script.watching.adapters.metrics import BY_HAND
+from labelcheck.script.records import BY_HAND, NO_ROWS, Edit, Intervention, Repair, Traced
 from labelspec.fields import Ints
 from labelspec.kinds.script import Place
 

@@ -19,6 +19,8 @@ from labelspec.fields import Floats, Ints
 LAGS = {"shift", "rolling", "diff", "ewm", "expanding", "pct_change", "cumsum", "interpolate"}
 LAGS |= {"ffill", "bfill", "backfill", "rolling_mean", "forecast", "roll"}
 
+JOINS = {"merge", "merge_asof", "join"}
+
 DATE = re.compile(r"\d+[-/:]\w+[-/:]\d+|\d{4}-\d\d")
 
 _ENOUGH_LABELS = 30
@@ -120,6 +122,17 @@ class Sources:
         ]
         frames = [it for it in made if it.site.name == "DataFrame"]
         return (frames or [it for it in made if it.width > 1] or made)[:1]
+
+    @cached_property
+    def joined(self) -> dict[Traced, list[int]]:
+        """The joins on the way, each with the positions of the features that it adds."""
+        nodes, found = self.each.first.nodes, {}
+        labels = {name for it in self._lineage if it.width == 1 for name in it.columns or ()}
+        for node in self.each.first.row_sources(self.each.tables):
+            if node.site.name in JOINS and node.columns and node.parent:
+                old = labels.union(nodes[node.parent].columns or node.columns)
+                found[node] = [at for at, name in enumerate(node.columns) if name not in old]
+        return found
 
     def label_positions(self, node: Traced) -> list[int]:
         return [position for table, position in self.labels if table is node]

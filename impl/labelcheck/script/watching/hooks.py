@@ -85,7 +85,7 @@ class Hooks(set[int]):
         return "<hooks>"
 
     def _credit(self, node: Traced, turn: int) -> None:
-        is_arithmetic = node.site.name in ("operator", "+", "-", "dot", "exp", "=", "T", "sum")
+        is_arithmetic = node.site.name in ("operator", "+", "-", "/", "dot", "exp", "=", "T", "sum")
         most = MOST_ARITHMETIC if is_arithmetic else MOST_SELECTIONS
         if (node.is_table or len(node.ids) == 1) and turn <= most:
             self._idle[node.site.guard] = 0

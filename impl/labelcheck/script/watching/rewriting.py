@@ -19,7 +19,7 @@ from labelcheck.script.running import Source
 
 HOOK = "__watch__"
 
-_OPERATORS = {ast.Eq: "==", ast.NotEq: "!=", ast.Sub: "-", ast.Add: "+"}
+_OPERATORS = {ast.Eq: "==", ast.NotEq: "!=", ast.Sub: "-", ast.Add: "+", ast.Div: "/"}
 _COMPREHENSIONS = ast.ListComp | ast.GeneratorExp | ast.SetComp | ast.DictComp
 _COMPUTED = ast.Call | ast.Subscript | ast.Attribute | ast.BinOp | ast.UnaryOp | ast.Compare
 _UNTOUCHED = {"annotation", "returns", "decorator_list", "args", "bases", "pattern", "type_params"}

@@ -9,9 +9,11 @@ from labelcheck.script.watching import seeding
 from labelcheck.script.watching.adapters import (
     active,
     boosters,
+    by_hand,
     estimators,
     frames,
     metrics,
+    monitors,
     neural,
     parallel,
     plots,
@@ -44,6 +46,7 @@ def watched(
     handler = next(filter(None, (adapter.handler(tracer, target) for adapter in _ADAPTERS)), None)
     if handler or "random" in target.module or target.name == "sample":
         seeding.align(tracer, site)
+    by_hand.note_call(tracer, site)
     if not handler:
         return function
 
@@ -55,7 +58,9 @@ def watched(
         except Exception as error:
             if error is call.error:
                 raise
-            tracer.recording.faults.append(site.place)
+            tracer.recording.unwatched.append(
+                f"labelbudget failed to follow the call at {site.place}; please report it"
+            )
         finally:
             if events != len(tracer.recording.fits) + len(tracer.recording.scores):
                 stay(site)
@@ -85,4 +90,6 @@ def follow(tracer: Tracer, site: Site, value: Any, arguments: Arguments) -> Any:
     value = tracer.derive(site, value, arguments, **frames.role(site))
     neural.note_loader(tracer, site, value)
     validation.note_reported(tracer, site, arguments)
-    return metrics.by_hand(tracer, site, value, arguments)
+    monitors.note_reported(tracer, site, value, arguments)
+    value = by_hand.by_arithmetic(tracer, site, value, arguments)
+    return by_hand.by_function(tracer, site, value, arguments)

@@ -1,8 +1,9 @@
 """The own interfaces of XGBoost, LightGBM and CatBoost. Their estimators need no adapter."""
 
+from collections.abc import Iterator
 from typing import Any
 
-from labelcheck.script.watching.adapters import estimators
+from labelcheck.script.watching.adapters import estimators, validation
 from labelcheck.script.watching.adapters.call import Call, Callee, Handler
 from labelcheck.script.watching.tracing import Tracer
 
@@ -12,7 +13,7 @@ def handler(tracer: Tracer, target: Callee) -> Handler | None:
         return None
     if target.name in ("DMatrix", "QuantileDMatrix", "Dataset", "Pool"):
         return pack
-    return _train if target.name == "train" else None
+    return {"train": _train, "cv": _cross_validate}.get(target.name)
 
 
 def pack(call: Call) -> Any:
@@ -35,3 +36,12 @@ def _train(call: Call) -> Any:
         settings = f"{call.get(0, 'params')} {rounds}"
         estimators.record_fit(call, booster, data.packed, data.ids, settings)
     return booster
+
+
+def _cross_validate(call: Call) -> Any:
+    data = next((it.node for it in call.operands() if len(it.node.packed) == 2), None)
+    if not data:
+        raise LookupError("its rows were not seen to be packed")
+    if isinstance(call.keywords.get("folds"), Iterator):
+        call.keywords["folds"] = [*call.keywords["folds"]]
+    return validation.record_unseen_folds(call, data, call.keywords.get("folds"))

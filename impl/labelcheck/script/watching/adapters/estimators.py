@@ -13,7 +13,7 @@ import pandas as pd
 from labelcheck.script import tables
 from labelcheck.script.records import NO_ROWS, Origin, Traced
 from labelcheck.script.tables import find, is_table, length, row_hashes, take
-from labelcheck.script.watching.adapters import metrics
+from labelcheck.script.watching.adapters import metrics, monitors
 from labelcheck.script.watching.adapters.call import Call, Callee, Handler, Slot, is_data
 from labelcheck.script.watching.locating import Location, selection
 from labelcheck.script.watching.tracing import Tracer
@@ -129,7 +129,8 @@ def record_fit(
     is_continued: bool = False,
 ) -> None:
     tracer, fitted = call.tracer, {node.parent for node in inputs}
-    operands = [it.node for it in call.operands() if it.node.step not in fitted]
+    arguments = [it for it in call.operands() if it.node.step not in fitted]
+    operands = [it.node for it in arguments]
     before = tracer.tags.get(model)
     earlier = before.node.fits if before and is_continued else ()
     others = [node.packed[0] if node.packed else node for node in operands]
@@ -149,6 +150,8 @@ def record_fit(
     )
     if model is not None:
         tracer.tags.set(model, node)
+    if len(tracer.recording.fits[node.step].monitored) or len(monitored) > 1:
+        monitors.note_monitored(call, node, arguments)
     tracer.reached(node.step)
 
 

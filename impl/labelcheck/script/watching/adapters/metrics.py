@@ -1,4 +1,4 @@
-"""Scores: the functions of `sklearn.metrics` and their like, and comparisons made by hand."""
+"""Scores: the functions of `sklearn.metrics` and their like."""
 
 import inspect
 import pickle
@@ -12,22 +12,17 @@ import numpy as np
 from attrs import evolve
 
 from labelcheck.script import tables
-from labelcheck.script.records import POSITION_BITS, Site, Traced
+from labelcheck.script.records import Site, Traced
 from labelcheck.script.tables import as_array, is_table, length
 from labelcheck.script.watching.adapters.call import Call, Callee, Handler, Slot
-from labelcheck.script.watching.locating import Operand
-from labelcheck.script.watching.tracing import MOST_CELLS, Arguments, Tracer
+from labelcheck.script.watching.tracing import MOST_CELLS, Tracer
 from labelspec.kinds.script import ScoreEvent
-
-BY_HAND = "by hand"
 
 TABLES = {"classification_report", "confusion_matrix"}
 """The metrics that give a table. We report its accuracy."""
 
 _MODULES = re.compile(r"(sklearn|imblearn)\.metrics|statsmodels\.tools\.eval_measures")
 _TRUTHS = "y_true", "labels_true", "y1", "x1"
-_OPERATORS = {"==", "!=", "-", "eq", "equal", "subtract", "sub", "ne"}
-_PAIRINGS = {"zip", "crosstab", "corrcoef", "corr", "pearsonr", "spearmanr"}
 
 
 def handler(tracer: Tracer, target: Callee) -> Handler | None:
@@ -83,10 +78,10 @@ def record_score(
     tracer, plan = call.tracer, call.tracer.plan
     call[labels], truth = tracer.given(call.site, call[labels], "labels")
     step = emit(
-        tracer, call.site, name, truth, predicted, _share_equal if name in TABLES else metric
+        tracer, call.site, name, truth, predicted, share_equal if name in TABLES else metric
     )
     if name in TABLES:
-        set_value(tracer, step, _share_equal(truth.values.to_numpy(), tables.as_vector(predicted)))
+        set_value(tracer, step, share_equal(truth.values.to_numpy(), tables.as_vector(predicted)))
     if plan and step in plan.spoiled and plan.spoiled[step] is None:
         shuffled = np.random.default_rng(0).permutation(len(truth.ids))
         call[labels] = tables.take(call[labels], shuffled)
@@ -139,102 +134,5 @@ def is_number(value: Any) -> bool:
     return is_tensor or isinstance(value, float | np.floating | np.integer)
 
 
-def by_hand(tracer: Tracer, site: Site, value: Any, arguments: Arguments) -> Any:
-    """Follow a comparison of labels with predictions, until it has become one number."""
-    is_comparison = site.name in _OPERATORS | _PAIRINGS
-    if not (is_comparison or tracer.notes.get("compared")):
-        return value
-    operands, found = tracer.operands(arguments), tracer.tags.get(value)
-    step = next((it.node.comparison for it in operands if it.node.comparison), None)
-    if step is None and is_comparison:
-        step = _compared(tracer, site, [it for it in operands if it.node.rows is not None])
-    if step not in tracer.recording.scores or step is None:
-        return value
-    event = tracer.recording.scores[step]
-    last = tracer.recording.reported_at.get(step)
-    if is_number(value) and (last is None or _goes_on(tracer, site, operands, last)):
-        at = tracer.recording.reported_at[step] = tracer.step(site, "number")
-        plan = tracer.plan
-        is_last = not plan or plan.first.reported_at.get(step) == at
-        is_trained = getattr(value, "requires_grad", False)
-        if is_last and not is_trained and (not plan or (not plan.repair and step in plan.scores)):
-            value = tracer.replay(at, lambda: value)
-        value = reported(tracer, step, value, is_last)
-        tracer.notes["number", at] = site.place, value
-        if found:
-            tracer.tags.set(value, found.node)
-    if found and found.node.site is site and (found.node.width <= 1 or event.place == site.place):
-        found.node.comparison = step
-    return value
-
-
-def _goes_on(tracer: Tracer, site: Site, operands: list[Operand], last: int) -> bool:
-    """Whether this step finishes the number, as a square root or a division by the count does."""
-    place, value = tracer.notes["number", last]
-    is_unfinished = place == site.place or not isinstance(value, float)
-    return is_unfinished and any(operand.value is value for operand in operands)
-
-
-def _compared(tracer: Tracer, site: Site, operands: list[Operand]) -> int | None:
-    if len(operands) != 2 or len(operands[0].node.ids) != len(operands[1].node.ids):
-        return None
-    labels, predicted = sorted(operands, key=lambda it: bool(it.node.predicts))
-    if not (labels.node.is_table and predicted.node.is_table):
-        _compared_one_by_one(tracer, site, labels.node, predicted.node)
-        return None
-    if labels.node.predicts or (labels.node.width > 1 and not predicted.node.predicts):
-        return None
-    if not predicted.node.predicts:
-        if tracer.turn(site) > 3 or site.name in _PAIRINGS or predicted.node.width > 1:
-            return None
-        is_predicted = [_is_from_other_rows(tracer, *pair) for pair in (operands, operands[::-1])]
-        if is_predicted[0] == is_predicted[1]:
-            return None
-        predicted, labels = operands if is_predicted[0] else operands[::-1]
-    tracer.notes["compared"] = True
-    truth = tracer.given(site, labels.value, "labels")[1]
-    metric = _mean_error if site.name in ("-", "sub", "subtract") else _share_equal
-    metric = _share_unequal if site.name in ("!=", "ne") else metric
-    return emit(tracer, site, BY_HAND, truth, predicted.value, metric)
-
-
-def _compared_one_by_one(tracer: Tracer, site: Site, label: Traced, predicted: Traced) -> None:
-    """A loop over `predicted[i] == labels[i]` scores the tables that it indexes."""
-    nodes, key = tracer.recording.nodes, ("looped", site.id, predicted.all_predicts)
-    is_one_row = len(label.ids) == 1 and label.parent is not None and predicted.predicts
-    if not is_one_row or label.predicts or key in tracer.notes:
-        return
-    tracer.notes[key] = True
-    assert label.parent is not None
-    truth, steps = nodes[label.parent], tuple(predicted.all_predicts)
-    node = tracer.add(site, [truth, predicted], "score")
-    event = ScoreEvent(node.step, site.place, truth.ids, BY_HAND, None, steps, truth.step)
-    tracer.recording.scores[node.step] = event
-
-
-def _is_from_other_rows(tracer: Tracer, column: Operand, labels: Operand) -> bool:
-    """Whether a column was computed from rows other than the labels', as a prediction is."""
-    rows, recording = labels.node.ids, tracer.recording
-    if all(node.positions is None for node in recording.row_path(labels.node.step)):
-        return False
-    if column.node.origin < labels.node.origin:
-        return True
-    return any(
-        node.is_table
-        and len(node.ids) > 1
-        and node.ids[0] >> POSITION_BITS == rows[0] >> POSITION_BITS
-        and not np.isin(rows[[0, len(rows) // 2, -1]], node.ids).any()
-        for node in recording.ancestors([column.node.step])
-    )
-
-
-def _share_equal(labels: Any, predicted: Any) -> float:
+def share_equal(labels: Any, predicted: Any) -> float:
     return float(np.mean(labels == np.ravel(predicted)))
-
-
-def _share_unequal(labels: Any, predicted: Any) -> float:
-    return 1 - _share_equal(labels, predicted)
-
-
-def _mean_error(labels: Any, predicted: Any) -> float:
-    return float(np.mean(abs(labels - np.ravel(predicted))))

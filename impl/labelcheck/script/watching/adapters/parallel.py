@@ -4,22 +4,17 @@ import ast
 import multiprocessing.pool
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from multiprocessing.process import BaseProcess
 from types import CodeType, FunctionType, MethodType
 from typing import Any
 
 from labelcheck.script.watching.adapters.call import Call, Callee, Handler
 from labelcheck.script.watching.tracing import Tracer
 
-_HANDS_OVER = {
-    "submit",
-    "Thread",
-    "delayed",
-    "map",
-    "starmap",
-    "apply_async",
-    "partial",
-    "to_thread",
-}
+_HANDS_OVER = {"submit", "Thread", "delayed", "map", "starmap", "apply_async", "partial"}
+_HANDS_OVER |= {"to_thread", "imap", "imap_unordered"}
+_LIBRARIES = {"concurrent", "threading", "joblib", "sklearn", "multiprocessing", "functools"}
+_LIBRARIES |= {"asyncio"}
 
 
 def handler(tracer: Tracer, target: Callee) -> Handler | None:
@@ -34,15 +29,9 @@ def handler(tracer: Tracer, target: Callee) -> Handler | None:
         return lambda call: target.function(**call.keywords | {"n_jobs": 1})
     if name == "start" and isinstance(target.owner, threading.Thread):
         return _start
-    if name in _HANDS_OVER and library in (
-        "concurrent",
-        "threading",
-        "joblib",
-        "sklearn",
-        "multiprocessing",
-        "functools",
-        "asyncio",
-    ):
+    if name == "start" and isinstance(target.owner, BaseProcess):
+        return _leave
+    if name in _HANDS_OVER and library in _LIBRARIES:
         return _hand_over
     return _compile if library == "numba" else None
 
@@ -69,6 +58,13 @@ def _start(call: Call) -> None:
         run()
 
     thread.run = numbered
+    call.run()
+
+
+def _leave(call: Call) -> None:
+    call.tracer.recording.unwatched.append(
+        f"the process that {call.site.place} starts cannot be watched; use a pool or a thread"
+    )
     call.run()
 
 

@@ -92,7 +92,7 @@ def _sklearn(name: str) -> Any:
 
 def _folds_of(call: Call, model: Any, cv: Any, X: Any, y: Any) -> Folds:
     def split() -> Folds:
-        is_classifier = _sklearn("base.is_classifier")(model)
+        is_classifier = model is not None and _sklearn("base.is_classifier")(model)
         splitter = _sklearn("model_selection.check_cv")(cv, y, classifier=is_classifier)
         rows = np.arange(length(X))
         return [(rows[a], rows[b]) for a, b in splitter.split(X, y, call.keywords.get("groups"))]
@@ -112,7 +112,8 @@ def _record_folds(
         if number < MOST_FOLDS or np.isin(rows[test], rows[train]).any():
             fit = tracer.add(call.site, [*inputs, *upstream], "fold fit").step
             nodes.append(node := tracer.add(call.site, [tracer.recording.nodes[fit]], "fold"))
-            event = FitEvent(fit, place, rows[train], type(model).__name__, settings, steps)
+            name = "model" if model is None else type(model).__name__
+            event = FitEvent(fit, place, rows[train], name, settings, steps)
             tracer.recording.fits[fit] = event
             predict = PredictEvent(node.step, place, rows[test], (fit,), steps[:1])
             tracer.recording.predicts[node.step] = predict
@@ -168,6 +169,21 @@ def _cross_validate(call: Call) -> Any:
         _set_folds(tracer, event.step, result[tests[0]] if tests else result)
     tracer.reached(event.step)
     return result
+
+
+def record_unseen_folds(call: Call, data: Traced, cv: Any) -> Any:
+    """Cross-validation that does not show its folds. Unless they are given, random ones will do."""
+    labels = data.packed[1]
+    cv = cv or _sklearn("model_selection.KFold")(shuffle=True, random_state=0)
+    folds = call.aside(_folds_of, call, None, cv, data.ids, labels.values)
+    event = _score_event(
+        call,
+        labels,
+        _record_folds(call, None, data.packed, data.ids, folds, "cv"),
+        "cv",
+    )
+    call.tracer.recording.scores[event.step], call.tracer.recording.folds[event.step] = event, []
+    return metrics.reported(call.tracer, event.step, call.tracer.replay(event.step, call.run))
 
 
 def _set_folds(tracer: Tracer, step: int, scores: Any) -> None:
