@@ -202,8 +202,10 @@ def _is_a_training_score(each: Assessment, scored_fits: set[int]) -> bool:
         return bool(covers_fitted or is_within_fitted or len(each.rows) <= A_GLANCE)
     if covers_fitted:
         return each.side != "held out" if is_within_fitted else not each.is_sure
-    is_a_batch = any(node.site.name == "for" for node in each.first.row_path(each.score.labels))
-    return bool(is_within_fitted) and (each.side == "train" or is_a_batch)
+    # One batch of the train rows: the same line scores the others too.
+    batches = [it.rows for it in each.first.scores.values() if it.place == each.score.place]
+    is_a_batch = np.isin(each.fitted, np.concatenate(batches)).mean() > NEARLY_ALL
+    return bool(is_within_fitted and (each.side == "train" or is_a_batch))
 
 
 def by_rows(assessments: list[Assessment]) -> list[list[Assessment]]:

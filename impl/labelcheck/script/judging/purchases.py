@@ -79,6 +79,8 @@ def purchases(inquiry: Inquiry, budget: int | None) -> Iterator[Purchase]:
             continue
         lines.add(line)
         sources = inquiry.sources(served[-1])
+        if fits and sources.is_lagged:
+            continue  # A window that grows through a series may use every earlier label.
         bought = np.unique(np.concatenate([bought, *(labels_of(each) for each in served)]))
         rows = np.concatenate([NO_ROWS, *(node.ids for node, _ in sources.labels)])
         unbought = np.setdiff1d(rows, np.concatenate([bought, *(it.rows for it in served)]))
@@ -96,7 +98,8 @@ def _loops(first: Recording) -> Iterator[tuple[list[FitEvent], Ints]]:
     """Runs of fits at one line, each on more rows than the last, and the rows that they bought."""
     by_line = defaultdict(list)
     for fit in first.fits.values():
-        by_line[first.nodes[fit.step].site].append(fit)
+        if first.nodes[fit.step].fits:  # The folds of a library's cross-validation have none.
+            by_line[first.nodes[fit.step].site].append(fit)
     for site, fits in by_line.items():
         if site.name == "teach":
             taught = [first.fits[step].rows for step in first.nodes[fits[-1].step].fits]

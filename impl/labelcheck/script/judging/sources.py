@@ -203,6 +203,8 @@ def is_dates(column: pd.Series) -> bool:
 
 def _relation(column: pd.Series, labels: NDArray[Any]) -> tuple[bool, bool, bool]:
     """Whether the labels equal the column, recode it one to one, or merge some of its values."""
+    if column.isna().mean() > 0.5:  # A few cells would match any labels.
+        return False, False, False
     cells, labels = column.to_numpy()[column.notna()], labels[column.notna()]
     try:
         (codes, levels), (classes, names) = pd.factorize(cells), pd.factorize(labels)

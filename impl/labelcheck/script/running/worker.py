@@ -20,11 +20,15 @@ from labelcheck.processes import (
     kill_tree,
 )
 from labelcheck.script.running.confinement import sandbox_command
-from labelcheck.script.running.runner import Runner
+from labelcheck.script.running.runner import SIDE_BY_SIDE, Runner
 from labelcheck.text import plain
 from labelspec.fields import InputError
 
 T = TypeVar("T")
+
+_CORES_A_RUN = str(max(1, (os.cpu_count() or 1) // SIDE_BY_SIDE))
+_THREADS = dict.fromkeys(["OMP_NUM_THREADS", "LOKY_MAX_CPU_COUNT"], _CORES_A_RUN)
+"""Runs share the cores. The first gets no more threads, since their number alters rounding."""
 
 _ENVIRONMENT = {
     "PYTHONHASHSEED": "0",
@@ -59,7 +63,7 @@ def in_worker(
         start = f"from {__name__} import main; main()"
         with subprocess.Popen(
             [*sandbox, sys.executable, "-B", "-P", "-c", start, str(folder), str(os.getpid())],
-            env=os.environ | _ENVIRONMENT,
+            env=_THREADS | os.environ | _ENVIRONMENT,
             stdin=subprocess.DEVNULL,
             stdout=subprocess.DEVNULL,
             start_new_session=True,

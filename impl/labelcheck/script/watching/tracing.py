@@ -90,8 +90,10 @@ class Tracer:
         if not self.tags.can_tag(value) or self.tags.get(value):
             return value
         operands = self.operands(arguments)
-        if type(value) in (tuple, list) and 0 < len(value) <= 20 and all(map(is_table, value)):
-            return type(value)(self.derive(site, part, arguments, **fields) for part in value)
+        if _is_a_bundle(value):
+            parts = [self.derive(site, part, arguments, **fields) for part in value]
+            is_replaced = any(new is not old for new, old in zip(parts, value, strict=True))
+            return type(value)(parts) if is_replaced else value
         if not (operands or is_table(value)):
             return value
         if operands and (at := single_row(site, operands[0], arguments[-1][1])) is not None:
@@ -322,6 +324,13 @@ class Tracer:
     def reached(self, step: int) -> None:
         if self.plan and step == self.plan.until:
             self.run.stop()
+
+
+def _is_a_bundle(value: Any) -> bool:
+    """A few results that the script will unpack, such as the parts of a split."""
+    if type(value) not in (tuple, list) or not 0 < len(value) <= 20:
+        return False
+    return all(is_table(part) or hasattr(type(part), "__getitems__") for part in value)
 
 
 def is_frame(value: Any) -> bool:

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from labelcheck.script.records import BY_HAND, POSITION_BITS, Site, Traced
+from labelcheck.script.tables import is_table
 from labelcheck.script.watching.adapters.metrics import emit, is_number, reported, share_equal
 from labelcheck.script.watching.locating import Operand
 from labelcheck.script.watching.tracing import Arguments, Tracer
@@ -63,6 +64,9 @@ def by_arithmetic(tracer: Tracer, site: Site, value: Any, arguments: Arguments) 
     if not (is_comparison or tracer.notes.get("compared")):
         return value
     operands, found = tracer.operands(arguments), tracer.tags.get(value)
+    if is_comparison and len(operands) == 1 and operands[0].node.predicts:
+        # Labels that we lost sight of still make a score, which is then reported as unchecked.
+        operands = [tracer.known(site, it) for _, it in arguments if is_table(it)]
     step = next((it.node.comparison for it in operands if it.node.comparison), None)
     if step is None and is_comparison:
         step = _compared(tracer, site, [it for it in operands if it.node.rows is not None])

@@ -45,6 +45,14 @@ def is_model(estimator: Any) -> bool:
     return any(hasattr(estimator, it) for it in ("predict", "fit_predict", "decision_function"))
 
 
+def name_of(model: Any) -> str:
+    """Its class, or that of the estimator in a pipeline or behind a wrapper of results."""
+    while steps := getattr(model, "__dict__", {}).get("steps"):
+        model = steps[-1][1]
+    is_wrapper = type(model).__name__.endswith("ResultsWrapper")
+    return "model" if model is None else type(model.model if is_wrapper else model).__name__
+
+
 def settings_of(model: Any) -> str:
     """A digest of a model as it is before a fit, with any fitted parts that it was handed."""
     if "sklearn" in sys.modules and hasattr(model, "get_params"):
@@ -143,7 +151,7 @@ def record_fit(
         node.step,
         call.site.place,
         rows,
-        type(model).__name__,
+        name_of(model),
         settings,
         tuple(it.step for it in inputs),
         np.setdiff1d(np.concatenate([NO_ROWS, *monitored]), inputs[0].ids),

@@ -12,7 +12,7 @@ import numpy as np
 from attrs import evolve
 
 from labelcheck.script import tables
-from labelcheck.script.records import Site, Traced
+from labelcheck.script.records import Origin, Site, Traced
 from labelcheck.script.tables import as_array, is_table, length
 from labelcheck.script.watching.adapters.call import Call, Callee, Handler, Slot
 from labelcheck.script.watching.tracing import MOST_CELLS, Tracer
@@ -103,7 +103,8 @@ def emit(
     keep_predictions(tracer, node, predicted)
     for step in steps[-1:] if len(steps) == 1 else ():
         tracer.join(recording.nodes[step].ids, truth.ids)
-    rows = tracer.join(source.ids, truth.ids) if steps else truth.ids
+    is_joined = steps or truth.origin == Origin.LOST
+    rows = tracer.join(source.ids, truth.ids) if is_joined else truth.ids
     event = ScoreEvent(node.step, site.place, rows, name, None, tuple(steps), truth.step)
     recording.scores[node.step] = event
     with suppress(Exception):

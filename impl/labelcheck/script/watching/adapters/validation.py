@@ -112,8 +112,7 @@ def _record_folds(
         if number < MOST_FOLDS or np.isin(rows[test], rows[train]).any():
             fit = tracer.add(call.site, [*inputs, *upstream], "fold fit").step
             nodes.append(node := tracer.add(call.site, [tracer.recording.nodes[fit]], "fold"))
-            name = "model" if model is None else type(model).__name__
-            event = FitEvent(fit, place, rows[train], name, settings, steps)
+            event = FitEvent(fit, place, rows[train], estimators.name_of(model), settings, steps)
             tracer.recording.fits[fit] = event
             predict = PredictEvent(node.step, place, rows[test], (fit,), steps[:1])
             tracer.recording.predicts[node.step] = predict
