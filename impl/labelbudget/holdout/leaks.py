@@ -158,7 +158,7 @@ def _found_losses(table: Table, seen: Ints, unseen: Ints, seed: int) -> Iterator
         is_large = loss.rise >= LEAST_RISE and loss.share >= LEAST_SHARE
         is_excused = by_entity if loss.suspect.sort in TIMES else by_time
         is_exact = loss.suspect.key.column.name == EQUAL
-        if is_large and overlaps(loss.suspect) and (is_exact or not is_excused):
+        if overlaps(loss.suspect) and (is_exact or (is_large and not is_excused)):
             yield loss
 
 

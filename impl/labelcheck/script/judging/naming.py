@@ -88,7 +88,8 @@ class Namer:
         learners = [
             it for it in contributors(first, [node.step]) if learns_from(first, it, found.rows)
         ]
-        learners = [it for it in learners if it.role != "encodes" and it not in named]
+        learners = [it for it in learners if it.role != "encodes" or it.step == node.step]
+        learners = [it for it in learners if it not in named]
         named.update(learners)
         plain = [it for it in learners if first.nodes[it.inputs[0]].is_table or it.role == "ranks"]
         is_hidden = bool(plain) and len(plain) == len(learners)

@@ -31,12 +31,15 @@ def _halves(run: Recording, score: ScoreEvent) -> Floats | None:
     return None
 
 
-def noise(run: Recording, score: ScoreEvent) -> float | None:
+def noise(run: Recording, score: ScoreEvent) -> float:
     """The score's standard error. A half drawn without replacement varies by just that much."""
     if folds := run.folds.get(score.step):
         return float(np.std(folds) / max(len(folds) - 1, 1) ** 0.5)
-    halves = _halves(run, score)
-    return None if halves is None else float(np.nanstd(halves))
+    if (halves := _halves(run, score)) is not None:
+        return float(np.nanstd(halves))
+    # The metric cannot be called again, so it is taken for a share or a mean of errors.
+    value = abs(score.value or 0)
+    return float(np.sqrt((value * (1 - value) if value <= 1 else value**2) / len(score.rows)))
 
 
 def optimism(run: Recording, sweeps: list[list[ScoreEvent]], each: Assessment) -> float:

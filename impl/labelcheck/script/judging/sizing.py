@@ -59,7 +59,7 @@ def measure(inquiry: Inquiry) -> Sizes:
         sizes.without_leaks |= values
         measured = [each for each in group if each.score.step in values]
         for each in measured[-8:]:
-            sizes.noises[each.score.step] = noise(inquiry.first, each.score) or 0
+            sizes.noises[each.score.step] = noise(inquiry.first, each.score)
         if measured:
             worst = max(
                 reversed(measured[-8:]), key=lambda it: sizes.fall(it, values[it.score.step])
@@ -135,7 +135,7 @@ def _estimates(
         if (
             folds > 1
             and _merged(job[1]).order is None
-            and change > (noise(inquiry.first, lead.score) or 0)
+            and change > noise(inquiry.first, lead.score)
         ):
             more = [found, *_mended(inquiry, [(*job, fold) for fold in range(1, folds)])]
             found |= {

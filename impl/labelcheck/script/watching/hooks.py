@@ -142,7 +142,7 @@ class Hooks(set[int]):
     def each(self, site: int, items: Iterable[Any]) -> Iterable[Any]:
         if self.thread.depth:
             return items
-        return adapters.batches(self.tracer, self.sites[site], items)
+        return adapters.looped(self.tracer, self.sites[site], items)
 
     def failed(self, site: int) -> None:
         error = sys.exception()

@@ -162,6 +162,12 @@ def _by_index(site: Site, result: Any, parent: Operand) -> Ints | None:
     return positions if (positions >= 0).all() else None
 
 
+def by_index_or_values(part: Any, table: Any) -> Ints | None:
+    if isinstance(table, PANDAS) and table.index.is_unique:
+        return np.asarray(table.index.get_indexer(part.index))
+    return by_values(part, table)
+
+
 def by_values(result: Any, table: Any) -> Ints | None:
     """Match rows on the columns that both have. Equal rows are paired in their order."""
     if table is None:

@@ -131,7 +131,7 @@ class Rewriter:
             case ast.Compare():
                 node.left, node.comparators = used(node.left), [*map(used, node.comparators)]
             case _:
-                node.generators[0].iter = used(node.generators[0].iter)
+                node.generators[0].iter = _hook("each", site, used(node.generators[0].iter))
                 for generator in node.generators:
                     generator.ifs = [*map(self._guarded, generator.ifs)]
                 for field in {"elt", "key", "value"} & {*node._fields}:

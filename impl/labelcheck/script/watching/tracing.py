@@ -140,7 +140,7 @@ class Tracer:
             node.rows, node.positions = location.rows, location.positions
             node.parent, node.origin = location.parent.node.step, location.parent.node.origin
         elif node.rows is None:
-            node.origin = self._origin(site, operands)
+            node.origin = self._origin(site, operands, arguments)
             node.rows = self.new_rows(node.step, length(value), node.origin)
         is_selection = location and location.positions is not None and site.name in FILTERS
         sources = [location.parent] if location and is_selection else operands
@@ -175,13 +175,21 @@ class Tracer:
             node.values = value.copy() if isinstance(value, PANDAS) else tables.as_frame(value)
             self._kept_cells += cells
 
-    def _origin(self, site: Site, operands: Sequence[Operand]) -> Origin:
+    def _origin(self, site: Site, operands: Sequence[Operand], arguments: Arguments) -> Origin:
         best = max((operand.node.origin for operand in operands), default=Origin.GENERATED)
         owners = " ".join(type(operand.value).__name__ for operand in operands)
         if "GroupBy" in owners or "Resampler" in owners or site.name in _AGGREGATES:
             return Origin.AGGREGATED if operands and best != Origin.LOST else Origin.LOST
-        is_converted = site.name in _CONVERSIONS and bool(self.recording.loads)
-        return Origin.LOST if best > Origin.GENERATED or is_converted else Origin.GENERATED
+        # Data may have got into a list, or a table without a tag, by steps that we did not see.
+        is_unseen = site.name in _CONVERSIONS or any(
+            is_table(it) and length(it) >= FEWEST_ROWS and not self.tags.get(it)
+            for _, it in arguments
+        )
+        is_lost = any(
+            operand.node.origin == Origin.LOST and operand.node.is_table for operand in operands
+        )
+        is_lost |= best > Origin.GENERATED or (is_unseen and bool(self.recording.loads))
+        return Origin.LOST if is_lost else Origin.GENERATED
 
     def new_rows(self, name: int, count: int, origin: Origin) -> Ints:
         number = name % 2**30

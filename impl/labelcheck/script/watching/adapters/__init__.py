@@ -1,6 +1,6 @@
 """One adapter for each library. Each recognises some calls, and turns them into events."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from types import BuiltinFunctionType, FunctionType, MethodType
 from typing import Any
 
@@ -21,10 +21,7 @@ from labelcheck.script.watching.adapters import (
     validation,
 )
 from labelcheck.script.watching.adapters.call import Call, Callee
-from labelcheck.script.watching.adapters.neural import batches
 from labelcheck.script.watching.tracing import Arguments, Tracer
-
-__all__ = ["batches", "follow", "watched"]
 
 _ADAPTERS = [parallel, frames, metrics, plots, validation, boosters, statsmodels, active, neural]
 _ADAPTERS += [estimators]
@@ -82,6 +79,11 @@ def _target(site: Site, function: Any) -> Callee:
     else:
         owner, name, module = function, "__call__", type(function).__module__
     return Callee(site, function, owner, name, str(module))
+
+
+def looped(tracer: Tracer, site: Site, items: Iterable[Any]) -> Iterable[Any]:
+    """The items of a `for` loop, tagged as they come if they are parts of a table."""
+    return neural.batches(tracer, site, frames.groups(tracer, site, items))
 
 
 def follow(tracer: Tracer, site: Site, value: Any, arguments: Arguments) -> Any:

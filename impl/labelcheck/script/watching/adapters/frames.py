@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import Any
 
@@ -12,7 +13,13 @@ from labelcheck.script import tables
 from labelcheck.script.records import Origin, Site
 from labelcheck.script.tables import PANDAS, is_table, length, take
 from labelcheck.script.watching.adapters.call import Call, Callee, Handler
-from labelcheck.script.watching.locating import Location, by_values, selection
+from labelcheck.script.watching.locating import (
+    Location,
+    Operand,
+    by_index_or_values,
+    by_values,
+    selection,
+)
 from labelcheck.script.watching.tracing import Arguments, Tracer
 from labelspec.kinds.script import LoadEvent
 
@@ -145,6 +152,20 @@ def _appended(tracer: Tracer, site: Site, items: list[Any], added: Any, count: i
         node.predicts = {None: node.all_predicts | part.node.all_predicts}
         node.time = len(tracer.recording.nodes)
         tracer.on_node(node, 0)
+
+
+def groups(tracer: Tracer, site: Site, items: Iterable[Any]) -> Iterable[Any]:
+    """The groups of a `groupby` are selections of its table."""
+    found = tracer.tags.get(items) if "GroupBy" in type(items).__name__ else None
+    return _traced_groups(tracer, site, found) if found and found.table is not None else items
+
+
+def _traced_groups(tracer: Tracer, site: Site, grouped: Operand) -> Iterator[Any]:
+    for key, group in grouped.value:
+        with suppress(Exception):
+            if (positions := by_index_or_values(group, grouped.table)) is not None:
+                group = tracer.table(site, group, [grouped], selection(grouped, positions))
+        yield key, group
 
 
 def _drop_in_place(call: Call) -> None:

@@ -99,7 +99,11 @@ def emit(
     recording = tracer.recording
     source = tracer.known(site, predicted).node
     steps = sorted(_predicts(tracer, predicted), key=lambda step: recording.nodes[step].time)
-    node = tracer.add(site, [truth, source], "score")
+    if not steps and source.origin == Origin.LOST and not source.inputs:
+        # A loop of plain Python made them, most likely from the last predictions of these rows.
+        last = [*recording.predicts.values()][-1:]
+        steps = [it.step for it in last if np.array_equal(it.rows, truth.ids)]
+    node = tracer.add(site, [truth, *(recording.nodes[it] for it in steps[-1:]), source], "score")
     keep_predictions(tracer, node, predicted)
     for step in steps[-1:] if len(steps) == 1 else ():
         tracer.join(recording.nodes[step].ids, truth.ids)

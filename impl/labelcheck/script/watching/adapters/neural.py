@@ -95,7 +95,7 @@ def _backward(call: Call) -> Any:
 
 
 def batches(tracer: Tracer, site: Site, items: Iterable[Any]) -> Iterable[Any]:
-    """What a `for` loop goes through. A data loader's batches are traced to its tables."""
+    """A data loader's batches are traced to its tables."""
     found = tracer.tags.get(items) if "torch" in sys.modules else None
     if not found or type(items).__name__ not in ("DataLoader", "enumerate", "tqdm"):
         return items
