@@ -114,4 +114,6 @@ def _matters(finding: Finding, sizes: Sizes, request: Declarations) -> bool:
     """Dependent rows that nobody declared are a leak only where they move the file's own score."""
     fall = _sized(finding.leak, sizes).fall
     is_suspected = finding.leak.changed == "split" and not (request.group or request.time)
-    return not is_suspected or fall is None or fall >= 1
+    return (
+        not is_suspected or fall is None or fall >= 2**0.5
+    )  # Each of the two splits has its noise.
