@@ -191,6 +191,16 @@ class Recording:
                 waiting += found[step].inputs
         return sorted(found.values(), key=lambda node: node.time)
 
+    def label_readers(self) -> list[Traced]:
+        """The steps that compute something from a column that fitted labels were taken from."""
+        fitted = {step for fit in self.fits.values() for step in fit.inputs[1:2]}
+        labels = {node.step for step in fitted for node in self.row_path(step) if node.width == 1}
+        return [
+            node
+            for node in self.nodes.values()
+            if node.step not in labels and node.positions is None and labels & {*node.inputs}
+        ]
+
     def row_path(self, step: int) -> list[Traced]:
         """The node, the table that gave it its rows, and so on back."""
         path = [self.nodes[step]]

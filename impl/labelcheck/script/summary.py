@@ -5,7 +5,7 @@ from pathlib import Path
 from textwrap import shorten
 from typing import Any
 
-from labelspec.kinds.script import Place, ReportedScore, ScriptCase
+from labelspec.kinds.script import Leak, Place, ReportedScore, ScriptCase
 
 CODE_WIDTH = 90
 
@@ -40,10 +40,17 @@ def opening(file: Path, case: ScriptCase) -> list[str]:
         if worst.without_leaks is not None:
             without = f"without the leaks, about {figure(worst.without_leaks)}"
         answer = [f"{worst.place} reports {figure(worst.value)}; {without}", ""]
+    firsts: dict[Place, Leak] = {}
+    for leak in case.leaks:
+        firsts.setdefault(leak.place, leak)
     leaks = [
         line
-        for place, size in {leak.place: leak.size for leak in case.leaks}.items()
-        for line in (f"  {place}: {shorten(place.code, CODE_WIDTH)}", f"    {size}")
+        for place, leak in firsts.items()
+        for line in (
+            f"  {place}: {shorten(place.code, CODE_WIDTH)}",
+            f"    {leak.detail}",
+            f"    {leak.size}",
+        )
     ]
     for score in case.scores:
         by_line[score.place, score.metric].append(score)

@@ -14,6 +14,9 @@ from labelcheck.script.summary import figure
 from labelcheck.script.watching.hooks import Watcher
 from labelspec.kinds.script import Changed, Leak, ReportedScore, ScriptCase
 
+NOISE_OF_TWO_SPLITS = 2**0.5
+"""The standard error of the difference between two scores, in units of one score's."""
+
 _CHANGES: tuple[Changed, ...] = get_args(Changed)
 
 
@@ -114,6 +117,4 @@ def _matters(finding: Finding, sizes: Sizes, request: Declarations) -> bool:
     """Dependent rows that nobody declared are a leak only where they move the file's own score."""
     fall = _sized(finding.leak, sizes).fall
     is_suspected = finding.leak.changed == "split" and not (request.group or request.time)
-    return (
-        not is_suspected or fall is None or fall >= 2**0.5
-    )  # Each of the two splits has its noise.
+    return not is_suspected or fall is None or fall >= NOISE_OF_TWO_SPLITS

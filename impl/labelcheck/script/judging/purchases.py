@@ -22,7 +22,7 @@ from labelcheck.script.judging.lineage import contributors, learns_from
 from labelcheck.script.records import NO_ROWS, Intervention, Recording
 from labelcheck.script.running import RunResult
 from labelspec.fields import Ints
-from labelspec.kinds.script import FitEvent, Leak
+from labelspec.kinds.script import FitEvent, Leak, Place
 
 FEWEST_ROUNDS = 3
 MOST_LOOPS = 3
@@ -140,14 +140,7 @@ def judge(inquiry: Inquiry, purchase: Purchase, result: RunResult) -> None:
         inquiry.labels[each.score.step] = len(purchase.bought) + len(purchase.unbought)
     if not purchase.fits:
         return
-    first, last = inquiry.first, purchase.served[-1]
-    reaching = contributors(first, [purchase.fits[0].step, last.score.step])
-    truth = {node.step for node, _ in inquiry.sources(last).labels}
-    learners = [it for it in reaching if learns_from(first, it, purchase.unbought)]
-    readers = [
-        it for it in learners if it.role == "ranks" or {*it.inputs[1:]} or truth & {*it.inputs}
-    ]
-    place = readers[0].site.place if readers else purchase.fits[0].place
+    last, place = purchase.served[-1], _reader(inquiry.first, purchase)
     detail = (
         f"Changing {count(purchase.unbought, 'label')} that the loop at {purchase.fits[0].place} "
         f"never bought changes {effect}."
@@ -157,6 +150,23 @@ def judge(inquiry: Inquiry, purchase: Purchase, result: RunResult) -> None:
     )
     leak = Leak(place, "unbought labels", "fit", detail)
     inquiry.findings += [Finding(leak, each, remedy) for each in purchase.served]
+
+
+def _reader(first: Recording, purchase: Purchase) -> Place:
+    """The step that reads unbought labels: one on the way to the model, or else the latest."""
+    reaching = contributors(first, [purchase.fits[0].step, purchase.served[-1].score.step])
+    readers = [
+        node
+        for node in first.label_readers()
+        if node.time < first.nodes[purchase.fits[-1].step].time
+        and node.site.name not in ("[]", "iloc", "loc", "values")
+        and any(np.isin(first.nodes[it].ids, purchase.unbought).any() for it in node.inputs)
+    ]
+    rankings = [
+        it for it in reaching if it.role == "ranks" and learns_from(first, it, purchase.unbought)
+    ]
+    found = [node for node in readers if node in reaching] or rankings or readers[::-1]
+    return found[0].site.place if found else purchase.fits[0].place
 
 
 def _moved(inquiry: Inquiry, purchase: Purchase, result: RunResult) -> str:

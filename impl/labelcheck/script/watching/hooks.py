@@ -43,6 +43,7 @@ class Watcher:
         tracer = self._hooks.tracer
         recording = tracer.recording
         events = [*recording.fits, *recording.predicts, *recording.scores, *recording.loads]
+        events += [node.step for node in recording.label_readers()] if not self.plan else []
         recording.nodes = {node.step: node for node in recording.ancestors(events)}
         if not self.plan:
             recording.aliases = tracer.joins()
