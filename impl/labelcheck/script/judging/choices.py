@@ -14,7 +14,7 @@ from labelcheck.script.judging.resampling import optimism
 from labelcheck.script.records import Intervention, Recording
 from labelcheck.script.running import RunResult
 from labelcheck.script.watching.adapters.metrics import TABLES
-from labelspec.kinds.script import FitEvent, Leak, Place, ScoreEvent
+from labelspec.kinds.script import Leak, Place, ScoreEvent
 
 FEWEST_IN_A_SWEEP = 3
 """From this many settings of one model on, trying them all is tuning."""
@@ -182,8 +182,14 @@ def _best(contest: Contest, sweep: list[ScoreEvent], pick: int | None = None) ->
 def _announced(contest: Contest, inquiry: Inquiry, result: RunResult) -> _Found:
     """A line that prints the best score of a sweep, and not the worst."""
     before, after = _printed(inquiry.first_run), _printed(result)
-    for sweep in contest.sweeps:
-        if len(sweep) < FEWEST_IN_A_SWEEP or len({score.place for score in sweep}) > 1:
+    loops = [it for it in contest.sweeps if len(it) >= FEWEST_IN_A_SWEEP]
+    listings = {
+        place
+        for place, text in after.items()
+        if any(all(_shows(text, contest.spoiled[it.step] or 0) for it in loop) for loop in loops)
+    }
+    for sweep in loops:
+        if len({score.place for score in sweep}) > 1:
             continue
         values = np.array([score.value for score in sweep], float)
         spoiled = np.array([contest.spoiled[score.step] for score in sweep], float)
@@ -194,7 +200,7 @@ def _announced(contest: Contest, inquiry: Inquiry, result: RunResult) -> _Found:
         shows_all = all(any(_shows(text, it) for text in after.values()) for it in spoiled)
         if len(models) > 1 and (shows_all or sweep[0].place.cell):
             continue  # Naming the best of several kinds of model is no leak, beside the others.
-        for place in before.keys() & after.keys():
+        for place in sorted(before.keys() & after.keys() - listings):
             for best, worst in [(np.argmax, np.argmin), (np.argmin, np.argmax)]:
                 is_best = _shows(before[place], values[best(values)]) and _shows(
                     after[place], spoiled[best(spoiled)]
@@ -228,16 +234,19 @@ def _shows(text: str, value: float) -> bool:
 
 
 def _doubt_typed_settings(inquiry: Inquiry, contest: Contest) -> None:
-    sweeps: dict[tuple[Place, str], set[str]] = defaultdict(set)
-    for each in contest.reports:
-        fit: FitEvent | None = each.fits[-1] if each.fits else None
-        for (place, model), tried in sweeps.items() if fit else ():
-            is_swept = fit and len(tried) >= FEWEST_IN_A_SWEEP and fit.settings in tried
-            if fit and is_swept and model == fit.model and place != fit.place:
+    """Running cannot tell whether a setting was typed in because it did well in a sweep."""
+    fits = {each: each.fits[-1] for each in contest.reports if each.fits}
+    tried: dict[tuple[Place, str], set[str]] = defaultdict(set)
+    for fit in fits.values():
+        tried[fit.place, fit.model].add(fit.settings)
+    sweeps = {key: it for key, it in tried.items() if len(it) >= FEWEST_IN_A_SWEEP}
+    for each, fit in fits.items():
+        for (place, model), settings in sweeps.items():
+            is_single = (fit.place, fit.model) not in sweeps
+            is_later = [*tried].index((fit.place, fit.model)) > [*tried].index((place, model))
+            if is_single and is_later and model == fit.model and fit.settings in settings:
                 why = (
                     f"the settings at {fit.place} are among those that {place} tries on the "
                     "held-out rows, and may have been copied from there; tune on a validation set"
                 )
                 inquiry.doubt("scores", [each], why)
-        if fit:
-            sweeps[fit.place, fit.model].add(fit.settings)

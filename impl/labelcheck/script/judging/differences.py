@@ -190,7 +190,12 @@ class Differences:
             raise Inconclusive(
                 "the scored labels do not move; take them straight from a loaded column"
             )
-        hashed = [step for step in self.inputs if self.each.first.nodes[step].hashes is not None]
+        inputs = (self.each.first.nodes[step] for step in self.inputs)
+        hashed = [
+            it.step
+            for it in inputs
+            if it.hashes is not None and np.isin(self.rows, it.ids).mean() > 0.5
+        ]
         is_felt = self.differs or not hashed or any(self._moved(it, self.rows) for it in hashed)
         if self.changed == "features" and not is_felt and not self.sources.is_lagged:
             raise Inconclusive(

@@ -43,6 +43,7 @@ MOST_KEPT_TURNS = 12
 _AGGREGATES = {"pivot", "pivot_table", "melt", "crosstab", "unstack", "stack", "value_counts"}
 _AGGREGATES |= {"agg", "asfreq", "T", "transpose", "unpivot"}
 _CONVERSIONS = {"array", "asarray", "DataFrame", "Series", "tensor", "stack", "vstack", "for"}
+_MEASURES = {"shape", "size", "dtype", "device"}
 _COPIES = {"deepcopy", "copy", "FrozenEstimator"}
 
 
@@ -88,6 +89,8 @@ class Tracer:
     def derive(self, site: Site, value: Any, arguments: Arguments, **fields: Any) -> Any:
         """Tag the result of an expression. Returns it, or what this run puts in its place."""
         if not self.tags.can_tag(value) or self.tags.get(value):
+            return value
+        if site.name in _MEASURES and not is_table(value):  # It says nothing of the cells.
             return value
         operands = self.operands(arguments)
         if _is_a_bundle(value):

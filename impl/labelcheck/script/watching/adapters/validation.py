@@ -226,13 +226,17 @@ def _search(call: Call) -> Any:
     folds = call.aside(_folds_of, call, search.estimator, cv, X, y)
     nodes = _record_folds(call, search, inputs, rows, folds, settings)
     event = _score_event(call, inputs[1], nodes, "best_score_")
+    is_changed = tracer.is_changed(call.site, X) | tracer.is_changed(call.site, y)
     if plan and event.step in plan.first.results and call.visible(rows) is None:
         vars(search).update(tracer.replay(event.step, dict))
+        # An unseeded refit draws where the candidates left off, so it cannot be made again.
+        is_kept = not (
+            is_changed or plan.repair or event.step in plan.spoiled or len(call.slots()) > 2
+        )
         if event.step in plan.spoiled:
-            others = [
-                it for it in search.cv_results_["params"] if repr(it) != repr(search.best_params_)
-            ]
-            search.best_params_ = [*others, search.best_params_][0]
+            tried = search.cv_results_["params"]
+            others = (it for it in tried if repr(it) != repr(search.best_params_))
+            search.best_params_ = next(others, search.best_params_)
         clone = _sklearn("base.clone")
         best = clone(search.estimator).set_params(**clone(search.best_params_, safe=False))
         if plan.repair and event.step in plan.scores:
@@ -241,16 +245,17 @@ def _search(call: Call) -> Any:
             del tracer.recording.scores[event.step]
 
         def refit(*arguments: Any, groups: Any = None, **keywords: Any) -> Any:
-            search.best_estimator_ = best.fit(*arguments, **keywords)
+            if not is_kept:
+                search.best_estimator_ = best.fit(*arguments, **keywords)
             return search
 
         call.target.function = refit
         estimators.fit(call, f"{settings} {search.best_params_}")
     else:
         estimators.fit(call, settings)
-        fitted = {key: it for key, it in vars(search).items() if key.endswith("_")}
         if not plan:
-            tracer.replay(event.step, lambda: fitted | {"best_estimator_": None})
+            fitted = {key: it for key, it in vars(search).items() if key.endswith("_")}
+            tracer.replay(event.step, lambda: fitted)
         step = next(reversed(tracer.recording.fits))
         settings = f"{settings} {search.best_params_}"
         tracer.recording.fits[step] = evolve(tracer.recording.fits[step], settings=settings)
