@@ -1,5 +1,7 @@
 """Breaks each law of a script."""
 
+import io
+
 import numpy as np
 import pandas as pd
 from sklearn.datasets import load_iris, load_wine
@@ -23,10 +25,10 @@ X_train, X_test, y_train, y_test = train_test_split(np.column_stack([X, y]), y)
 print(GaussianNB().fit(X_train, y_train).score(X_test, y_test))
 
 # Copies of rows in the file.
-random = np.random.default_rng(0)
-table = pd.DataFrame(random.normal(size=(100, 3))).assign(label=random.integers(0, 2, 100))
-table = pd.DataFrame(np.tile(table, (3, 1)))
-X_train, X_test, y_train, y_test = train_test_split(table[[0, 1, 2]], table[3])
+draws = np.random.default_rng(0).random((100, 4)).tolist()
+text = "a,b,c,label\n" + 3 * "".join(f"{a},{b},{c},{d > 0.5}\n" for a, b, c, d in draws)
+table = pd.read_csv(io.StringIO(text))
+X_train, X_test, y_train, y_test = train_test_split(table[["a", "b", "c"]], table["label"])
 print(KNeighborsClassifier(1).fit(X_train, y_train).score(X_test, y_test))
 
 # A loop that reads the pool's labels to pick its mistakes.

@@ -70,7 +70,7 @@ LEAKY = Path(__file__).parent / "every_leak.py"
 def test_the_report_opens_with_the_largest_leak_and_json_lists_every_score():
     report = check(LEAKY, "script")
     scores = json.loads(report.to_json())["scores"]
-    assert [score["line"] for score in scores] == [16, 16, 17, 18, 23, 30, 41]
+    assert [score["line"] for score in scores] == [18, 18, 19, 20, 25, 32, 43]
     copies = scores[-2]
     assert copies["checked"]
     assert copies["labels"] == 225
@@ -78,11 +78,11 @@ def test_the_report_opens_with_the_largest_leak_and_json_lists_every_score():
     assert 0.35 < copies["without_leaks"] < 0.65  # Its labels are tosses of a coin.
     answer, _, title, largest, *_ = str(report).split("\n")
     assert answer == (
-        f"line 30 reports {copies['value']:.3g}; "
+        f"line 32 reports {copies['value']:.3g}; "
         f"without the leaks, about {copies['without_leaks']:.3g}"
     )
     assert title == "Leaks, largest first:"
-    assert largest.startswith("  line 29: ")
+    assert largest.startswith("  line 31: ")
 
 
 def test_a_declared_column_must_exist():

@@ -22,7 +22,7 @@ LEAST_OVERLAP = 0.25
 """A split leaks if it has this share of the overlap that a random split would have."""
 
 LEAST_RISE, LEAST_SHARE = 0.2, 0.1
-"""A leak that nobody declared must raise the squared error by these shares: of what it was, and of
+"""A large leak raises the squared error by these shares: of what it was, and of
 the target's variance."""
 
 
@@ -43,6 +43,9 @@ class DataLeak:
 
     after: float
     """Its score without it."""
+
+    is_large: bool
+    """A small loss, from equal rows or a date, may be the quick model's alone."""
 
     rows: Ints = field(repr=False)
     """The held-out rows that are not new."""
@@ -120,7 +123,7 @@ def _as_leak(loss: Loss, table: Table, not_new: Ints) -> DataLeak:
     key, sort, places = loss.suspect.key, loss.suspect.sort, table.unsettled.places
     cells = np.full(len(table.unsettled.ids), np.nan)
     cells[places] = key.values
-    found = loss.measure, loss.before, loss.after, np.sort(places[not_new])
+    found = loss.measure, loss.before, loss.after, _is_large(loss), np.sort(places[not_new])
     if sort == "recoded":
         return DataLeak("recoded", key.column.name, *found)
     if sort in TIMES:
@@ -144,7 +147,7 @@ def _declared_losses(table: Table, seen: Ints, unseen: Ints, seed: int) -> Itera
 
 
 def _found_losses(table: Table, seen: Ints, unseen: Ints, seed: int) -> Iterator[Loss]:
-    """The trials that show a large loss, of dependences that this split does not respect."""
+    """The trials that show a loss, of dependences that this split does not respect."""
     mixed = np.random.default_rng(seed).permutation(rows := np.union1d(seen, unseen))
 
     def overlaps(suspect: Suspect) -> bool:
@@ -155,11 +158,15 @@ def _found_losses(table: Table, seen: Ints, unseen: Ints, seed: int) -> Iterator
     respected = [each.sort in TIMES for each in suspects(table, rows) if not overlaps(each)]
     by_time, by_entity = any(respected), not all(respected)
     for loss in search(table, rows, seed, strict=True).losses:
-        is_large = loss.rise >= LEAST_RISE and loss.share >= LEAST_SHARE
         is_excused = by_entity if loss.suspect.sort in TIMES else by_time
         is_exact = loss.suspect.key.column.name == EQUAL
-        if overlaps(loss.suspect) and (is_exact or (is_large and not is_excused)):
+        is_evident = _is_large(loss) or loss.suspect.sort == "date"
+        if overlaps(loss.suspect) and (is_exact or (is_evident and not is_excused)):
             yield loss
+
+
+def _is_large(loss: Loss) -> bool:
+    return loss.rise >= LEAST_RISE and loss.share >= LEAST_SHARE
 
 
 def _not_new(suspect: Suspect, seen: Ints, unseen: Ints) -> Ints:

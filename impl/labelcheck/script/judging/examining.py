@@ -14,8 +14,8 @@ from labelcheck.script.summary import figure
 from labelcheck.script.watching.hooks import Watcher
 from labelspec.kinds.script import Changed, Leak, ReportedScore, ScriptCase
 
-NOISE_OF_TWO_SPLITS = 2**0.5
-"""The standard error of the difference between two scores, in units of one score's."""
+SOME_FALL, CLEAR_FALL = 1.4, 3
+"""In standard errors of a score. The scores of two splits differ by about the first."""
 
 _CHANGES: tuple[Changed, ...] = get_args(Changed)
 
@@ -115,6 +115,9 @@ def _sized(leak: Leak, sizes: Sizes) -> Leak:
 
 def _matters(finding: Finding, sizes: Sizes, request: Declarations) -> bool:
     """Dependent rows that nobody declared are a leak only where they move the file's own score."""
+    if finding.leak.changed != "split" or request.group or request.time:
+        return True
     fall = _sized(finding.leak, sizes).fall
-    is_suspected = finding.leak.changed == "split" and not (request.group or request.time)
-    return not is_suspected or fall is None or fall >= NOISE_OF_TWO_SPLITS
+    if fall is None:
+        return finding.is_evident
+    return fall >= (SOME_FALL if finding.is_evident else CLEAR_FALL)

@@ -49,6 +49,9 @@ class Finding:
     each: Assessment
     remedy: Remedy = Remedy()
 
+    is_evident: bool = True
+    """False if it counts only once the file's own score is seen to fall."""
+
 
 class Inconclusive(Exception):
     """A changed run cannot be compared with the first."""

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from attrs import evolve
 
 from labelcheck.script import tables
 from labelcheck.script.judging import changing
@@ -45,8 +46,8 @@ def trials(inquiry: Inquiry, request: Declarations) -> Iterator[None]:
         try:
             if isinstance(outcome, Exception):
                 raise outcome
-            for leak, remedy in _leaks(inquiry, group[0], *outcome):
-                inquiry.findings += [Finding(leak, each, remedy) for each in group]
+            for found in _findings(inquiry, group[0], *outcome):
+                inquiry.findings += [evolve(found, each=each) for each in group]
         except Inconclusive as error:
             inquiry.doubt("split", group, str(error))
 
@@ -112,20 +113,21 @@ def _try(sources: Sources, request: Declarations) -> tuple[Ints, Sequence[Any]]:
     return table.index.to_numpy(), found
 
 
-def _leaks(
+def _findings(
     inquiry: Inquiry, each: Assessment, rows: Ints, found: Sequence[Any]
-) -> Iterator[tuple[Leak, Remedy]]:
+) -> Iterator[Finding]:
     for leak in found:
-        if leak.kind != "recoded":
-            groups, order = (
-                it if it is None else pd.Series(it, rows) for it in (leak.groups, leak.order)
+        groups, order = (
+            it if it is None else pd.Series(it, rows) for it in (leak.groups, leak.order)
+        )
+        place, remedy = _split_at(each), Remedy(groups=groups, order=order)
+        if leak.kind == "recoded":
+            place, remedy = (
+                _picked_at(each),
+                Remedy(edits=_if_used(inquiry, each, str(leak.column), rows)),
             )
-            yield (
-                Leak(_split_at(each), "split", "score", plain(leak)),
-                Remedy(groups=groups, order=order),
-            )
-        elif edits := _if_used(inquiry, each, str(leak.column), rows):
-            yield Leak(_picked_at(each), "split", "score", plain(leak)), Remedy(edits=edits)
+        if leak.kind != "recoded" or remedy.edits:
+            yield Finding(Leak(place, "split", "score", plain(leak)), each, remedy, leak.is_large)
 
 
 def _table(sources: Sources) -> pd.DataFrame:

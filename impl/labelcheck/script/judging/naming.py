@@ -92,6 +92,13 @@ class Namer:
         learners = [it for it in learners if it not in named]
         named.update(learners)
         plain = [it for it in learners if first.nodes[it.inputs[0]].is_table or it.role == "ranks"]
+        if (
+            not learners
+            and found.changed == "features"
+            and node.is_table
+            and node.site.name.isidentifier()
+        ):
+            plain = [node]  # One function both learns and applies, as `scale` does.
         is_hidden = bool(plain) and len(plain) == len(learners)
         blanks_labels = found.changed == "labels" and not is_hidden
         return Remedy(frozenset(it.site.id for it in plain), blanks_labels=blanks_labels)

@@ -29,7 +29,7 @@ FILTERS = {"[]", "query", "filter", "drop", "delete", "where", "remove", "compre
 _SELECTS = REORDERS | FILTERS | {"dropna", "drop_nulls", "drop_duplicates", "nlargest", "nsmallest"}
 _SELECTS |= {"head", "tail", "take", "truncate", "apply", "for", "resample", "fit_resample"}
 _BY_POSITION = {"head", "tail", "take", "slice", "limit", "gather", "filter", "delete", "repeat"}
-_BY_POSITION |= {"flip", "flipud", "compress"}
+_BY_POSITION |= {"flip", "flipud", "compress", "tile"}
 _STACKS = {"concat", "concatenate", "vstack", "append", "cat", "hstack", "r_", "[]", "+", "_append"}
 
 _FOUND = 0.95
@@ -114,7 +114,8 @@ def _by_position(site: Site, parent: Operand, arguments: Sequence[tuple[Any, Any
         (_, owner), *rest = [(k, numbers if v is parent.value else v) for k, v in arguments]
         function = getattr(owner, site.name, owner)
         keywords = {name: value for name, value in rest if name}
-        return as_array(function(*(value for name, value in rest if not name), **keywords))
+        result = function(*(value for name, value in rest if not name), **keywords)
+        return as_array(result).ravel()
     return None
 
 

@@ -1,5 +1,6 @@
 """Makes chance fall alike in every run, without overriding the script's own seeds."""
 
+import pickle
 import random
 import sys
 from collections import Counter
@@ -7,11 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from labelcheck.script.records import Site
 from labelcheck.script.running import Run
-from labelcheck.script.watching.tracing import Tracer
-
-_MOST_TURNS = 50
 
 
 def seed(run: Run) -> None:
@@ -35,7 +32,16 @@ def seed(run: Run) -> None:
             getattr(sys.modules[library], function)(0)
 
 
-def align(tracer: Tracer, site: Site) -> None:
-    """Restore NumPy's global generator: a fit on changed rows may have drawn more numbers."""
-    if tracer.turn(site, "chance") < _MOST_TURNS:
-        np.random.set_state(tracer.replay(tracer.step(site, "chance"), np.random.get_state))
+def states() -> bytes:
+    """Where the global generators stand."""
+    torch = sys.modules.get("torch")
+    drawn = torch.get_rng_state().numpy() if hasattr(torch, "get_rng_state") and torch else None
+    return pickle.dumps((random.getstate(), np.random.get_state(), drawn))
+
+
+def restore(saved: bytes) -> None:
+    python, numpy, drawn = pickle.loads(saved)
+    random.setstate(python)
+    np.random.set_state(numpy)
+    if drawn is not None and (torch := sys.modules.get("torch")):
+        torch.set_rng_state(torch.from_numpy(drawn))

@@ -14,6 +14,7 @@ from labelcheck.script import tables
 from labelcheck.script.records import POSITION_BITS, Intervention, Origin, Recording, Site, Traced
 from labelcheck.script.running import Run
 from labelcheck.script.tables import PANDAS, find, is_table, length, names, row_hashes, width
+from labelcheck.script.watching import seeding
 from labelcheck.script.watching.locating import (
     FILTERS,
     Location,
@@ -36,6 +37,8 @@ MOST_KEPT_CELLS = 40_000_000
 """How many cells of computed tables the first run keeps, besides those that it loads."""
 
 MOST_CELLS = 4_000_000
+
+MOST_ALIGNED_TURNS = 50
 
 MOST_KEPT_TURNS = 12
 """A loop's later tables are not kept."""
@@ -326,6 +329,14 @@ class Tracer:
             with suppress(Exception):  # What cannot be pickled is computed in each run.
                 self.recording.results[step] = pickle.dumps(result)
         return result
+
+    def align(self, site: Site, moment: str) -> None:
+        """Put the generators where the first run had them. It may have drawn more, or less."""
+        kind = f"chance {moment}"
+        if self.turn(site, kind) < MOST_ALIGNED_TURNS:
+            saved = self.replay(self.step(site, kind), seeding.states)
+            if self.plan:
+                seeding.restore(saved)
 
     def is_changed(self, site: Site, table: Any) -> bool:
         """Whether the table differs from the one that stood here in the first run."""

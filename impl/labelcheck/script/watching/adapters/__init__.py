@@ -5,7 +5,6 @@ from types import BuiltinFunctionType, FunctionType, MethodType
 from typing import Any
 
 from labelcheck.script.records import Site
-from labelcheck.script.watching import seeding
 from labelcheck.script.watching.adapters import (
     active,
     boosters,
@@ -41,8 +40,9 @@ def watched(
     if target.owner is not None and (found := tracer.tags.get(receiver)) and found.node.fits:
         target.owner = receiver
     handler = next(filter(None, (adapter.handler(tracer, target) for adapter in _ADAPTERS)), None)
-    if handler or "random" in target.module or target.name == "sample":
-        seeding.align(tracer, site)
+    handler = handler or frames.fallback(tracer, target)
+    if "random" in target.module or target.name == "sample":
+        tracer.align(site, "before")
     by_hand.note_call(tracer, site)
     if not handler:
         return function
@@ -51,6 +51,7 @@ def watched(
         call = Call(tracer, target, [*arguments], dict(keywords), rewatch)
         events = len(tracer.recording.fits) + len(tracer.recording.scores)
         try:
+            tracer.align(site, "call")
             return handler(call)
         except Exception as error:
             if error is call.error:
@@ -59,6 +60,7 @@ def watched(
                 f"labelbudget failed to follow the call at {site.place}; please report it"
             )
         finally:
+            tracer.align(site, "after")
             if events != len(tracer.recording.fits) + len(tracer.recording.scores):
                 stay(site)
         return call.results[-1] if call.results else function(*arguments, **keywords)

@@ -8,6 +8,7 @@ from attrs import Factory, define
 
 from labelcheck.script.records import Repair, Site
 from labelcheck.script.tables import is_table, length, take
+from labelcheck.script.watching import seeding
 from labelcheck.script.watching.locating import Operand, selection
 from labelcheck.script.watching.rewriting import HOOK
 from labelcheck.script.watching.tracing import Arguments, Tracer
@@ -94,11 +95,11 @@ class Call:
 
     def aside(self, function: Callable[..., Any], /, *arguments: Any) -> Any:
         """A call of our own, which must not use up the script's random numbers."""
-        state = np.random.get_state()
+        saved = seeding.states()
         try:
             return self.untraced(function, *arguments)
         finally:
-            np.random.set_state(state)
+            seeding.restore(saved)
 
     def slots(self) -> list[Slot]:
         return [*range(len(self.arguments)), *self.keywords]

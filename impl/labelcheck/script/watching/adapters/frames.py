@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from labelcheck.script import tables
-from labelcheck.script.records import Origin, Site
+from labelcheck.script.records import NO_ROWS, Origin, Site
 from labelcheck.script.tables import PANDAS, is_table, length, take
 from labelcheck.script.watching.adapters.call import Call, Callee, Handler
 from labelcheck.script.watching.locating import (
@@ -66,6 +66,11 @@ def handler(tracer: Tracer, target: Callee) -> Handler | None:
     if name in _BY_RANK or (is_hidden and name in _STATISTICS | _RANKINGS):
         return _statistic
     return None
+
+
+def fallback(tracer: Tracer, target: Callee) -> Handler | None:
+    repair = tracer.plan and tracer.plan.repair
+    return _without_held_out_rows if repair and target.site.id in repair.hidden_from else None
 
 
 def role(site: Site) -> dict[str, str]:
@@ -233,3 +238,19 @@ def _statistic(call: Call) -> Any:
         if is_method:
             call.target.function = getattr(take(table, positions), call.target.name)
     return call.run()
+
+
+def _without_held_out_rows(call: Call) -> Any:
+    """Give the other rows what a function such as `scale` makes of them alone."""
+    result, operands = call.run(), [it for it in call.operands() if it.node.is_table]
+    rows = operands[0].node.ids if operands else NO_ROWS
+    if (visible := call.visible(rows)) is None or not len(visible):
+        return result
+    call.select(visible, len(rows))
+    if operands[0].value is call.owner:
+        call.target.function = getattr(take(call.owner, visible), call.target.name)
+    alone, columns = call.run(), {}
+    for position in range(tables.width(result)):
+        columns[position] = tables.column_of(result, position).copy()
+        columns[position][visible] = tables.column_of(alone, position)
+    return tables.with_columns(result, columns)

@@ -119,6 +119,8 @@ def emit(
 
 def reported(tracer: Tracer, step: int, result: Any, is_last: bool = True) -> Any:
     """Note a score's value, after putting a spoiled one in its place if this run does so."""
+    if type(result) is list and result and is_number(result[-1]):  # A loss, and then metrics.
+        return [*result[:-1], reported(tracer, step, result[-1], is_last)]
     if is_number(result):
         if tracer.plan and is_last and (spoiled := tracer.plan.spoiled.get(step)) is not None:
             result = result * 0 + spoiled

@@ -39,11 +39,7 @@ def _evaluate(call: Call) -> Any:
     if features is None or labels is None:
         return call.run()
     predicted = call.rewatch(call.owner.predict)(call[features], verbose=0)
-    result = metrics.record_score(call, labels, predicted, "evaluate", None, call.run)
-    if isinstance(result, list):
-        step = next(reversed(call.tracer.recording.scores))
-        result[-1] = metrics.reported(call.tracer, step, result[-1])
-    return result
+    return metrics.record_score(call, labels, predicted, "evaluate", None, call.run)
 
 
 def _forward(call: Call) -> Any:
