@@ -44,8 +44,8 @@ class DataLeak:
     after: float
     """Its score without it."""
 
-    is_large: bool
-    """A small loss, from equal rows or a date, may be the quick model's alone."""
+    is_evident: bool
+    """False for a small loss, or for loose clusters. It may be the quick model's alone."""
 
     rows: Ints = field(repr=False)
     """The held-out rows that are not new."""
@@ -123,7 +123,13 @@ def _as_leak(loss: Loss, table: Table, not_new: Ints) -> DataLeak:
     key, sort, places = loss.suspect.key, loss.suspect.sort, table.unsettled.places
     cells = np.full(len(table.unsettled.ids), np.nan)
     cells[places] = key.values
-    found = loss.measure, loss.before, loss.after, _is_large(loss), np.sort(places[not_new])
+    found = (
+        loss.measure,
+        loss.before,
+        loss.after,
+        _is_large(loss) and sort != "clusters",
+        np.sort(places[not_new]),
+    )
     if sort == "recoded":
         return DataLeak("recoded", key.column.name, *found)
     if sort in TIMES:
@@ -160,8 +166,8 @@ def _found_losses(table: Table, seen: Ints, unseen: Ints, seed: int) -> Iterator
     for loss in search(table, rows, seed, strict=True).losses:
         is_excused = by_entity if loss.suspect.sort in TIMES else by_time
         is_exact = loss.suspect.key.column.name == EQUAL
-        is_evident = _is_large(loss) or loss.suspect.sort == "date"
-        if overlaps(loss.suspect) and (is_exact or (is_evident and not is_excused)):
+        is_plausible = _is_large(loss) or loss.suspect.sort == "date"
+        if overlaps(loss.suspect) and (is_exact or (is_plausible and not is_excused)):
             yield loss
 
 

@@ -127,7 +127,7 @@ def _findings(
                 Remedy(edits=_if_used(inquiry, each, str(leak.column), rows)),
             )
         if leak.kind != "recoded" or remedy.edits:
-            yield Finding(Leak(place, "split", "score", plain(leak)), each, remedy, leak.is_large)
+            yield Finding(Leak(place, "split", "score", plain(leak)), each, remedy, leak.is_evident)
 
 
 def _table(sources: Sources) -> pd.DataFrame:

@@ -11,10 +11,12 @@ from labelspec.fields import Floats
 from labelspec.kinds.script import ScoreEvent
 
 DRAWS = 20
-MOST_SCORES = 60
+
+MOST_HALVINGS = 600
+"""A long sweep gets fewer draws. Trying only its best scores would keep their luck."""
 
 
-def _halves(run: Recording, score: ScoreEvent) -> Floats | None:
+def _halves(run: Recording, score: ScoreEvent, count: int = DRAWS) -> Floats | None:
     """The score on each of two halves of its rows, for several draws, in its reported scale."""
     metric, predicted = run.metrics.get(score.step), run.predictions.get(score.step)
     labels, rng = run.nodes[score.labels].values, np.random.default_rng(0)
@@ -22,7 +24,7 @@ def _halves(run: Recording, score: ScoreEvent) -> Floats | None:
         return None
     with suppress(Exception):  # A half may lack a class.
         labels = labels.to_numpy()
-        draws = [np.array_split(rng.permutation(len(labels)), 2) for _ in range(DRAWS)]
+        draws = [np.array_split(rng.permutation(len(labels)), 2) for _ in range(count)]
         values = np.array(
             [[metric(labels[at], predicted[at]) for at in draw] for draw in draws], float
         )
@@ -53,10 +55,11 @@ def optimism(run: Recording, sweeps: list[list[ScoreEvent]], each: Assessment) -
         re.search("error|loss", sweep[0].metric) or each.score.value == values.min() < values.max()
     )
     sign = -1 if is_loss else 1
-    best = [sweep[at] for at in np.argsort(-sign * values, kind="stable")[:MOST_SCORES]]
+    best = [sweep[at] for at in np.argsort(-sign * values, kind="stable")]
+    best = best[:: 1 + len(best) // MOST_HALVINGS]
     if len({score.rows.tobytes() for score in best}) > 1:  # The luckiest of several splits.
         return float(each.score.value - values.mean())
-    halves = [_halves(run, score) for score in best]
+    halves = [_halves(run, score, min(DRAWS, MOST_HALVINGS // len(best))) for score in best]
     if any(it is None for it in halves):
         return 0
     scores = np.array(halves)
