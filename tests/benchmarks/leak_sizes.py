@@ -1,8 +1,7 @@
 """How near a script check's `without_leaks` comes to the score of the mended script.
 
 An estimate is near if it is within a quarter of the true fall, or within the noise: the standard
-error of the mended score, from resampling its held-out rows. Run `python -m benchmarks.leak_sizes`
-in `tests/`, with the `peers` extra. Names of pairs may follow.
+error of the mended score, from resampling its held-out rows.
 """
 
 import contextlib
@@ -36,23 +35,18 @@ def estimate(text):
     return scores[-1]["without_leaks"] if scores else None
 
 
-def main(names):
+def leak_sizes():
+    yield ["Leak", "As written", "Mended", "Estimate", "Near"]
     near = 0
     with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
         write_tables(Path(folder))
-        for name in names:
+        for name in PAIRS:
             leaky = score_and_noise(text_of(name, is_mended=False))[0]
             mended, noise = score_and_noise(text_of(name, is_mended=True))
             found = estimate(text_of(name, is_mended=False))
-            is_near = found is not None and abs(found - mended) <= max(
-                abs(leaky - mended) / 4, noise
-            )
+            allowed = max(abs(leaky - mended) / 4, noise)
+            is_near = found is not None and abs(found - mended) <= allowed
             near += is_near
             shown = "none" if found is None else f"{found:.3g}"
-            figures = f"leaky {leaky:.3g}, mended {mended:.3g} ± {noise:.2g}, estimate {shown}"
-            print(f"{'near' if is_near else 'FAR '} {name}: {figures}", flush=True)
-    print(f"{near} of {len(names)} are near")
-
-
-if __name__ == "__main__":
-    main(sys.argv[1:] or [*PAIRS])
+            yield [name, f"{leaky:.3g}", f"{mended:.3g} ± {noise:.2g}", shown, str(is_near)]
+    yield ["All", "", "", "", f"{near} of {len(PAIRS)}"]

@@ -21,7 +21,8 @@ MODULES = {
     "evaluate_speed": "evaluations predictions",
     "reading": "reading",
     "refusing": "refusals",
-    "script_speed": "scripts",
+    "script_speed": "scripts notebooks",
+    "leak_sizes": "leak_sizes",
 }
 PARTS = {part: module for module, parts in MODULES.items() for part in parts.split()}
 """Each part is a function of its module, which yields a header and then rows."""
@@ -30,8 +31,9 @@ NEEDS = {
     "text_finds": ["TEXT_SETS", "ASREVIEW_PYTHON"],
     "text_noise": ["TEXT_SETS"],
     "text_speed": ["TEXT_SETS"],
+    "notebooks": ["NOTEBOOKS"],
 }
-"""Environment variables, which free_text.py explains."""
+"""Environment variables, which the part's module explains."""
 
 
 def main(chosen):
@@ -39,7 +41,7 @@ def main(chosen):
         sys.exit(f"no part is named {unknown.pop()}; choose among {', '.join(PARTS)}")
     for name in chosen or PARTS:
         if unset := [variable for variable in NEEDS.get(name, ()) if variable not in os.environ]:
-            print(f"\n{name} is skipped: set {' and '.join(unset)} (see {HERE / 'free_text.py'})")
+            print(f"\n{name} is skipped: set {' and '.join(unset)} (see {PARTS[name]}.py)")
             continue
         rows = getattr(importlib.import_module(PARTS[name]), name)()
         header = next(rows)

@@ -179,11 +179,8 @@ def mistakes(name, case):
     for number, line in enumerate(FORMS[name].split("\n"), 1):
         for keys in re.findall(r"# leak: ([\w|]+)", line):
             named = "".join(violations.get(key, "") for key in keys.split("|"))
-            if not (
-                violations
-                if keys == "any"
-                else re.search(rf"line {number}(:| rests| on changes)", named)
-            ):
+            mention = rf"line {number}(:| rests| on changes)|by way of line {number}\b"
+            if not (violations if keys == "any" else re.search(mention, named)):
                 yield f"{keys} misses line {number}: {violations or doubts or 'all hold'}"
     reason = "".join(re.findall(r"# unchecked: (.*)", FORMS[name]))
     if reason and not any(reason in doubt for doubt in doubts.values()):

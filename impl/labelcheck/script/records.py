@@ -195,11 +195,8 @@ class Recording:
         """The steps that compute something from a column that fitted labels were taken from."""
         fitted = {step for fit in self.fits.values() for step in fit.inputs[1:2]}
         labels = {node.step for step in fitted for node in self.row_path(step) if node.width == 1}
-        return [
-            node
-            for node in self.nodes.values()
-            if node.step not in labels and node.positions is None and labels & {*node.inputs}
-        ]
+        others = (node for node in self.nodes.values() if node.step not in labels)
+        return [node for node in others if labels & {*node.inputs}]
 
     def row_path(self, step: int) -> list[Traced]:
         """The node, the table that gave it its rows, and so on back."""
@@ -273,5 +270,8 @@ class Intervention:
 
     spoiled: Mapping[int, float | None] = Factory(dict)
     """The values that scores report instead. With None, the true labels are shuffled."""
+
+    computes_scores: bool = False
+    """Whether scores and searches are computed, not replayed, as they may read unbought labels."""
 
     repair: Repair | None = None

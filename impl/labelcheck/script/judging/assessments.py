@@ -117,7 +117,7 @@ class Assessment:
 
 def assess(first: Recording) -> list[Assessment]:
     found = [each for score in first.scores.values() for each in _folds_of(first, score)]
-    found = [each for each in found if each.is_sure or each.predicts]
+    found = [each for each in found if each.predicts or (each.is_sure and not _is_typed_in(each))]
     for each in found:
         each.kind = _kind(each)
     if not any(each.is_tested for each in found):
@@ -129,6 +129,12 @@ def assess(first: Recording) -> list[Assessment]:
             each.kind = "training"
     _mark_validation([each for each in found if each.is_tested])
     return [each for each in found if each.is_sure or each.is_tested]
+
+
+def _is_typed_in(each: Assessment) -> bool:
+    """A few numbers that owe nothing to any data, as in an example of a metric."""
+    is_new = all(node.origin == Origin.LOST or not node.is_table for node in each.ancestors)
+    return len(each.rows) <= A_GLANCE and is_new
 
 
 def _folds_of(first: Recording, score: ScoreEvent) -> Iterator[Assessment]:
@@ -184,7 +190,10 @@ def _looks_held_out(each: Assessment) -> bool:
     )
     origin = each.first.origins_of(each.rows[:1])
     others = (
-        ids for ids in tables if len(ids) > A_GLANCE and each.first.origins_of(ids[:1]) == origin
+        ids
+        for ids in tables
+        if A_GLANCE < len(ids) != len(each.rows)  # One as long is the features beside the labels.
+        and each.first.origins_of(ids[:1]) == origin > Origin.GENERATED
     )
     return 2 * len(each.rows) <= whole or any(not np.isin(ids, each.rows).any() for ids in others)
 
@@ -193,19 +202,24 @@ def _is_a_training_score(each: Assessment, scored_fits: set[int]) -> bool:
     """A score on the fitted rows claims nothing about new ones, unless they had been set aside."""
     if each.is_folded or each.first.nodes[each.predicts[0].step].site.name == "cross_val_predict":
         return False
-    if scored_fits and (not each.is_sure or each.side == "train"):
+    if scored_fits and not each.is_sure:
         return True
     covers_fitted, is_within_fitted = (
         np.isin(each.real(side), each.seen).mean() > NEARLY_ALL for side in (each.fitted, each.rows)
     )
     if each.fits[-1].step in scored_fits:
-        return bool(covers_fitted or is_within_fitted or len(each.rows) <= A_GLANCE)
+        is_aside = each.side == "train" or len(each.rows) <= A_GLANCE
+        return bool(covers_fitted or is_within_fitted or is_aside)
     if covers_fitted:
         return each.side != "held out" if is_within_fitted else not each.is_sure
-    # One batch of the train rows: the same line scores the others too.
+    return bool(is_within_fitted) and (each.side == "train" or _is_a_train_batch(each))
+
+
+def _is_a_train_batch(each: Assessment) -> bool:
+    """Whether a loader gave the rows, and the same line scores the other fitted rows too."""
+    is_a_batch = any(node.site.name == "for" for node in each.first.row_path(each.score.labels))
     batches = [it.rows for it in each.first.scores.values() if it.place == each.score.place]
-    is_a_batch = np.isin(each.fitted, np.concatenate(batches)).mean() > NEARLY_ALL
-    return bool(is_within_fitted and (each.side == "train" or is_a_batch))
+    return is_a_batch and np.isin(each.fitted, np.concatenate(batches)).mean() > NEARLY_ALL
 
 
 def by_rows(assessments: list[Assessment]) -> list[list[Assessment]]:

@@ -53,6 +53,14 @@ class Experiment:
         second = recording_of(result, each)
         return Differences(each, self.sources, second, self.changed, self.rows)
 
+    @property
+    def may_miss_the_model(self) -> bool:
+        """False if every loaded feature is changed. A model may yet use just dates and labels."""
+        each = self.sources.each
+        loads = {node for node in each.ancestors if node.step in each.first.loads}
+        is_partial = self.strength != "beyond" or not loads <= {*self.sources.features}
+        return self.changed == "features" and is_partial and not self.sources.is_a_series
+
     def gentler(self, served: list[Assessment]) -> "Experiment | None":
         is_last = self.changed == "labels" or self.strength == STRENGTHS[-1]
         strength = STRENGTHS[(STRENGTHS.index(self.strength) + 1) % len(STRENGTHS)]
@@ -155,6 +163,10 @@ def judge(inquiry: Inquiry, waiting: list[Experiment], results: list[RunResult])
                         inquiry.findings += [
                             evolve(f, each=it) for it in [each, *others] for f in found
                         ]
+                    elif experiment.may_miss_the_model and not differences.is_felt:
+                        raise Inconclusive(
+                            "the model's inputs do not move; compute them from the loaded columns"
+                        )
                 except _Unrepeatable as error:
                     inquiry.doubt(experiment.changed, [each, *experiment.alike[each]], str(error))
                 except Inconclusive as error:

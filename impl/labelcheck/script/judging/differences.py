@@ -150,7 +150,14 @@ class Differences:
     @cached_property
     def own(self) -> bool:
         if len(self.own_columns):
-            return self.each.is_folded or self.predictions(self.own_rows)
+            # A series has one own row, whose class may well stay. So any changed row will do,
+            # unless the column is the target itself, which a pipeline may drop.
+            inputs, truth = (
+                self.each.first.nodes[it] for it in (self.inputs[0], self.each.score.labels)
+            )
+            names = {inputs.columns[at] for at in self.own_columns} if inputs.columns else None
+            rows = self.own_rows if names == {*(truth.columns or ())} else self.rows
+            return self.each.is_folded or self.predictions(rows)
         is_alone = not (self.is_explained or self.predictions(self.other_rows))
         return is_alone and not self.is_monitored and self.predictions(self.own_rows)
 
@@ -183,23 +190,19 @@ class Differences:
         return bool(has_moved or self.own or self.unexplained)
 
     @property
+    def is_felt(self) -> bool:
+        """Whether the change reached the model's inputs, where they can tell."""
+        inputs = [self.each.first.nodes[step] for step in self.inputs]
+        moved = [moved_rows(it, self.second.nodes.get(it.step), self.rows) for it in inputs]
+        return not moved or any(rows is None or rows.any() for rows in moved)
+
+    @property
     def any(self) -> bool:
         truth = self.each.first.nodes[self.each.score.labels]
         is_hashed = truth.hashes is not None and truth.step in self.second.nodes
         if self.changed == "labels" and is_hashed and not self._moved(truth.step, self.rows):
             raise Inconclusive(
                 "the scored labels do not move; take them straight from a loaded column"
-            )
-        inputs = (self.each.first.nodes[step] for step in self.inputs)
-        hashed = [
-            it.step
-            for it in inputs
-            if it.hashes is not None and np.isin(self.rows, it.ids).mean() > 0.5
-        ]
-        is_felt = self.differs or not hashed or any(self._moved(it, self.rows) for it in hashed)
-        if self.changed == "features" and not is_felt and not self.sources.is_lagged:
-            raise Inconclusive(
-                "the model's inputs do not move; compute them from the loaded columns"
             )
         return self.differs or bool(self.rankings)
 

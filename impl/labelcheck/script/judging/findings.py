@@ -39,6 +39,9 @@ class Remedy:
     order: Any = None
     """For a new split: by id, the moment of each row."""
 
+    must_move: bool = False
+    """Whether an unmoved score only means that the leak was replayed, as a loop's picks are."""
+
     optimism: float = 0
     """What choosing the best of several scores added to this one."""
 

@@ -49,7 +49,14 @@ class Purchase:
             for node in inquiry.first.row_sources(self.served[-1].tables)
             if node.time < start and not np.isin(node.ids, self.bought).all()
         }
-        return inquiry.plan(self.served, edits=edits, followed=(), replayed=replayed, until=None)
+        return inquiry.plan(
+            self.served,
+            edits=edits,
+            followed=(),
+            replayed=replayed,
+            until=None,
+            computes_scores=True,
+        )
 
 
 def labels_of(each: Assessment) -> Ints:
@@ -101,7 +108,7 @@ def _loops(first: Recording) -> Iterator[tuple[list[FitEvent], Ints]]:
         if first.nodes[fit.step].fits:  # The folds of a library's cross-validation have none.
             by_line[first.nodes[fit.step].site].append(fit)
     for site, fits in by_line.items():
-        if site.name == "teach":
+        if site.name in ("teach", "partial_fit"):
             taught = [first.fits[step].rows for step in first.nodes[fits[-1].step].fits]
             yield from [(fits, np.concatenate(taught))] if len(fits) >= 2 else []
             continue
@@ -146,7 +153,8 @@ def judge(inquiry: Inquiry, purchase: Purchase, result: RunResult) -> None:
         f"never bought changes {effect}."
     )
     remedy = Remedy(
-        edits=changing.label_edits(inquiry.sources(last), purchase.unbought, changing.shuffled)
+        edits=changing.label_edits(inquiry.sources(last), purchase.unbought, changing.shuffled),
+        must_move=True,
     )
     leak = Leak(place, "unbought labels", "fit", detail)
     inquiry.findings += [Finding(leak, each, remedy) for each in purchase.served]
@@ -159,8 +167,11 @@ def _reader(first: Recording, purchase: Purchase) -> Place:
         node
         for node in first.label_readers()
         if node.time < first.nodes[purchase.fits[-1].step].time
-        and node.site.name not in ("[]", "iloc", "loc", "values")
-        and any(np.isin(first.nodes[it].ids, purchase.unbought).any() for it in node.inputs)
+        and node.site.name not in ("iloc", "loc", "values")
+        and any(
+            np.isin(first.nodes[it].ids, purchase.unbought).any()
+            for it in ([node.step] if node.site.name == "[]" else node.inputs)
+        )
     ]
     rankings = [
         it for it in reaching if it.role == "ranks" and learns_from(first, it, purchase.unbought)

@@ -121,7 +121,8 @@ def _mended(
             if needs_a_run(remedy):
                 mended = second.scores[step].value if second and step in second.scores else None
                 folds = sum(it.score is each.score for it in inquiry.tested)
-                if mended is None or value is None:
+                is_replayed = mended == value and any(it.remedy.must_move for it in own)
+                if mended is None or value is None or is_replayed:
                     continue
                 if splits_anew(merged(findings)) or folds == 1:
                     value = mended

@@ -19,6 +19,8 @@ from labelspec.fields import Floats, Ints
 LAGS = {"shift", "rolling", "diff", "ewm", "expanding", "pct_change", "cumsum", "interpolate"}
 LAGS |= {"ffill", "bfill", "backfill", "rolling_mean", "forecast", "roll"}
 
+_LAG_IN_A_LAMBDA = re.compile(rf"lambda .*\.({'|'.join(LAGS)})\(")
+
 JOINS = {"merge", "merge_asof", "join"}
 
 DATE = re.compile(r"\d+[-/:]\w+[-/:]\d+|\d{4}-\d\d")
@@ -66,11 +68,15 @@ class Sources:
     @cached_property
     def computed_labels(self) -> KeptColumn | None:
         """Where the labels first appear as they are, or recoded one to one."""
+        return self._first_column(is_exact=True)
+
+    def _first_column(self, is_exact: bool) -> KeptColumn | None:
+        """The first on the labels' way that determines them, as a return does its sign."""
         for node in self._lineage:
             if node.values is not None and node is not self.truth:
-                exact = [found for found in self._likeness(node) if found[0][2]]
-                if exact and np.isin(self.each.real(self.each.rows), node.ids).mean() > 0.5:
-                    return max(reversed(exact), key=lambda found: found[0])[1]
+                found = [it for it in self._likeness(node) if it[0][2] or not is_exact]
+                if found and np.isin(self.each.real(self.each.rows), node.ids).mean() > 0.5:
+                    return max(reversed(found), key=lambda it: it[0])[1]
         return None
 
     @cached_property
@@ -87,7 +93,7 @@ class Sources:
     def labels(self) -> list[KeptColumn]:
         """The columns in which to change the labels."""
         loaded = [column for _, column in self._loaded_labels]
-        return loaded or [*filter(None, [self.computed_labels])]
+        return loaded or [*filter(None, [self._first_column(is_exact=False)])]
 
     @property
     def pinned(self) -> KeptColumn | None:
@@ -139,7 +145,8 @@ class Sources:
 
     @cached_property
     def is_lagged(self) -> bool:
-        return any(node.site.name in LAGS for node in self.each.ancestors)
+        sites = {node.site for node in self.each.ancestors}
+        return any(it.name in LAGS or _LAG_IN_A_LAMBDA.search(it.place.code) for it in sites)
 
     @cached_property
     def _order(self) -> tuple[pd.Series, bool]:

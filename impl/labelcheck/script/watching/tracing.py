@@ -330,6 +330,10 @@ class Tracer:
                 self.recording.results[step] = pickle.dumps(result)
         return result
 
+    def score(self, step: int, compute: Callable[[], Any]) -> Any:
+        """A score. It is replayed, so that a choice by scores is no effect of changed rows."""
+        return compute() if self.plan and self.plan.computes_scores else self.replay(step, compute)
+
     def align(self, site: Site, moment: str) -> None:
         """Put the generators where the first run had them. It may have drawn more, or less."""
         kind = f"chance {moment}"

@@ -7,7 +7,7 @@ and each law names something that must not move.
 from pathlib import Path
 
 from labelspec.kinds.script import Changed, Moved, ScriptCase
-from labelspec.law import expect, given_that, law
+from labelspec.law import NotApplicable, expect, given_that, law
 
 
 @law("script")
@@ -83,14 +83,14 @@ def script_uses_only_bought_labels(file: Path, case: ScriptCase) -> None:
     _expect_still(case, ["unbought labels"], ["fit"], "the same picks and predictions")
 
 
-@law("script", applies=lambda case: case.budget is not None)
+@law("script")
 def script_keeps_to_its_budget(file: Path, case: ScriptCase) -> None:
     """No reported score rests on more train labels than the budget.
 
-    The labels of all of a model's fits count, and those that reach it in any other way. This law
-    runs when `--budget` is given.
+    The labels of all of a model's fits count, and those that reach it in any other way.
     """
-    assert case.budget is not None
+    if case.budget is None:
+        raise NotApplicable("no --budget is given")
     over = {
         score.place: f"\n  {score.place} rests on {score.labels:,} labels: {score.place.code!r}"
         for score in case.scores

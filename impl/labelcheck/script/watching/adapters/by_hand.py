@@ -42,7 +42,7 @@ def by_function(tracer: Tracer, site: Site, value: Any, arguments: Arguments) ->
         tracer, site, site.name, tracer.given(site, labels.value, "labels")[1], predicted.value
     )
     is_measured = tracer.plan and tracer.plan.repair
-    return reported(tracer, step, value if is_measured else tracer.replay(step, lambda: value))
+    return reported(tracer, step, value if is_measured else tracer.score(step, lambda: value))
 
 
 def _are_the_labels(tracer: Tracer, column: Traced, predicted: Traced) -> bool:
@@ -80,7 +80,7 @@ def by_arithmetic(tracer: Tracer, site: Site, value: Any, arguments: Arguments) 
         is_last = not plan or plan.first.reported_at.get(step) == at
         is_trained = getattr(value, "requires_grad", False)
         if is_last and not is_trained and (not plan or (not plan.repair and step in plan.scores)):
-            value = tracer.replay(at, lambda: value)
+            value = tracer.score(at, lambda: value)
         value = reported(tracer, step, value, is_last)
         tracer.notes["number", at] = site.place, value
         if found:

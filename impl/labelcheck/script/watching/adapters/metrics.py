@@ -89,7 +89,7 @@ def record_score(
         plan.spoiled.get(step, 0) is None or (plan.repair and step in plan.scores)
     )
     is_drawn = "Display" in str(call.owner) if isinstance(call.owner, type) else False
-    result = compute() if is_computed or is_drawn else tracer.replay(step, compute)
+    result = compute() if is_computed or is_drawn else tracer.score(step, compute)
     return reported(tracer, step, result)
 
 

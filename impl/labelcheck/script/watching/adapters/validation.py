@@ -33,7 +33,7 @@ def handler(tracer: Tracer, target: Callee) -> Handler | None:
     if is_sklearn and name in ("cross_val_score", "cross_validate", "cross_val_predict"):
         return _cross_validate
     if is_sklearn and name in ("learning_curve", "validation_curve", "permutation_importance"):
-        return lambda call: tracer.replay(tracer.step(call.site, "replay"), call.run)
+        return _diagnose
     return _search if name == "fit" and "BaseSearchCV" in str(type(target.owner).__mro__) else None
 
 
@@ -83,6 +83,14 @@ def _folds(call: Call) -> Any:
     table = call.get(0, "X")
     step = call.tracer.step(call.site, f"folds {length(table) if is_data(table) else 0}")
     return (fold for fold in call.tracer.replay(step, lambda: call.untraced(list, call.run())))
+
+
+def _diagnose(call: Call) -> Any:
+    """A curve or a ranking is mostly just plotted. It is redone if it leads to a score."""
+    tracer, plan = call.tracer, call.tracer.plan
+    step = tracer.step(call.site, "replay")
+    is_used = plan and any(plan.first.nodes[it].site.id == call.site.id for it in plan.followed)
+    return call.run() if is_used else tracer.score(step, call.run)
 
 
 def _sklearn(name: str) -> Any:
@@ -159,7 +167,7 @@ def _cross_validate(call: Call) -> Any:
         _score_repaired(
             call, event, _after(sampler, model), call[features], call[labels], rows, scoring
         )
-    result = tracer.replay(event.step, call.run)
+    result = tracer.score(event.step, call.run)
     tests = [key for key in result if key.startswith("test_")] if isinstance(result, dict) else []
     if plan and (spoiled := plan.spoiled.get(event.step)) is not None:
         for scores in [result[key] for key in tests] or [result]:
@@ -182,7 +190,7 @@ def record_unseen_folds(call: Call, data: Traced, cv: Any) -> Any:
         "cv",
     )
     call.tracer.recording.scores[event.step], call.tracer.recording.folds[event.step] = event, []
-    return metrics.reported(call.tracer, event.step, call.tracer.replay(event.step, call.run))
+    return metrics.reported(call.tracer, event.step, call.tracer.score(event.step, call.run))
 
 
 def _set_folds(tracer: Tracer, step: int, scores: Any) -> None:
@@ -227,7 +235,8 @@ def _search(call: Call) -> Any:
     nodes = _record_folds(call, search, inputs, rows, folds, settings)
     event = _score_event(call, inputs[1], nodes, "best_score_")
     is_changed = tracer.is_changed(call.site, X) | tracer.is_changed(call.site, y)
-    if plan and event.step in plan.first.results and call.visible(rows) is None:
+    is_redone = call.visible(rows) is not None or (plan and plan.computes_scores and is_changed)
+    if plan and event.step in plan.first.results and not is_redone:
         vars(search).update(tracer.replay(event.step, dict))
         # An unseeded refit draws where the candidates left off, so it cannot be made again.
         is_kept = not (
