@@ -1,8 +1,8 @@
 """The manual's examples run, in order, in a folder of their own.
 
 A python block whose first line is `# name.py` is saved under that name. In a console block, each
-`$ labelbudget` or `$ pytest` line is run, and must print the lines under it; `...` is any text.
-A pycon block is a doctest.
+`$ labelbudget` or `$ pytest` line is run, and must print the lines under it. A line `...` stands
+for any lines. A pycon block is a doctest.
 """
 
 import doctest
@@ -20,7 +20,7 @@ import pytest
 
 from labelbudget.cli import main
 
-ROOT = Path(__file__).parent.parent
+ROOT = Path(__file__).resolve().parent.parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 BLOCK = re.compile(r"^```(python|pycon|console)\n(.*?)^```", re.M | re.S)
 IN_PROCESS = re.compile(r"labelbudget (compare|evaluate|next|lesson)\b[^<>|&;]*")  # Far quicker.
@@ -45,6 +45,7 @@ def run_examples(page):
 
 
 def run_command(line, expected):
+    assert not re.search(r"\S.*\.\.\.|\.\.\..*\S", expected), f"{line}\nShow each line in full."
     printed = in_process(line) if IN_PROCESS.fullmatch(line) else in_a_shell(line)
     flags = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
     assert doctest.OutputChecker().check_output(expected, printed, flags), f"{line}\n{printed}"
@@ -78,8 +79,23 @@ def test_the_examples_run(page, tmp_path):
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_the_links_lead_somewhere(page):
-    links = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text(encoding="utf-8"))
-    assert [link for link in links if not (page.parent / link).exists()] == []
+    for file, anchor in links(page):
+        assert file.exists()
+        assert not anchor or anchor in anchors(file)
+
+
+def test_the_readme_lists_every_page():
+    assert {*PAGES[1:]} <= {file for file, _ in links(PAGES[0])}
+
+
+def links(page):
+    found = re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8"))
+    return [((page.parent / (name or page.name)).resolve(), anchor) for name, anchor in found]
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text(encoding="utf-8"), re.M)
+    return [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
 
 
 if __name__ == "__main__":
