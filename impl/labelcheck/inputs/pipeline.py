@@ -36,8 +36,8 @@ LARGEST_BUDGET = 600
 LOOP_BUDGETS, SEVERAL_ROUNDS = (24, 48, 96), 6
 """A loop mostly gets the first of these budgets that takes so many times the work of a tiny one."""
 
-LONG_LOOP_SHARE = 0.1
-"""The share of its cases that keep a large budget, for the faults of late rounds."""
+LONG_LOOP_SHARE, LONG_LOOP_FACTOR = 0.1, 4
+"""This share of its cases get so many times that budget, for the faults of late rounds."""
 
 
 def _case(
@@ -98,7 +98,9 @@ def case_maker(subject: Any, data: Sequence[InputTable], ask: Ask) -> CaseMaker:
     short = _budget_of_a_short_loop(ask, found[1][0][0]) if found and has_budget else None
 
     def case(table: Dataset, rng: np.random.Generator) -> PipelineCase:
-        most = short if short and rng.random() >= LONG_LOOP_SHARE else LARGEST_BUDGET
+        most = LARGEST_BUDGET
+        if short:
+            most = short if rng.random() >= LONG_LOOP_SHARE else LONG_LOOP_FACTOR * short
         if rng.random() >= TYPICAL_SHARE:
             return make(generator.corner(table, rng), rng, most)
         typical = make(generator.typical(rng), rng, most)
