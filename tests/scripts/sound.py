@@ -1,5 +1,7 @@
 """Keeps each law of a script."""
 
+from __future__ import annotations
+
 from sklearn.datasets import load_iris
 from sklearn.naive_bayes import GaussianNB
 

@@ -103,6 +103,11 @@ class Hooks(set[int]):
         self.thread.operands.append((site, name, value))
         return value
 
+    def released(self, site: int, value: Any) -> Any:
+        """NumPy will not resize an array to which we hold even a weak reference."""
+        self.tracer.tags.remove(value)
+        return value
+
     def yielded(self, site: int, value: Any) -> Any:
         if len(self.thread.operands) < MOST_IDLE and self.tracer.tags.get(value):
             self.use(site, value, None)

@@ -100,7 +100,9 @@ class Rewriter:
                 elif isinstance(value, ast.expr):
                     setattr(node, field, self._traced(value, guard))
             return node
-        if _name(node) == "resize":  # NumPy refuses while we hold a reference.
+        if isinstance(node, ast.Call) and getattr(node.func, "attr", "") == "resize":
+            method: Any = node.func
+            method.value = ast.copy_location(_hook("released", 0, method.value), method)
             return node
         site = self._site(node, _name(node), guard)
         self._hook_operands(node, site, guard)
@@ -182,7 +184,8 @@ def _is_untraced(guard: int) -> ast.expr:
 
 
 def _tolerant(node: ast.stmt) -> ast.stmt:
-    if isinstance(node, ast.ImportFrom):
+    is_docstring = isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
+    if is_docstring or isinstance(node, ast.ImportFrom):  # Some are only allowed at the top.
         return node
     handler = ast.ExceptHandler(ast.Name("Exception", ast.Load()), None, [])
     handler.body = [ast.Expr(_hook("failed", 0))]

@@ -44,6 +44,9 @@ class Tags:
             if len(kept) > (_MOST_NUMBERS if is_number else _MOST_CONTAINERS):
                 tags.pop(kept.popitem(last=False)[0], None)
 
+    def remove(self, value: Any) -> None:
+        self._tags.pop(id(value), None)
+
     def get(self, value: Any, name: Any = None) -> Operand | None:
         if (tag := self._tags.get(id(value))) is None:
             return None
