@@ -167,7 +167,7 @@ def _reader(first: Recording, purchase: Purchase) -> Place:
         node
         for node in first.label_readers()
         if node.time < first.nodes[purchase.fits[-1].step].time
-        and node.site.name not in ("iloc", "loc", "values")
+        and node.site.name not in ("iloc", "loc", "values", "train_test_split")
         and any(
             np.isin(first.nodes[it].ids, purchase.unbought).any()
             for it in ([node.step] if node.site.name == "[]" else node.inputs)
