@@ -13,7 +13,7 @@ from typing import Any
 
 from labelspec.study import Repeat
 
-Run = Callable[[int], Repeat]
+RunRepeat = Callable[[int], Repeat]
 
 may_fork = ContextVar("may_fork", default=False)
 
@@ -29,7 +29,7 @@ def forking() -> Iterator[None]:
 
 
 @contextmanager
-def in_forks(run: Run, seeds: list[int], workers: int) -> Iterator[Iterator[Repeat]]:
+def in_forks(run: RunRepeat, seeds: list[int], workers: int) -> Iterator[Iterator[Repeat]]:
     """The workers take the seeds in turn. A full pipe keeps each from running far ahead."""
     context = multiprocessing.get_context("fork")
     with ExitStack() as cleanup:
@@ -46,7 +46,7 @@ def in_forks(run: Run, seeds: list[int], workers: int) -> Iterator[Iterator[Repe
         yield (_receive(reader, run, seed) for reader, seed in zip(cycle(readers), seeds))
 
 
-def _send_repeats(run: Run, seeds: list[int], writer: Any, readers: list[Any]) -> None:
+def _send_repeats(run: RunRepeat, seeds: list[int], writer: Any, readers: list[Any]) -> None:
     with suppress(Exception, KeyboardInterrupt):  # The parent meets the same, and reports it.
         for reader in readers:  # So that sending fails once the parent is gone.
             reader.close()
@@ -54,7 +54,7 @@ def _send_repeats(run: Run, seeds: list[int], writer: Any, readers: list[Any]) -
             writer.send(run(seed))
 
 
-def _receive(reader: Any, run: Run, seed: int) -> Repeat:
+def _receive(reader: Any, run: RunRepeat, seed: int) -> Repeat:
     """The worker's repeat. If the worker has failed or was killed, it is run here."""
     with suppress(EOFError, OSError):
         repeat: Repeat = reader.recv()

@@ -12,7 +12,7 @@ from itertools import islice
 import loky
 from threadpoolctl import threadpool_limits
 
-from labelbudget.study.forking import Run, in_forks, may_fork
+from labelbudget.study.forking import RunRepeat, in_forks, may_fork
 from labelbudget.study.repeat import repeat_seeds, run_repeat
 from labelbudget.tables import Table
 from labelspec.study import Plan, Repeat
@@ -49,7 +49,7 @@ def repeats_of(
 
 
 @contextmanager
-def _on_workers(run: Run, seeds: list[int], workers: int) -> Iterator[Iterator[Repeat]]:
+def _on_workers(run: RunRepeat, seeds: list[int], workers: int) -> Iterator[Iterator[Repeat]]:
     start = in_forks if workers > 1 and may_fork.get() else _on_threads
     # Idle BLAS threads spin, and take a worker's core.
     with threadpool_limits(1, "blas"), start(run, seeds, workers) as repeats:
@@ -57,7 +57,7 @@ def _on_workers(run: Run, seeds: list[int], workers: int) -> Iterator[Iterator[R
 
 
 @contextmanager
-def _on_threads(run: Run, seeds: list[int], workers: int) -> Iterator[Iterator[Repeat]]:
+def _on_threads(run: RunRepeat, seeds: list[int], workers: int) -> Iterator[Iterator[Repeat]]:
     """Threads start at once and share the table, and the hot loops release the GIL.
 
     Joblib's own threads are never joined, and can crash the interpreter as it ends.
