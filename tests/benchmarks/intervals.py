@@ -74,8 +74,8 @@ def covered(population, rows, tables, repeats, jobs=1):
 def coverage():
     yield "Population", "Rows", "Repeats", "Mean coverage", "Lowest", "Of", "Width"
     for population in POPULATIONS:
-        for rows, repeats in (300, 100), (2000, 20):
-            shares, widths = covered(population, rows, 100, repeats, jobs=-1)
+        for rows, tables, repeats in (300, 200, 100), (2000, 100, 20):
+            shares, widths = covered(population, rows, tables, repeats, jobs=-1)
             worst = min(shares, key=shares.get)
             figures = f"{np.mean([*shares.values()]):.1%}", f"{shares[worst]:.1%}"
             width = f"{np.median([*widths.values()]):.1f}"
