@@ -144,6 +144,8 @@ def write_data(folder):
     people[200:].to_csv(folder / "test.csv", index=False)
     pd.concat([people, people[:90]]).drop(columns="id").to_csv(folder / "twice.csv", index=False)
     pd.concat([people] * 3).drop(columns=["id", "day"]).to_csv(folder / "thrice.csv", index=False)
+    months = pd.date_range("1990", periods=rows, freq="MS").strftime("%m/%d/%Y")
+    people.assign(day=months).to_csv(folder / "monthly.csv", index=False)
     closed = people[["score", "visits", "left"]].assign(account=np.where(left, "closed", "open"))
     closed.to_csv(folder / "closed.csv", index=False)
     np.savetxt(folder / "people.txt", people[["income", "score", "visits", "left"]])

@@ -88,7 +88,9 @@ def find_leaks(
     it does to the score. With either of them, or `independent`, nothing else is searched for.
     """
     declared = {"group": group, "time": time, "independent": independent}
-    read = partial(read_table, source, target=target, task=None, labelled_only=True)
+    read = partial(
+        read_table, source, target=target, task=None, labelled_only=True, decimal="point"
+    )
     table = read(**declared)
     seen, unseen = _rows_at(table, train), _rows_at(table, held_out)
     if not (len(seen) and len(unseen)):

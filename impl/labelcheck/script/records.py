@@ -23,6 +23,9 @@ NO_ROWS: Ints = np.empty(0, np.int64)
 BY_HAND = "by hand"
 """The metric of a score that the script computes with operators."""
 
+MONITORED = "validation"
+"""The metric of a score that a model computes as it is fitted."""
+
 POSITION_BITS = 32
 """A row's id is the number of its first table above this many bits, and its position below."""
 
@@ -165,6 +168,9 @@ class Recording:
 
     pretrained: set[int] = Factory(set)
     """The predictions by a library's model whose fit was not seen."""
+
+    read_monitors: set[int] = Factory(set)
+    """The monitored scores that the script looks at."""
 
     unwatched: list[str] = Factory(list)
     """Why parts of the run, in which there may be scores, were not recorded."""

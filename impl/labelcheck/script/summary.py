@@ -5,6 +5,7 @@ from pathlib import Path
 from textwrap import shorten
 from typing import Any
 
+from labelcheck.script.directions import may_flatter
 from labelspec.kinds.script import Leak, Place, ReportedScore, ScriptCase
 
 CODE_WIDTH = 90
@@ -65,9 +66,10 @@ def opening(file: Path, case: ScriptCase) -> list[str]:
 
 def _relative_fall(score: ReportedScore) -> float:
     if score.value is None or score.without_leaks is None:
-        return -1 - (score.value is None)
+        return -2 - (score.value is None)
     largest = max(abs(score.value), abs(score.without_leaks), 1e-12)
-    return abs(score.value - score.without_leaks) / largest
+    change = abs(score.value - score.without_leaks) / largest
+    return change if may_flatter(score.metric, score.value, score.without_leaks) else -change / 2
 
 
 def _row(turns: list[ReportedScore]) -> list[str]:

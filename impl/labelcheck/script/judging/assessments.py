@@ -8,7 +8,15 @@ from typing import Literal
 import numpy as np
 from attrs import define
 
-from labelcheck.script.records import BY_HAND, NO_ROWS, POSITION_BITS, Origin, Recording, Traced
+from labelcheck.script.records import (
+    BY_HAND,
+    MONITORED,
+    NO_ROWS,
+    POSITION_BITS,
+    Origin,
+    Recording,
+    Traced,
+)
 from labelspec.fields import Ints
 from labelspec.kinds.script import FitEvent, PredictEvent, ScoreEvent, seen_rows
 
@@ -122,13 +130,24 @@ def assess(first: Recording) -> list[Assessment]:
         each.kind = _kind(each)
     if not any(each.is_tested for each in found):
         found += _unscored(first)
-    held_out = [each for each in found if each.kind == "held out"]
+    proper = [each for each in found if each.is_tested and each.score.metric != MONITORED]
+    held_out = [each for each in proper if each.kind == "held out"]
     scored_fits = {each.fits[-1].step for each in held_out if each.fits}
     for each in found:
         if each.kind == "overlapping" and _is_a_training_score(each, scored_fits):
             each.kind = "training"
     _mark_validation([each for each in found if each.is_tested])
+    proper = [each for each in proper if each.is_tested]
+    found = [each for each in found if not _is_only_a_curve(each, proper)]
     return [each for each in found if each.is_sure or each.is_tested]
+
+
+def _is_only_a_curve(each: Assessment, proper: list[Assessment]) -> bool:
+    """A monitored score counts if there is no other, or if it is read and has the last word."""
+    if each.score.metric != MONITORED or not proper:
+        return False
+    is_scored_again = any(each.fits[-1] in other.fits for other in proper)
+    return is_scored_again or not each.is_final or each.score.step not in each.first.read_monitors
 
 
 def _is_typed_in(each: Assessment) -> bool:
@@ -202,7 +221,8 @@ def _is_a_training_score(each: Assessment, scored_fits: set[int]) -> bool:
     """A score on the fitted rows claims nothing about new ones, unless they had been set aside."""
     if each.is_folded or each.first.nodes[each.predicts[0].step].site.name == "cross_val_predict":
         return False
-    if scored_fits and not each.is_sure:
+    is_a_glance = len(each.rows) <= A_GLANCE and len(np.unique(_rows_of_its_line(each))) <= A_GLANCE
+    if scored_fits and (is_a_glance or not each.is_sure):
         return True
     covers_fitted, is_within_fitted = (
         np.isin(each.real(side), each.seen).mean() > NEARLY_ALL for side in (each.fitted, each.rows)
@@ -218,8 +238,12 @@ def _is_a_training_score(each: Assessment, scored_fits: set[int]) -> bool:
 def _is_a_train_batch(each: Assessment) -> bool:
     """Whether a loader gave the rows, and the same line scores the other fitted rows too."""
     is_a_batch = any(node.site.name == "for" for node in each.first.row_path(each.score.labels))
-    batches = [it.rows for it in each.first.scores.values() if it.place == each.score.place]
-    return is_a_batch and np.isin(each.fitted, np.concatenate(batches)).mean() > NEARLY_ALL
+    return is_a_batch and np.isin(each.fitted, _rows_of_its_line(each)).mean() > NEARLY_ALL
+
+
+def _rows_of_its_line(each: Assessment) -> Ints:
+    scores = each.first.scores.values()
+    return np.concatenate([it.rows for it in scores if it.place == each.score.place])
 
 
 def by_rows(assessments: list[Assessment]) -> list[list[Assessment]]:

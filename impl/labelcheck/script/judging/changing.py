@@ -116,7 +116,7 @@ def other_labels(cells: ColumnCells, at: Ints, rng: np.random.Generator) -> Colu
     usable = numbers[numbers > 0] if (numbers > 0).mean() > 0.8 else numbers
     low, high = np.quantile(usable, [0, 1])
     is_raised = (numbers[at] < high) & ((rng.random(len(at)) < 0.7) | (numbers[at] <= low))
-    is_raised[0] = numbers[at[0]] < np.median(usable)  # In a series, it alone is judged.
+    is_raised[0] = high > numbers[at[0]] <= np.median(usable)  # In a series, it alone is judged.
     values = np.where(is_raised, high, low)
     values[-1] = high + (high - low) / 10
     cells[at] = _as_cells(values, numbers, cells)

@@ -8,6 +8,7 @@ from functools import cached_property
 import numpy as np
 from attrs import define
 
+from labelcheck.script.directions import is_a_loss
 from labelcheck.script.judging.assessments import UNSCORED, Assessment, by_rows
 from labelcheck.script.judging.findings import Finding, Inquiry, Remedy
 from labelcheck.script.judging.resampling import optimism
@@ -174,7 +175,7 @@ def _refitted(contest: Contest, second: Recording) -> _Found:
 
 def _best(contest: Contest, sweep: list[ScoreEvent], pick: int | None = None) -> Assessment:
     values = [score.value or 0 for score in sweep]
-    is_loss = re.search("error|loss", sweep[0].metric)
+    is_loss = is_a_loss(sweep[0].metric)
     at = int(np.argmin(values) if is_loss else np.argmax(values)) if pick is None else pick
     return next(each for each in contest.entries if each.score.step == sweep[at].step)
 

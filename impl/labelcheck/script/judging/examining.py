@@ -117,7 +117,7 @@ def _matters(finding: Finding, sizes: Sizes, request: Declarations) -> bool:
     """Dependent rows that nobody declared are a leak only where they move the file's own score."""
     if finding.leak.changed != "split" or request.group or request.time:
         return True
-    fall = _sized(finding.leak, sizes).fall
-    if fall is None:
-        return finding.is_evident
+    if finding.leak.place not in sizes.alone:
+        return finding.is_evident and finding.leak.place not in sizes.together
+    fall = sizes.flattery(*sizes.alone[finding.leak.place])
     return fall >= (SOME_FALL if finding.is_evident else CLEAR_FALL)

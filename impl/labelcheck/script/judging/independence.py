@@ -17,7 +17,7 @@ from labelcheck.script.judging.assessments import UNSCORED, Assessment, by_rows
 from labelcheck.script.judging.differences import Differences
 from labelcheck.script.judging.findings import Finding, Inconclusive, Inquiry, Remedy, recording_of
 from labelcheck.script.judging.lineage import contributors
-from labelcheck.script.judging.sources import Sources
+from labelcheck.script.judging.sources import Sources, as_dates, is_dates
 from labelcheck.script.records import NO_ROWS, POSITION_BITS, Declarations, Traced
 from labelspec.escaping import plain
 from labelspec.fields import InputError, Ints
@@ -102,7 +102,8 @@ def _try(sources: Sources, request: Declarations) -> tuple[Ints, Sequence[Any]]:
         columns=[it for it in (*table.attrs["labels"], _TARGET) if it != target], errors="ignore"
     )
     declared = {"group": request.group, "time": request.time, "independent": request.independent}
-    if table.shape[1] < 2 and not (request.group or request.time):
+    is_a_forecast = sources.is_lagged and sources.is_in_order
+    if (table.shape[1] < 2 or is_a_forecast) and not (request.group or request.time):
         return NO_ROWS, ()
     used = _used_columns(each, table, target, sources)
     try:
@@ -154,6 +155,7 @@ def _table(sources: Sources) -> pd.DataFrame:
     ]
     truth = pd.concat(known or [pd.Series()])
     table = table[~table.index.duplicated()]
+    table = table.assign(**{name: as_dates(it) for name, it in table.items() if is_dates(it)})
     table = (
         table[table.index.isin(np.concatenate([each.rows, each.fitted]))] if each.fits else table
     )

@@ -21,7 +21,7 @@ def plan(
     if not needs_a_run(remedy):
         return None
     folds = [each for each in inquiry.tested if each.score is group[-1].score]
-    lead, first = folds[fold], inquiry.first
+    lead, first = folds[fold % len(folds)], inquiry.first
     held_out, selections = _held_out(lead, remedy, fold), {}
     for step in remedy.unfiltered:
         selections[step] = _keeping(np.concatenate([first.nodes[step].ids, held_out]))
@@ -52,9 +52,8 @@ def plan(
 def _held_out(each: Assessment, remedy: Remedy, fold: int) -> Ints:
     """As many rows as were held out before, chosen fairly."""
     rows, rng = np.unique(each.real(each.rows)), np.random.default_rng(0)
-    share = len(each.rows) / (
-        len(each.rows) + max(len(fit.rows) for fit in each.fits or [each.score])
-    )
+    trains = [fit.rows for fit in each.fits] or [train.ids for train, _ in _siblings(each)]
+    share = len(each.rows) / (len(each.rows) + max(map(len, trains), default=len(rows)))
     if remedy.order is not None:
         rows = remedy.order.index[remedy.order > remedy.order.quantile(1 - share)].to_numpy()
     elif remedy.groups is not None:
@@ -77,6 +76,8 @@ def _keeping(rows: Ints) -> Callable[[Ints], Ints]:
 
 def _cuts(each: Assessment) -> list[tuple[Traced, Traced]]:
     """The selections at which the fitted and the scored rows part: of features, and of labels."""
+    if not each.fits:
+        return _siblings(each)
     scored = [
         *(step for predict in each.predicts[:1] for step in predict.inputs),
         each.score.labels,
@@ -102,6 +103,19 @@ def _cuts(each: Assessment) -> list[tuple[Traced, Traced]]:
         if shared and train and test:
             cuts.append((train, test))
     return cuts
+
+
+def _siblings(each: Assessment) -> list[tuple[Traced, Traced]]:
+    """Where no fit was seen: selections from one table, of other rows and of the scored ones."""
+    cuts = [node for node in each.ancestors if node.positions is not None]
+    return [
+        (train, test)
+        for test in cuts
+        if np.isin(test.ids, each.rows).all()
+        for train in cuts
+        if np.array_equal(*(each.first.nodes[it.parent or it.step].ids for it in (train, test)))
+        and not np.isin(train.ids, each.rows).any()
+    ]
 
 
 def _known_labels(each: Assessment) -> pd.Series:

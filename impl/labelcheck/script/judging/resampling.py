@@ -1,10 +1,10 @@
 """Scores random halves of the recorded predictions, for a score's noise and a choice's luck."""
 
-import re
 from contextlib import suppress
 
 import numpy as np
 
+from labelcheck.script.directions import is_a_loss
 from labelcheck.script.judging.assessments import Assessment
 from labelcheck.script.records import Recording
 from labelspec.fields import Floats
@@ -51,9 +51,7 @@ def optimism(run: Recording, sweeps: list[list[ScoreEvent]], each: Assessment) -
         return 0
     sweep = max(alike, key=len)
     values = np.array([score.value for score in sweep], float)
-    is_loss = (
-        re.search("error|loss", sweep[0].metric) or each.score.value == values.min() < values.max()
-    )
+    is_loss = is_a_loss(sweep[0].metric) or each.score.value == values.min() < values.max()
     sign = -1 if is_loss else 1
     best = [sweep[at] for at in np.argsort(-sign * values, kind="stable")]
     best = best[:: 1 + len(best) // MOST_HALVINGS]

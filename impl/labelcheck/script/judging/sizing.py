@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 from attrs import Factory, define
 
+from labelcheck.script.directions import may_flatter
 from labelcheck.script.judging.assessments import Assessment, by_rows
 from labelcheck.script.judging.findings import Finding, Inquiry
 from labelcheck.script.judging.mending import merged, needs_a_run, plan, splits_anew
@@ -14,6 +15,8 @@ from labelspec.kinds.script import Place
 
 MOST_SPLITS, MOST_FOLDS, MOST_LEAKS = 2, 5, 4
 """Each costs a run."""
+
+FEWEST_NEW_SPLITS = 3
 
 MOST_SCORES = 8
 """Of one split, the last so many compete to be the one by which its leaks are sized."""
@@ -39,6 +42,11 @@ class Sizes:
             self.noises.get(each.score.step, 0), 1e-3 * abs(each.score.value), 1e-12
         )
 
+    def flattery(self, each: Assessment, value: float) -> float:
+        """The fall, which is negative if the mended score is the better one."""
+        is_worse = may_flatter(each.score.metric, each.score.value or 0, value)
+        return self.fall(each, value) * (1 if is_worse else -1)
+
 
 def measure(inquiry: Inquiry) -> Sizes:
     sizes, found = Sizes(), defaultdict(list)
@@ -56,7 +64,7 @@ def measure(inquiry: Inquiry) -> Sizes:
         sizes.without_leaks |= values
         measured = [each for each in group if each.score.step in values][-MOST_SCORES:]
         sizes.noises |= {each.score.step: noise(inquiry.first, each.score) for each in measured}
-        ranked = {sizes.fall(each, values[each.score.step]): each for each in measured}
+        ranked = {sizes.flattery(each, values[each.score.step]): each for each in measured}
         falls += [max(ranked.items())] if ranked else []
     for rank, (_, each) in enumerate(sorted(falls, key=lambda pair: -pair[0])):
         _apportion(inquiry, sizes, each, found[each.score.step], 0 if rank else MOST_LEAKS)
@@ -96,6 +104,8 @@ def _estimates(inquiry: Inquiry, jobs: list[Mending]) -> list[dict[int, float]]:
     for (group, findings), found in zip(jobs[:1], values, strict=False):
         score = group[-1].score
         folds = min(MOST_FOLDS, sum(each.score is score for each in inquiry.tested))
+        if merged(findings).groups is not None:
+            folds = max(folds, FEWEST_NEW_SPLITS)
         has_fallen = score.step in found and (
             abs(found[score.step] - (score.value or 0)) > noise(inquiry.first, score)
         )

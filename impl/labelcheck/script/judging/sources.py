@@ -181,10 +181,7 @@ class Sources:
                 pd.DataFrame(node.values).reset_index(allow_duplicates=True).items()
             ):
                 if is_dates(column):
-                    dates = pd.to_datetime(column, errors="coerce", utc=True)
-                    seconds = (
-                        dates - dates.min().floor("D").replace(1900, 1, 1)
-                    ).dt.total_seconds()
+                    seconds = (as_dates(column) - pd.Timestamp(0)).dt.total_seconds()
                     by_name.setdefault(name, []).append(seconds.set_axis(node.ids))
         return map(pd.concat, by_name.values())
 
@@ -206,6 +203,14 @@ def is_dates(column: pd.Series) -> bool:
     known = column.iloc[:50].dropna()
     is_text = len(known) > 0 and all(DATE.match(str(cell)) for cell in known)
     return column.dtype.kind == "M" or (column.dtype.kind == "O" and is_text)
+
+
+def as_dates(column: pd.Series) -> pd.Series:
+    """With the month first, unless more of them can be read with the day first."""
+    readings = [
+        pd.to_datetime(column, errors="coerce", utc=True, dayfirst=it) for it in (False, True)
+    ]
+    return max(readings, key=pd.Series.count).dt.tz_localize(None)
 
 
 def _relation(column: pd.Series, labels: NDArray[Any]) -> tuple[bool, bool, bool]:

@@ -94,6 +94,6 @@ def follow(tracer: Tracer, site: Site, value: Any, arguments: Arguments) -> Any:
     value = tracer.derive(site, value, arguments, **frames.role(site))
     neural.note_loader(tracer, site, value)
     validation.note_reported(tracer, site, arguments)
-    monitors.note_reported(tracer, site, value, arguments)
+    monitors.note_read(tracer, site, arguments)
     value = by_hand.by_arithmetic(tracer, site, value, arguments)
     return by_hand.by_function(tracer, site, value, arguments)

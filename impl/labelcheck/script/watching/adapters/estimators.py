@@ -159,7 +159,7 @@ def record_fit(
     if model is not None:
         tracer.tags.set(model, node)
     if len(tracer.recording.fits[node.step].monitored) or len(monitored) > 1:
-        monitors.note_monitored(call, node, arguments)
+        monitors.record(call, node, arguments)
     tracer.reached(node.step)
 
 
