@@ -64,19 +64,12 @@ def _tried(sources: Sources, request: Declarations) -> tuple[Ints, Sequence[Any]
 def _split_at(each: Assessment) -> Place:
     """The line that sets the scored rows apart."""
     path = each.first.row_path(each.score.labels)
-    apart = (
-        [
-            it
-            for it in path
-            if it.positions is not None and np.isin(each.fitted, it.ids).mean() < 0.9
-        ]
-        if each.fits
-        else []
-    )
+    others = each.fitted if each.fits else np.setdiff1d(path[-1].ids, each.rows)
+    cuts = [it for it in path if it.positions is not None and np.isin(others, it.ids).mean() < 0.9]
     marked = [node for node in path if node.role == "held out"]
-    return (
-        each.score.place if each.is_folded else (marked or apart[::-1] or [each.node])[0].site.place
-    )
+    if each.is_folded:
+        return each.score.place
+    return (marked or cuts[::-1] or [each.node])[0].site.place
 
 
 def _try(sources: Sources, request: Declarations) -> tuple[Ints, Sequence[Any]]:

@@ -107,14 +107,14 @@ def _cuts(each: Assessment) -> list[tuple[Traced, Traced]]:
 
 def _siblings(each: Assessment) -> list[tuple[Traced, Traced]]:
     """Where no fit was seen: selections from one table, of other rows and of the scored ones."""
-    cuts = [node for node in each.ancestors if node.positions is not None]
+    selections = (node for node in each.ancestors if node.positions is not None)
+    cuts = {node: each.first.nodes[node.parent].ids for node in selections if node.parent}
     return [
         (train, test)
         for test in cuts
         if np.isin(test.ids, each.rows).all()
         for train in cuts
-        if np.array_equal(*(each.first.nodes[it.parent or it.step].ids for it in (train, test)))
-        and not np.isin(train.ids, each.rows).any()
+        if np.array_equal(cuts[train], cuts[test]) and not np.isin(train.ids, each.rows).any()
     ]
 
 

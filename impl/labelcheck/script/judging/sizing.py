@@ -60,10 +60,16 @@ def measure(inquiry: Inquiry) -> Sizes:
     groups = groups[::-1][:MOST_SPLITS]
     jobs = [(group, [it for each in group for it in found[each.score.step]]) for group in groups]
     falls = []
-    for group, values in zip(groups, _estimates(inquiry, jobs), strict=True):
+    for group, runs in zip(groups, _estimates(inquiry, jobs), strict=True):
+        tries = {step: [run[step] for run in runs if step in run] for step in runs[0]}
+        values = {step: float(np.mean(its)) for step, its in tries.items()}
         sizes.without_leaks |= values
         measured = [each for each in group if each.score.step in values][-MOST_SCORES:]
-        sizes.noises |= {each.score.step: noise(inquiry.first, each.score) for each in measured}
+        for score in (each.score for each in measured):
+            # Splits by an entity differ by more than the rows of one would suggest.
+            its = tries[score.step]
+            spread = np.std(its) / max(len(its) - 1, 1) ** 0.5
+            sizes.noises[score.step] = max(noise(inquiry.first, score), spread)
         ranked = {sizes.flattery(each, values[each.score.step]): each for each in measured}
         falls += [max(ranked.items())] if ranked else []
     for rank, (_, each) in enumerate(sorted(falls, key=lambda pair: -pair[0])):
@@ -98,23 +104,20 @@ def _can_mend(findings: Sequence[Finding]) -> bool:
 Mending = tuple[list[Assessment], list[Finding]]
 
 
-def _estimates(inquiry: Inquiry, jobs: list[Mending]) -> list[dict[int, float]]:
-    """For each job, its scores without its leaks. The first gets more folds if its score falls."""
-    values = _mended(inquiry, [(*job, 0) for job in jobs])
-    for (group, findings), found in zip(jobs[:1], values, strict=False):
-        score = group[-1].score
+def _estimates(inquiry: Inquiry, jobs: list[Mending]) -> list[list[dict[int, float]]]:
+    """For each job, its scores without its leaks, on one fold or new split, or on several.
+
+    Only the first job gets several, and only if its score falls.
+    """
+    runs = [[values] for values in _mended(inquiry, [(*job, 0) for job in jobs])]
+    for (group, findings), found in zip(jobs[:1], runs, strict=False):
+        score, remedy = group[-1].score, merged(findings)
         folds = min(MOST_FOLDS, sum(each.score is score for each in inquiry.tested))
-        if merged(findings).groups is not None:
-            folds = max(folds, FEWEST_NEW_SPLITS)
-        has_fallen = score.step in found and (
-            abs(found[score.step] - (score.value or 0)) > noise(inquiry.first, score)
-        )
-        if has_fallen and merged(findings).order is None:
-            more = [found, *_mended(inquiry, [(group, findings, at) for at in range(1, folds)])]
-            found |= {
-                step: float(np.mean([it[step] for it in more if step in it])) for step in found
-            }
-    return values
+        folds = folds if remedy.groups is None else max(folds, FEWEST_NEW_SPLITS)
+        change = abs(found[0].get(score.step, score.value or 0) - (score.value or 0))
+        if change > noise(inquiry.first, score) and remedy.order is None:
+            found += _mended(inquiry, [(group, findings, fold) for fold in range(1, folds)])
+    return runs
 
 
 def _mended(
