@@ -20,6 +20,9 @@ SCREENED = 20_000
 TIME_MARGIN = 3
 """If an entity and a time both score worse, the time is taken if it loses this many times more."""
 
+BEYOND_COPIES = 0.15
+"""Among copies, a doubtful entity must raise the squared error by this further share."""
+
 MANY_VALUES = 35
 """More than the days of a month, the years of a survey or the levels of most categories."""
 
@@ -73,8 +76,10 @@ def search(table: Table, train: Ints, seed: int, strict: bool = False) -> Depend
         grouped = _with_copies(_by_entity(table, entity), copies) if entity else grouped
     is_exact = copies is not None and copies.suspect.key.column.name == EQUAL
     time = worst(_with_copies(by_ids, copies if is_exact else None), *TIMES)
-    if grouped is table and not time and (entity := worst(table, "doubtful")):
-        grouped = _by_entity(table, entity)
+    if by_ids is table and not (entity or time) and (entity := worst(table, "doubtful")):
+        beyond = try_out(entity.suspect, grouped, train, seed, sure=True) if copies else entity
+        entity = entity if beyond and beyond.rise >= BEYOND_COPIES else None
+        grouped = _with_copies(_by_entity(table, entity), copies) if entity else grouped
     if time and not (entity and time.share < TIME_MARGIN * entity.share):
         # Copies mostly share their moment, but an entity that no column names may span the cut.
         copies = copies if copies and not is_exact and copies.share > time.share else None

@@ -9,11 +9,12 @@ from attrs import define
 from labelcheck.script.judging.assessments import Assessment
 from labelcheck.script.judging.changing import MOST_LEVELS
 from labelcheck.script.judging.findings import Inconclusive
-from labelcheck.script.judging.lineage import RowMask, contributors, learns_from, moved_rows
+from labelcheck.script.judging.lineage import contributors, learns_from, moved_rows
 from labelcheck.script.judging.sources import Sources
 from labelcheck.script.records import NO_ROWS, Recording, Traced
 from labelcheck.script.tables import find
 from labelspec.fields import Ints
+from labelspec.kinds.pipeline import RowMask
 
 OWN_SHIFT = 3
 """A column holds a row's own label if changed rows move this many times as far as others."""

@@ -3,16 +3,14 @@
 from collections.abc import Callable, Hashable, Iterable
 
 import numpy as np
-from numpy.typing import NDArray
 
 from labelcheck.script.records import Recording, Traced
 from labelcheck.script.tables import find
 from labelspec.fields import Ints
+from labelspec.kinds.pipeline import RowMask
 
 _PROJECTIONS = {"[]", "drop", "select", "pop", "select_dtypes", "get", "filter"}
 _KEEPS_COLUMNS = {"loc", "iloc", "copy", "reset_index", "fillna", "astype", "dropna", "concat"}
-
-RowMask = NDArray[np.bool_]
 
 
 def contributors(
