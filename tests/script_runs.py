@@ -21,7 +21,7 @@ class Lines(ast.NodeTransformer):
 
     def start(self, run):
         builtins.mark = lambda value=None: self.marks.append((str(run.place()), value)) or value
-        builtins.stop, builtins.wrote = run.stop, run.wrote
+        builtins.stop = run.stop
         builtins.is_watched = True
 
     def transform(self, tree, source):

@@ -131,17 +131,6 @@ for folder in ["data", {str(tmp_path)!r}]:
     assert [count for _, count in run(script(tmp_path, text), use_overlay).value] == [600] * 6
 
 
-@both_views
-def test_a_run_knows_which_files_it_wrote(home, use_overlay):
-    text = """import tempfile
-paths = ["open", "../other/copy", "new", tempfile.mkstemp()[1]]
-for path in paths:
-    open(path, "w").close()
-mark([wrote(path) for path in [*paths, "copy", "link/open", "absent"]])
-"""
-    assert run(script(home, text), use_overlay).value[0][1] == [True] * 4 + [False] * 3
-
-
 UNPATCHED = {
     "shell": "subprocess.run(f'echo new > {other}/open', shell=True)",
     "attach": "sqlite3.connect(':memory:').executescript("

@@ -66,10 +66,12 @@ def _split_at(each: Assessment) -> Place:
     path = each.first.row_path(each.score.labels)
     others = each.fitted if each.fits else np.setdiff1d(path[-1].ids, each.rows)
     cuts = [it for it in path if it.positions is not None and np.isin(others, it.ids).mean() < 0.9]
-    marked = [node for node in path if node.role == "held out"]
     if each.is_folded:
         return each.score.place
-    return (marked or cuts[::-1] or [each.node])[0].site.place
+    places = {node.site.place for node in path}
+    splits = [it for it in each.first.splits.values() if np.isin(each.rows, it.rows).any()]
+    marked = [split.place for split in splits if split.place in places]
+    return [each.score.place, *(node.site.place for node in cuts), *marked][-1]
 
 
 def _try(sources: Sources, request: Declarations) -> tuple[Ints, Sequence[Any]]:

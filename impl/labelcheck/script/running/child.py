@@ -9,13 +9,11 @@ import sys
 import sysconfig
 import tempfile
 import threading
-import time
-import traceback
 from collections import Counter
 from importlib.machinery import SourceFileLoader
 from pathlib import Path
 from types import CodeType
-from typing import Any, NoReturn
+from typing import NoReturn
 
 from attrs import Factory, define, evolve, field, frozen
 
@@ -63,7 +61,6 @@ class Child:
     _run: Run = field(init=False)
     _pid: int = field(init=False)
     _result: int = field(init=False)
-    _real_root: int = field(init=False)
     _output: list[tuple[Place | None, str]] = Factory(list)
 
     @property
@@ -77,7 +74,7 @@ class Child:
 
     def main(self) -> NoReturn:
         try:
-            self._pid, self._run = os.getpid(), Run(self.observer, self._finish, self._wrote)
+            self._pid, self._run = os.getpid(), Run(self.observer, self._finish)
             self._result = os.open(self.result_file, os.O_WRONLY | os.O_CREAT)
             self._detach()
             file = self._isolate()
@@ -115,12 +112,12 @@ class Child:
         temporary.mkdir()
         folders = [setup.file.parent, setup.working_folder]
         # A folder that is opened now still leads to the real files, whatever is mounted later.
-        self._real_root = os.open("/", os.O_RDONLY)
+        real_root = os.open("/", os.O_RDONLY)
         has_namespace = setup.use_overlay and enter_namespace()
         used = [*folders, temporary, Path(os.path.expanduser("~"))]
         covered = mount_overlays(self.folder / "layers", used) if has_namespace else []
         apply_landlock([self.folder, *covered])
-        if setup.canary and not is_confined(self._real_root, setup.canary):
+        if setup.canary and not is_confined(real_root, setup.canary):
             self.observer = None
             self._finish(RunResult(failure=NOT_CONFINED))
         if not all(any(map(folder.is_relative_to, covered)) for folder in folders):
@@ -130,17 +127,6 @@ class Child:
         for name in ("TMPDIR", "IPYTHONDIR", "JOBLIB_TEMP_FOLDER"):
             os.environ[name] = str(temporary)
         return folders[0] / setup.file.name
-
-    def _wrote(self, path: Any) -> bool:
-        if not os.path.isfile(path):
-            return False
-        name = os.path.realpath(os.fsdecode(path)).removeprefix(f"{self.folder}/view")
-        try:
-            seen, real = os.stat(path), os.stat(f".{name}", dir_fd=self._real_root)
-        except OSError:
-            return True
-        is_same = (seen.st_size, seen.st_mtime_ns) == (real.st_size, real.st_mtime_ns)
-        return not is_same or name.startswith(f"{self.folder}/")
 
     def _pose_as(self, file: Path) -> None:
         """Make this process look as if it had been started for the file."""
@@ -168,12 +154,11 @@ class Child:
         message = message.strip().partition("\n")[0].replace(f"{self.folder}/view", "")
         text = plain(f"{type(error).__name__}: {message}".removesuffix(": "))
         failure = f"{place or plain(self.setup.file.name)} fails: {text}"
-        trace = "".join(traceback.format_exception(error))
-        return RunResult(None, failure, place, text, trace, was_refused=is_refusal(error))
+        return RunResult(None, failure, place, text, was_refused=is_refusal(error))
 
     def _finish(self, result: RunResult = RunResult()) -> NoReturn:
         if os.getpid() == self._pid:  # A process that the script forked may get here too.
-            result = evolve(result, output=self._output, seconds=time.process_time())
+            result = evolve(result, output=self._output)
             try:
                 data = pickle.dumps(evolve(result, value=self.observer and self.observer.result()))
             except Exception as error:

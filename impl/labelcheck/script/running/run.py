@@ -39,8 +39,6 @@ class RunResult:
     error: str = ""
     """The type and message of the exception that ended it, if one did."""
 
-    traceback: str = ""
-
     was_refused: bool = False
     """That exception came from a write which the confinement refused."""
 
@@ -48,9 +46,6 @@ class RunResult:
 
     output: list[tuple[Place | None, str]] = Factory(list)
     """What was printed or displayed, and by which line."""
-
-    seconds: float = 0
-    """The processor time that it took."""
 
 
 @define
@@ -61,9 +56,6 @@ class Run:
 
     stop: Callable[[], NoReturn]
     """Ends the run now, as a success."""
-
-    wrote: Callable[[Any], bool]
-    """Whether this run made or changed the file at a path."""
 
     main: ModuleType = Factory(lambda: ModuleType("__main__"))
     _sources: dict[str, Source] = Factory(dict)

@@ -61,9 +61,9 @@ def _resolve_aliases(recording: Recording) -> None:
                 resolved[id(node.rows)] = node.rows, recording.canonical(node.rows)
             node.rows = resolved[id(node.rows)][1]
     kinds: list[Any] = [recording.loads, recording.fits, recording.predicts, recording.scores]
-    for events in kinds:
+    for events in [*kinds, recording.splits]:
         for step, event in events.items():
-            names = {"rows", "monitored"} & {*dir(event)}
+            names = {"rows", "monitored", "train"} & {*dir(event)}
             rows = {name: recording.canonical(getattr(event, name)) for name in names}
             events[step] = evolve(event, **rows)
 
