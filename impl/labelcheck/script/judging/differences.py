@@ -181,9 +181,9 @@ class Differences:
             [run.predictions.get(fit.step) for run in (self.each.first, self.second)]
             for fit in self.each.fits
         ]
-        return any(a is not None and _differ(a, b).any() for a, b in probes) or self.predictions(
-            self.other_rows
-        )
+        return any(
+            _differ(a, b).any() for a, b in probes if a is not None and b is not None
+        ) or self.predictions(self.other_rows)
 
     @property
     def differs(self) -> bool:

@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any
 
+import numpy as np
 from attrs import define, evolve, field
 
 from labelcheck.script.records import Intervention, Recording, Site, Traced
@@ -107,6 +108,18 @@ class Hooks(set[int]):
         """NumPy will not resize an array to which we hold even a weak reference."""
         self.tracer.tags.remove(value)
         return value
+
+    def unpacked(self, site: int, value: Any) -> Any:
+        """Numbers that are unpacked from a result, such as a line's slope, owe what it owes."""
+        tags = self.tracer.tags
+        found = tags.get(value) if isinstance(value, tuple | np.ndarray) else None
+        if not found or found.node.is_table or not np.iterable(value):
+            return value
+        parts = tuple(value)
+        for part in parts:
+            if tags.can_tag(part) and not tags.get(part):
+                tags.set(part, found.node)
+        return parts
 
     def yielded(self, site: int, value: Any) -> Any:
         if len(self.thread.operands) < MOST_IDLE and self.tracer.tags.get(value):

@@ -52,6 +52,8 @@ class Rewriter:
             if field not in _UNTOUCHED:
                 is_list = isinstance(value, list)
                 setattr(node, field, [*map(self._part, value)] if is_list else self._part(value))
+        if isinstance(node, ast.Assign) and [*map(type, node.targets)] == [ast.Tuple]:
+            node.value = _hook("unpacked", 0, node.value)
         if isinstance(node, ast.For):
             node.iter = _hook("each", self._site(node, "for"), node.iter)
         return node

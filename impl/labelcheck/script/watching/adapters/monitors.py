@@ -36,7 +36,7 @@ def record(call: Call, fit: Traced, others: Sequence[Operand]) -> None:
     history = getattr(call.results[-1], "history", None)  # Of Keras.
     figures = history.items() if isinstance(history, dict) else ()
     last = [values[-1] for name, values in figures if name.startswith("val_")]
-    metrics.reported(tracer, step, last[0] if last else None)
+    metrics.reported(tracer, step, last[0] if last else None, is_last=False)
 
 
 def note_read(tracer: Tracer, site: Site, arguments: Arguments) -> None:
