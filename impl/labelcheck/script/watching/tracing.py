@@ -13,7 +13,16 @@ import pandas as pd
 from labelcheck.script import tables
 from labelcheck.script.records import POSITION_BITS, Intervention, Origin, Recording, Site, Traced
 from labelcheck.script.running import Run
-from labelcheck.script.tables import PANDAS, find, is_table, length, names, row_hashes, width
+from labelcheck.script.tables import (
+    PANDAS,
+    RowHashes,
+    find,
+    is_table,
+    length,
+    names,
+    row_hashes,
+    width,
+)
 from labelcheck.script.watching import seeding
 from labelcheck.script.watching.locating import (
     FILTERS,
@@ -166,7 +175,7 @@ class Tracer:
         if edit := self.plan.edits.get(node.step):
             value = edit(value, node.ids)
         if node.step in self.plan.followed and not self.plan.repair:
-            node.hashes = row_hashes(value[[*node.written]] if node.written else value)
+            node.hashes = _written_hashes(value, node.written)
         return value
 
     def _keep(self, node: Traced, value: Any) -> None:
@@ -258,7 +267,7 @@ class Tracer:
         )
         node.width, node.columns = width(target.table), names(target.table)
         if self.plan and node.step in self.plan.followed and not self.plan.repair:
-            node.hashes = row_hashes(target.table[[*written]] if written else target.table)
+            node.hashes = _written_hashes(target.table, written)
         self.tags.set(target.table, node)
         if not self.plan and node.origin == Origin.GENERATED and isinstance(owner, pd.DataFrame):
             self._note_generated(node, owner, others)
@@ -350,6 +359,13 @@ class Tracer:
     def reached(self, step: int) -> None:
         if self.plan and step == self.plan.until:
             self.run.stop()
+
+
+def _written_hashes(table: Any, written: tuple[Hashable, ...]) -> RowHashes:
+    """Of just these columns, if any. Taking one is quick, however many others there are."""
+    if len(written) == 1:
+        return row_hashes(table[written[0]])
+    return row_hashes(table[[*written]] if written else table)
 
 
 def _is_a_bundle(value: Any) -> bool:
