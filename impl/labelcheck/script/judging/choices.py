@@ -184,11 +184,7 @@ def _announced(contest: Contest, inquiry: Inquiry, result: RunResult) -> _Found:
     """A line that prints the best score of a sweep, and not the worst."""
     before, after = _printed(inquiry.first_run), _printed(result)
     loops = [it for it in contest.sweeps if len(it) >= FEWEST_IN_A_SWEEP]
-    listings = {
-        place
-        for place, text in after.items()
-        if any(all(_shows(text, contest.spoiled[it.step] or 0) for it in loop) for loop in loops)
-    }
+    listings = {at for at, text in after.items() if any(_lists(text, contest, it) for it in loops)}
     for sweep in loops:
         if len({score.place for score in sweep}) > 1:
             continue
@@ -202,6 +198,8 @@ def _announced(contest: Contest, inquiry: Inquiry, result: RunResult) -> _Found:
         if len(models) > 1 and (shows_all or sweep[0].place.cell):
             continue  # Naming the best of several kinds of model is no leak, beside the others.
         for place in sorted(before.keys() & after.keys() - listings):
+            if shows_all and all(_shows(before[place], it) for it in values):
+                continue  # They tie, and each is printed somewhere: this may be any of them.
             for best, worst in [(np.argmax, np.argmin), (np.argmin, np.argmax)]:
                 is_best = _shows(before[place], values[best(values)]) and _shows(
                     after[place], spoiled[best(spoiled)]
@@ -213,6 +211,11 @@ def _announced(contest: Contest, inquiry: Inquiry, result: RunResult) -> _Found:
                 ):
                     effect = "the score printed here, which is the best of them"
                     yield place, effect, _best(contest, sweep, int(best(values)))
+
+
+def _lists(text: str, contest: Contest, sweep: list[ScoreEvent]) -> bool:
+    shown = sum(_shows(text, contest.spoiled[score.step] or 0) for score in sweep)
+    return shown >= max(FEWEST_IN_A_SWEEP, len(sweep) / 2)
 
 
 def _printed(result: RunResult) -> dict[Place, str]:

@@ -25,7 +25,8 @@ JOINS = {"merge", "merge_asof", "join"}
 
 DATE = re.compile(r"\d+[-/:]\w+[-/:]\d+|\d{4}-\d\d")
 
-_ENOUGH_LABELS = 30
+_ENOUGH_LABELS, _ENOUGH_VALUES = 30, 7
+"""A column is recognised by so many labels, or by more than so many different ones."""
 
 KeptColumn = tuple[Traced, int]
 """A table that the first run kept, and the position of a column in it."""
@@ -44,7 +45,12 @@ class Sources:
         known = [it for it in scored + fitted if it.values is not None and it.values.ndim == 1]
         tables = set(self.each.rows >> POSITION_BITS)
         known = [it for it in known if tables & set(it.ids >> POSITION_BITS)]
-        telling = (it for it in known if len(it.ids) >= _ENOUGH_LABELS and it.values.nunique() > 1)
+        levels = {it: it.values.nunique() for it in known}
+        telling = (
+            it
+            for it in known
+            if levels[it] > (1 if len(it.ids) >= _ENOUGH_LABELS else _ENOUGH_VALUES)
+        )
         return next(telling, max(known, key=lambda it: len(it.ids), default=None))
 
     @cached_property

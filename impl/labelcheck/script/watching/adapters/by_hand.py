@@ -1,5 +1,6 @@
 """Scores that no adapter knows: wherever else predictions are set against true labels."""
 
+from collections import Counter
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,8 @@ from labelcheck.script.watching.adapters.metrics import emit, is_number, reporte
 from labelcheck.script.watching.locating import Operand
 from labelcheck.script.watching.tracing import Arguments, Tracer
 from labelspec.kinds.script import ScoreEvent
+
+MOST_TURNS, MOST_TABLES = 3, 20
 
 _OPERATORS = {"==", "!=", "-", "/", "eq", "equal", "subtract", "sub", "ne"}
 _PAIRINGS = {"zip", "crosstab"}
@@ -109,7 +112,7 @@ def _compared(tracer: Tracer, site: Site, operands: list[Operand]) -> int | None
     if site.name == "/" and not _are_the_labels(tracer, labels.node, predicted.node):
         return None
     if not predicted.node.predicts:
-        if tracer.turn(site) > 3 or site.name in _PAIRINGS or predicted.node.width > 1:
+        if site.name in _PAIRINGS or predicted.node.width > 1 or _is_repeated(tracer, site, labels):
             return None
         is_predicted = [_is_from_other_rows(tracer, *pair) for pair in (operands, operands[::-1])]
         if is_predicted[0] == is_predicted[1]:
@@ -120,6 +123,13 @@ def _compared(tracer: Tracer, site: Site, operands: list[Operand]) -> int | None
     metric = _mean_error if site.name in ("-", "/", "sub", "subtract") else share_equal
     metric = _share_unequal if site.name in ("!=", "ne") else metric
     return emit(tracer, site, BY_HAND, truth, predicted.value, metric)
+
+
+def _is_repeated(tracer: Tracer, site: Site, column: Operand) -> bool:
+    """Whether this line has often met these rows, as a training loop's has."""
+    turns = tracer.notes.setdefault(("met", site.id), Counter())
+    turns[rows := column.node.ids[[0, -1]].tobytes()] += 1
+    return bool(turns[rows] > MOST_TURNS or len(turns) > MOST_TABLES)
 
 
 def _compared_one_by_one(tracer: Tracer, site: Site, label: Traced, predicted: Traced) -> None:
