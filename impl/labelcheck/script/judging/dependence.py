@@ -111,7 +111,8 @@ def _route(each: Assessment) -> object:
 def _same_labels(inquiry: Inquiry, each: Assessment, lead: Assessment) -> bool:
     nodes = inquiry.first.nodes
     ours, theirs = (nodes[it.score.labels] for it in (each, lead))
-    if ours.hashes is not None and np.array_equal(ours.hashes, theirs.hashes):  # type: ignore[arg-type]
+    is_upstream = all(node in each.ancestors for node, _ in inquiry.sources(lead).labels)
+    if is_upstream and ours.hashes is not None and np.array_equal(ours.hashes, theirs.hashes):  # type: ignore[arg-type]
         return True
     return inquiry.sources(each).labels == inquiry.sources(lead).labels
 

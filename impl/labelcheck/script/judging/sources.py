@@ -14,14 +14,13 @@ from labelcheck.script.judging.assessments import UNSCORED, Assessment
 from labelcheck.script.judging.lineage import contributors
 from labelcheck.script.records import POSITION_BITS, Origin, Traced
 from labelcheck.script.tables import find
+from labelcheck.script.watching.locating import JOINS
 from labelspec.fields import Floats, Ints
 
 LAGS = {"shift", "rolling", "diff", "ewm", "expanding", "pct_change", "cumsum", "interpolate"}
 LAGS |= {"ffill", "bfill", "backfill", "rolling_mean", "forecast", "roll"}
 
 _LAG_IN_A_LAMBDA = re.compile(rf"lambda .*\.({'|'.join(LAGS)})\(")
-
-JOINS = {"merge", "merge_asof", "join"}
 
 DATE = re.compile(r"\d+[-/:]\w+[-/:]\d+|\d{4}-\d\d")
 

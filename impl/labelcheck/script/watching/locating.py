@@ -21,8 +21,9 @@ from labelcheck.script.tables import (
 )
 from labelspec.fields import Ints
 
+JOINS = {"merge", "merge_asof", "join"}
 REORDERS = {"sort_values", "sort_index", "sort", "sorted", "sample", "shuffle", "permutation"}
-REORDERS |= {"merge", "merge_asof", "join", "reindex", "reverse", "collect", "unique", "explode"}
+REORDERS |= JOINS | {"reindex", "reverse", "collect", "unique", "explode"}
 FILTERS = {"[]", "query", "filter", "drop", "delete", "where", "remove", "compress"}
 """The steps that keep rows by a condition."""
 

@@ -26,6 +26,7 @@ from labelcheck.script.tables import (
 from labelcheck.script.watching import seeding
 from labelcheck.script.watching.locating import (
     FILTERS,
+    JOINS,
     Location,
     Operand,
     locate,
@@ -181,6 +182,7 @@ class Tracer:
     def _keep(self, node: Traced, value: Any) -> None:
         """Copy a table in which labels, or generated features, might first appear."""
         is_new = node.parent is None and node.origin == Origin.AGGREGATED
+        is_new |= node.site.name in JOINS
         is_made = node.origin == Origin.GENERATED and not node.written
         cells = length(value) * node.width
         is_affordable = cells <= MOST_CELLS and self._kept_cells + cells <= MOST_KEPT_CELLS
