@@ -198,4 +198,6 @@ def _findings(experiment: Experiment, differences: Differences, result: RunResul
     is_encoding = namer.meets_an_encoder
     if is_encoding and experiment.strength == "beyond" and experiment.changed == "features":
         raise Inconclusive("an encoder meets new values")
+    if not findings:
+        raise Inconclusive("something moves, at a line that could not be found; please report it")
     return findings
