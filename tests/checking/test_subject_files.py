@@ -112,7 +112,9 @@ def test_a_sleeping_subject_is_caught(tmp_path):
 @pytest.mark.skipif(not hasattr(os, "sched_setaffinity"), reason="needs one core to compete for")
 def test_waiting_for_a_core_does_not_count_against_the_time_limit():
     core = {min(os.sched_getaffinity(0))}
-    rival = subprocess.Popen([sys.executable, "-c", "while True: pass"])
+    # Linux may share a core out by session, whatever is nice. So there are several sessions.
+    spin = [sys.executable, "-c", "while True: pass"]
+    rivals = [subprocess.Popen(spin, start_new_session=True) for _ in range(5)]
 
     def starved(n, fraction, seed):
         if os.nice(0) < 19:
@@ -121,19 +123,22 @@ def test_waiting_for_a_core_does_not_count_against_the_time_limit():
             until = time.monotonic() + 3
             while time.monotonic() < until:
                 pass
-            os.kill(rival_pid, signal.SIGKILL)
+            for pid in pids:
+                os.kill(pid, signal.SIGKILL)
         return [0], [*range(1, n)]
 
-    rival_pid = rival.pid
+    pids = [rival.pid for rival in rivals]
     try:
-        os.sched_setaffinity(rival.pid, core)
+        for pid in pids:
+            os.sched_setaffinity(pid, core)
         with pytest.MonkeyPatch.context() as patch:
             patch.setenv("A_WORKER_OF_ITS_OWN", "1")
             options = {"only": ["splitter_answers"], "examples": 1, "timeout": 1.5, "workers": 1}
             assert labelbudget.check(starved, "splitter", **options).ok
     finally:
-        rival.kill()
-        rival.wait()
+        for rival in rivals:
+            rival.kill()
+            rival.wait()
 
 
 def test_a_stopped_worker_has_not_hung():
