@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Literal
 
 import numpy as np
+import pandas as pd
 from attrs import define
 
 from labelcheck.script.records import (
@@ -17,6 +18,7 @@ from labelcheck.script.records import (
     Recording,
     Traced,
 )
+from labelcheck.script.tables import as_vector
 from labelspec.fields import Ints
 from labelspec.kinds.script import FitEvent, PredictEvent, ScoreEvent, seen_rows
 
@@ -101,6 +103,15 @@ class Assessment:
             if node.role == "resamples" and node.parent
         }
         return {node: rows for node, rows in found.items() if len(rows)}
+
+    def known_labels(self, fits: tuple[FitEvent, ...]) -> pd.Series:
+        """By id, the labels that are scored and those that these fits were given."""
+        steps = [self.score.labels, *(step for fit in fits for step in fit.inputs[1:2])]
+        nodes = [it for it in map(self.first.nodes.__getitem__, steps) if it.values is not None]
+        known = pd.concat(
+            [pd.Series(as_vector(it.values), it.ids) for it in nodes] or [pd.Series()]
+        )
+        return known[~known.index.duplicated()]
 
     def real(self, rows: Ints) -> Ints:
         return rows[~np.isin(rows, np.concatenate([NO_ROWS, *self.invented.values()]))]

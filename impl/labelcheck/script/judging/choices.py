@@ -10,7 +10,7 @@ from attrs import define
 
 from labelcheck.script.directions import is_a_loss
 from labelcheck.script.judging.assessments import UNSCORED, Assessment, by_rows
-from labelcheck.script.judging.findings import Finding, Inquiry, Remedy
+from labelcheck.script.judging.findings import Finding, Inquiry, Remedy, failures_of
 from labelcheck.script.judging.resampling import optimism
 from labelcheck.script.records import Intervention, Recording
 from labelcheck.script.running import RunResult
@@ -114,7 +114,7 @@ def _identity(run: Recording, score: ScoreEvent) -> tuple[object, ...]:
 
 def judge(inquiry: Inquiry, contest: Contest, result: RunResult) -> None:
     second: Recording | None = result.value
-    failures = [*(second.failures if second else []), *filter(None, [result.failure])]
+    failures = failures_of(result)
     if not second or (failures and contest.reports[-1].score.step not in second.scores):
         why = f"with held-out scores spoiled, {failures[0]}; let that line accept a low score"
         return inquiry.doubt("scores", contest.reports, why)

@@ -12,7 +12,6 @@ from labelcheck.script.judging.sources import Sources
 from labelcheck.script.records import Edit, Intervention, Recording
 from labelcheck.script.running import Runner, RunResult
 from labelcheck.script.watching.hooks import Watcher
-from labelspec.fields import Ints
 from labelspec.kinds.script import Changed, Leak
 
 
@@ -111,7 +110,7 @@ class Inquiry:
 def recording_of(result: RunResult, each: Assessment) -> Recording:
     """The run's recording, if it got as far as this assessment."""
     second: Recording | None = result.value
-    failures = [*(second.failures if second else []), *filter(None, [result.failure])]
+    failures = failures_of(result)
     events = [*each.fits, *each.predicts, *([] if each.is_folded else [each.score])]
     needed = [node.step for node in each.ancestors if node.is_table] if failures else []
     if not second or any(it not in second.nodes for it in [*needed, *(it.step for it in events)]):
@@ -120,5 +119,6 @@ def recording_of(result: RunResult, each: Assessment) -> Recording:
     return second
 
 
-def count(rows: Ints, noun: str = "row") -> str:
-    return f"{len(rows):,} {noun}{'s' * (len(rows) != 1)}"
+def failures_of(result: RunResult) -> list[str]:
+    """The errors that the run went past, and then the one that ended it."""
+    return [*(result.value.failures if result.value else []), *filter(None, [result.failure])]

@@ -11,7 +11,6 @@ import numpy as np
 import pandas as pd
 from attrs import evolve
 
-from labelcheck.script import tables
 from labelcheck.script.judging import changing
 from labelcheck.script.judging.assessments import UNSCORED, Assessment, by_rows
 from labelcheck.script.judging.differences import Differences
@@ -141,20 +140,12 @@ def _table(sources: Sources) -> pd.DataFrame:
     if not sides:
         raise Inconclusive("its table was not seen to be loaded; load it as a dense table")
     table = pd.concat(sides)
-    nodes = [
-        each.first.nodes[it]
-        for it in (each.score.labels, *(s for f in each.fits for s in f.inputs[1:2]))
-    ]
-    known = [
-        pd.Series(tables.as_vector(it.values), it.ids) for it in nodes if it.values is not None
-    ]
-    truth = pd.concat(known or [pd.Series()])
     table = table[~table.index.duplicated()]
     table = table.assign(**{name: as_dates(it) for name, it in table.items() if is_dates(it)})
     table = (
         table[table.index.isin(np.concatenate([each.rows, each.fitted]))] if each.fits else table
     )
-    table = table.assign(**{_TARGET: truth[~truth.index.duplicated()].reindex(table.index)})
+    table = table.assign(**{_TARGET: each.known_labels(each.fits).reindex(table.index)})
     is_kept = not sources.pinned and labels and table[labels[0]].notna().all()
     table = table if is_kept else table.drop(columns=labels).dropna(subset=[_TARGET])
     table.attrs["labels"] = labels

@@ -35,7 +35,7 @@ def plan(
             )
     edits = dict(remedy.edits)
     if remedy.blanks_labels:
-        known = _known_labels(lead)
+        known = lead.known_labels(lead.fits[-1:])
         blanked = np.intersect1d(held_out, known.index)
         blanks = changing.label_edits(inquiry.sources(lead), blanked, changing.uninformative)
         edits |= {step: _chained(edits.get(step), blank) for step, blank in blanks.items()}
@@ -82,7 +82,7 @@ def _cuts(each: Assessment) -> list[tuple[Traced, Traced]]:
         *(step for predict in each.predicts[:1] for step in predict.inputs),
         each.score.labels,
     ]
-    fitted = each.fits[-1].inputs[:2] if each.fits else ()
+    fitted = each.fits[-1].inputs[:2]
     cuts = []
     for steps in zip(fitted, scored, strict=False):
         paths = [each.first.row_path(step)[::-1] for step in steps]
@@ -116,15 +116,6 @@ def _siblings(each: Assessment) -> list[tuple[Traced, Traced]]:
         for train in cuts
         if np.array_equal(cuts[train], cuts[test]) and not np.isin(train.ids, each.rows).any()
     ]
-
-
-def _known_labels(each: Assessment) -> pd.Series:
-    steps = [each.score.labels, *(step for fit in each.fits[-1:] for step in fit.inputs[1:2])]
-    nodes = [each.first.nodes[step] for step in steps]
-    known = pd.concat(
-        [pd.Series(tables.as_vector(it.values), it.ids) for it in nodes if it.values is not None]
-    )
-    return known[~known.index.duplicated()]
 
 
 def _true_labels(known: pd.Series, blanked: Ints) -> Edit:

@@ -10,10 +10,11 @@ from attrs import define
 
 from labelcheck.script import tables
 from labelcheck.script.judging.differences import Differences
-from labelcheck.script.judging.findings import Finding, Remedy, count
+from labelcheck.script.judging.findings import Finding, Remedy
 from labelcheck.script.judging.lineage import contributors, culprits, learns_from, moved_rows
 from labelcheck.script.judging.sources import LAGS
 from labelcheck.script.records import Edit, Recording, Traced
+from labelcheck.text import counted
 from labelspec.fields import Ints
 from labelspec.kinds.script import Leak, Moved, Place
 
@@ -42,8 +43,8 @@ class Namer:
     ) -> Finding:
         found = self.found
         detail = (
-            f"Changing the {found.changed} of {count(found.rows)} that {found.each.score.place} "
-            f"scores {effect}"
+            f"Changing the {found.changed} of {counted(len(found.rows), 'row')} that "
+            f"{found.each.score.place} scores {effect}"
         )
         if applier and f"{applier.site.place} " not in f"{place} {detail} ":
             detail += f", by way of {applier.site.place}"

@@ -4,8 +4,9 @@ import numpy as np
 import pandas as pd
 
 from labelcheck.script.judging.assessments import Assessment
-from labelcheck.script.judging.findings import Finding, Inquiry, Remedy, count
+from labelcheck.script.judging.findings import Finding, Inquiry, Remedy
 from labelcheck.script.records import Traced
+from labelcheck.text import counted
 from labelspec.kinds.script import Leak
 
 
@@ -14,7 +15,7 @@ def judge(inquiry: Inquiry) -> None:
 
 
 def _overlap(each: Assessment) -> Finding:
-    scored = f"the {count(each.rows)} scored at {each.score.place}"
+    scored = f"the {counted(len(each.rows), 'row')} scored at {each.score.place}"
     fit = next((fit for fit in each.fits if np.isin(fit.rows, each.seen).any()), each.fits[-1])
     model = f"the {fit.model} fitted at {fit.place}"
     if maker := each.resampler or _copier(each):

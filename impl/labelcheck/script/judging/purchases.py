@@ -15,12 +15,12 @@ from labelcheck.script.judging.findings import (
     Inconclusive,
     Inquiry,
     Remedy,
-    count,
     recording_of,
 )
 from labelcheck.script.judging.lineage import contributors, learns_from
 from labelcheck.script.records import NO_ROWS, Intervention, Recording
 from labelcheck.script.running import RunResult
+from labelcheck.text import counted
 from labelspec.fields import Ints
 from labelspec.kinds.script import FitEvent, Leak, Place
 
@@ -149,8 +149,8 @@ def judge(inquiry: Inquiry, purchase: Purchase, result: RunResult) -> None:
         return
     last, place = purchase.served[-1], _reader(inquiry.first, purchase)
     detail = (
-        f"Changing {count(purchase.unbought, 'label')} that the loop at {purchase.fits[0].place} "
-        f"never bought changes {effect}."
+        f"Changing {counted(len(purchase.unbought), 'label')} that the loop at "
+        f"{purchase.fits[0].place} never bought changes {effect}."
     )
     remedy = Remedy(
         edits=changing.label_edits(inquiry.sources(last), purchase.unbought, changing.shuffled),
